@@ -1,0 +1,94 @@
+// Package source reads the files that users write, and points at places in them.
+package source
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/agext/levenshtein"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Read returns a file's text with "\n" line ends, whichever way an editor saved it.
+func Read(path string) (string, error) {
+	raw, err := os.ReadFile(path)
+	if err != nil {
+		return "", err
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), raw)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	return lineEnds.Replace(string(text)), nil
+}
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// Pos is a place in a file. Lines and columns count from 1.
+type Pos struct {
+	File         string
+	Line, Column int
+}
+
+func (p Pos) String() string { return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column) }
+
+// Error is a mistake at a position.
+type Error struct {
+	Pos     Pos
+	Message string
+}
+
+// Errorf describes a mistake at pos.
+func Errorf(pos Pos, format string, args ...any) *Error {
+	return &Error{Pos: pos, Message: fmt.Sprintf(format, args...)}
+}
+
+func (e *Error) Error() string { return e.Pos.String() + ": " + e.Message }
+
+// Errors collects mistakes, so that one run reports them all.
+type Errors []*Error
+
+// Add records a mistake at pos.
+func (e *Errors) Add(pos Pos, format string, args ...any) {
+	*e = append(*e, Errorf(pos, format, args...))
+}
+
+// Err returns the mistakes in file order without repeats, or nil if there are none.
+func (e Errors) Err() error {
+	if len(e) == 0 {
+		return nil
+	}
+	sorted := slices.Clone(e)
+	slices.SortFunc(sorted, func(a, b *Error) int {
+		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), cmp.Compare(a.Pos.Line, b.Pos.Line),
+			cmp.Compare(a.Pos.Column, b.Pos.Column), cmp.Compare(a.Message, b.Message))
+	})
+	return slices.CompactFunc(sorted, func(a, b *Error) bool { return *a == *b })
+}
+
+func (e Errors) Error() string {
+	lines := make([]string, len(e))
+	for i, err := range e {
+		lines[i] = err.Error()
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Suggest returns "; did you mean X?" if one of the known names is close to name, or else "".
+func Suggest(name string, known []string) string {
+	best, limit := "", len(name)/3+1
+	for _, candidate := range slices.Sorted(slices.Values(known)) {
+		distance := levenshtein.Distance(strings.ToLower(name), strings.ToLower(candidate), nil)
+		if distance <= limit && distance < len(name) {
+			best, limit = candidate, distance-1
+		}
+	}
+	if best == "" {
+		return ""
+	}
+	return "; did you mean " + best + "?"
+}
