@@ -1,0 +1,85 @@
+package value
+
+// Range is the strings from Lo up to, but not including, Hi. An empty Hi means no upper end.
+type Range struct{ Lo, Hi string }
+
+// Contains reports whether key is in r.
+func (r Range) Contains(key string) bool { return r.Lo <= key && (r.Hi == "" || key < r.Hi) }
+
+// Empty reports whether no string is in r.
+func (r Range) Empty() bool { return r.Hi != "" && r.Hi <= r.Lo }
+
+// single reports whether Lo is the only string in r.
+func (r Range) single() bool {
+	n := len(r.Lo)
+	return len(r.Hi) == n+1 && r.Hi[n] == 0 && r.Hi[:n] == r.Lo
+}
+
+// span returns where the keys in r start and end in a listed function on strings.
+func (o *object) span(r Range) (lo, hi int) {
+	n := o.items.len()
+	if n == 0 || r.Empty() {
+		return 0, 0
+	}
+	if o.key(0).Kind() != KindString || o.key(n-1).Kind() != KindString {
+		Value{o: o}.mismatch("a map with strings as keys")
+	}
+	lo, _ = o.domain.items.search(String(r.Lo))
+	if r.Hi != "" {
+		n, _ = o.domain.items.search(String(r.Hi))
+	}
+	return lo, n
+}
+
+// MapPut is (key :> result) @@ m.
+func MapPut(m, key, result Value) Value {
+	if stored := m.storedMap(); stored != nil && key.Kind() == KindString {
+		return stored.put(key, Own(result))
+	}
+	return m.function().put(Own(key), Own(result))
+}
+
+// MapDeleteRange returns m without the keys in r.
+func MapDeleteRange(m Value, r Range) Value {
+	if stored := m.storedMap(); stored != nil {
+		return stored.deleteRange(r)
+	}
+	o := m.function()
+	lo, hi := o.span(r)
+	if lo == hi {
+		return m
+	}
+	return function(domainOf(setFrom(o.domain.items.cut(lo, hi)).o), o.items.cut(lo, hi))
+}
+
+// MapRange returns the pairs <<key, m[key]>> with key in r, in order, and at most limit of them if that is positive.
+func MapRange(m Value, r Range, limit int64) Value {
+	var pairs []Value
+	scan(m, r, true, func(key string, result Value) bool {
+		pairs = append(pairs, Tuple(String(key), result))
+		return int64(len(pairs)) != limit
+	})
+	return Tuple(pairs...)
+}
+
+// MapCount returns the number of keys of m in r.
+func MapCount(m Value, r Range) int64 {
+	if m.storedMap() == nil {
+		lo, hi := m.function().span(r)
+		return int64(hi - lo)
+	}
+	count := int64(0)
+	scan(m, r, false, func(string, Value) bool { count++; return true })
+	return count
+}
+
+func scan(m Value, r Range, withResults bool, yield func(key string, result Value) bool) {
+	if stored := m.storedMap(); stored != nil {
+		stored.scan(r, withResults, yield)
+		return
+	}
+	o := m.function()
+	for i, end := o.span(r); i < end && yield(o.key(i).o.text, o.items.at(i)); {
+		i++
+	}
+}
