@@ -1,0 +1,112 @@
+package launch
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+)
+
+// A Plan says which cluster to compose.
+type Plan struct {
+	Binary      string // mpcal-link
+	Composition string
+	Nodes       int
+	Dir         string // for the data and the log; the same Dir resumes the same cluster
+}
+
+// DataDir returns the folder that compose is given as --data.
+func (p Plan) DataDir() string { return filepath.Join(p.Dir, "data") }
+
+// Cluster is a running `mpcal-link compose`.
+type Cluster struct {
+	*Process
+	Plan  Plan
+	Nodes []Node // as of the last successful Refresh
+}
+
+// Node is a node as `status --json` reports it.
+type Node struct {
+	ID      int      `json:"id"`
+	Etcd    string   `json:"etcd"`
+	PID     int      `json:"pid"`
+	Modules []Module `json:"modules"`
+}
+
+// Module is one plugin process of a node.
+type Module struct {
+	Name string `json:"name"`
+	PID  int    `json:"pid"`
+}
+
+// Compose starts a cluster on free ports and waits until it serves.
+func Compose(ctx context.Context, plan Plan) (*Cluster, error) {
+	cmd := exec.Command(plan.Binary, "compose", "--nodes", strconv.Itoa(plan.Nodes),
+		"--port", "0", "--data", plan.DataDir(), "--", plan.Composition)
+	process, err := Start(cmd, filepath.Join(plan.Dir, "compose.log"))
+	if err != nil {
+		return nil, err
+	}
+	c := &Cluster{Process: process, Plan: plan}
+	if err := await(ctx, c.Refresh, process); err != nil {
+		c.Stop()
+		return nil, fmt.Errorf("cannot start %s: %w", plan.Composition, err)
+	}
+	return c, nil
+}
+
+// Refresh updates Nodes. It fails unless the cluster serves requests.
+func (c *Cluster) Refresh(ctx context.Context) error {
+	var complaint bytes.Buffer
+	cmd := exec.CommandContext(ctx, c.Plan.Binary, "status", "--json", "--data", c.Plan.DataDir())
+	cmd.Stderr = &complaint
+	output, err := cmd.Output()
+	if err != nil {
+		return fmt.Errorf("status: %w: %s", err, bytes.TrimSpace(complaint.Bytes()))
+	}
+	var status struct {
+		Nodes []Node `json:"nodes"`
+	}
+	if err := json.Unmarshal(output, &status); err != nil {
+		return fmt.Errorf("status: %w", err)
+	}
+	c.Nodes = status.Nodes
+	return nil
+}
+
+// Endpoints returns the addresses of the nodes that serve etcd's API.
+func (c *Cluster) Endpoints() []string {
+	var endpoints []string
+	for _, node := range c.Nodes {
+		if node.Etcd != "" {
+			endpoints = append(endpoints, node.Etcd)
+		}
+	}
+	return endpoints
+}
+
+// PIDs returns the ids of compose, the hosts and the plugins.
+func (c *Cluster) PIDs() []int {
+	pids := []int{c.PID()}
+	for _, node := range c.Nodes {
+		pids = append(pids, node.PIDs()...)
+	}
+	return pids
+}
+
+// PIDs returns the ids of the node's host and plugins, of those that run.
+func (n Node) PIDs() []int {
+	var pids []int
+	if n.PID > 0 {
+		pids = append(pids, n.PID)
+	}
+	for _, module := range n.Modules {
+		if module.PID > 0 {
+			pids = append(pids, module.PID)
+		}
+	}
+	return pids
+}
