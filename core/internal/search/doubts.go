@@ -1,26 +1,26 @@
 package search
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/liveness"
+	"github.com/mpcal-link/mpcal-link/core/internal/source"
 )
 
 // doubts lists the ways in which a finished search shows less than it seems to.
-func (b *breadthFirst) doubts() ([]string, error) {
+func (b *breadthFirst) doubts() (warnings source.Errors, err error) {
+	checks := slices.Concat(b.plan.Initially, b.plan.Invariants, b.plan.Steps)
 	if b.distinct == 0 {
-		if b.plan.Width == 0 || len(b.plan.Invariants)+len(b.plan.Steps)+len(b.plan.Liveness) == 0 && !b.plan.Deadlock {
-			return nil, nil
+		if len(checks)+len(b.plan.Liveness) > 0 || b.plan.Deadlock && b.plan.Width > 0 {
+			warnings.Add(source.Pos{}, "the model has no initial state, so every property holds vacuously")
 		}
-		return []string{"the model has no initial state, so every property holds vacuously"}, nil
+		return warnings, nil
 	}
-	var warnings, names []string
 	// A property may come as several conjuncts with one name, and is vacuous only if all are.
 	tested := map[string]bool{}
-	for _, check := range slices.Concat(b.plan.Initially, b.plan.Invariants, b.plan.Steps) {
+	for _, check := range checks {
 		met := slices.ContainsFunc(b.checkers, func(c *checker) bool { return c.premiseMet[check.Premise] })
-		names, tested[check.Name] = append(names, check.Name), tested[check.Name] || check.Premise == 0 || met
+		tested[check.Name] = tested[check.Name] || check.Premise == 0 || met
 	}
 	if b.temporal != nil {
 		fair, err := b.possible(b.temporal.logic.And())
@@ -28,24 +28,23 @@ func (b *breadthFirst) doubts() ([]string, error) {
 		case err != nil:
 			return nil, err
 		case !fair:
-			warnings = append(warnings, "no behaviour of the model satisfies the fairness conditions, so every liveness property holds vacuously")
+			warnings.Add(b.plan.Liveness[0].Pos, "no behaviour of the model satisfies its fairness conditions, so every liveness property holds vacuously")
 		case slices.ContainsFunc(b.checkers, func(c *checker) bool { return c.cut }):
-			warnings = append(warnings, "liveness was not checked on behaviours that leave the constraints")
+			warnings.Add(b.plan.Liveness[0].Pos, "liveness is not checked on the behaviours that leave the constraints")
 		}
 		for _, property := range b.plan.Liveness {
-			if names = append(names, property.Name); !tested[property.Name] {
-				met, err := b.premiseMet(property.Formula)
-				if err != nil {
+			checks = append(checks, Check{Name: property.Name, Pos: property.Pos})
+			if tested[property.Name] = tested[property.Name] || !fair; !tested[property.Name] {
+				if tested[property.Name], err = b.premiseMet(property.Formula); err != nil {
 					return nil, err
 				}
-				tested[property.Name] = met || !fair
 			}
 		}
 	}
-	for _, name := range names {
-		if !tested[name] {
-			tested[name] = true
-			warnings = append(warnings, fmt.Sprintf("%s holds vacuously: its premise is never true", name))
+	for _, check := range checks {
+		if !tested[check.Name] {
+			tested[check.Name] = true
+			warnings.Add(check.Pos, "%s holds vacuously: its premise is never true", check.Name)
 		}
 	}
 	return warnings, nil

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/debug"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -76,9 +77,9 @@ type Finding struct {
 type Result struct {
 	Finding
 	Figures
-	Simulated bool     // every walk of a simulation was taken, and none failed
-	Abandoned bool     // an evaluation ignored the end of the context, and is still running
-	Warnings  []string // reasons to doubt a pass
+	Simulated bool          // every walk of a simulation was taken, and none failed
+	Abandoned bool          // an evaluation ignored the end of the context, and is still running
+	Warnings  source.Errors // reasons to doubt a pass
 }
 
 // run is what an exhaustive search and a simulation share.
@@ -228,9 +229,8 @@ func failed(err error) *Finding {
 	if e, ok := errors.AsType[*AssertionError](err); ok {
 		return &Finding{Verdict: Assertion, Pos: e.Pos, Message: e.Message}
 	}
-	found := &Finding{Verdict: Error, Message: err.Error()}
 	if e, ok := errors.AsType[*source.Error](err); ok {
-		found.Pos = e.Pos
+		return &Finding{Verdict: Error, Pos: e.Pos, Message: strings.TrimPrefix(err.Error(), e.Pos.String()+": ")}
 	}
-	return found
+	return &Finding{Verdict: Error, Message: err.Error()}
 }

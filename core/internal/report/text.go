@@ -1,0 +1,155 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/mpcal-link/mpcal-link/core/internal/search"
+)
+
+// String gives the warnings, the problems, the trace, and last a line with the verdict.
+func (r *Result) String() string {
+	var b strings.Builder
+	for _, warning := range r.Warnings {
+		fmt.Fprintln(&b, Note{warning.Place, "warning: " + warning.Message})
+	}
+	for _, problem := range r.Problems {
+		fmt.Fprintln(&b, problem)
+	}
+	r.writeTrace(&b)
+	fmt.Fprintln(&b, r.summary())
+	return printable(b.String())
+}
+
+func (r *Result) writeTrace(b *strings.Builder) {
+	if len(r.Trace) == 0 {
+		return
+	}
+	width := len(strconv.Itoa(len(r.Trace))) + 2
+	entry := func(number, heading string, changes []string) {
+		fmt.Fprintf(b, "%*s  %s\n", width, number, heading)
+		for _, change := range changes {
+			fmt.Fprintf(b, "%*s    %s\n", width, "", change)
+		}
+	}
+	b.WriteString("\n")
+	for i, state := range r.Trace {
+		heading := state.String()
+		if i == 0 {
+			heading = "initial state"
+		}
+		if r.Loop != nil && r.Loop.To == i && i < len(r.Trace)-1 {
+			heading += "  <- the loop starts here"
+		}
+		entry(strconv.Itoa(i+1), heading, state.changes)
+	}
+	switch {
+	case r.Loop == nil:
+	case r.Loop.To == len(r.Trace)-1:
+		entry("", fmt.Sprintf("state %d then lasts for ever: no fairness condition forces a step", len(r.Trace)), nil)
+	default:
+		entry("", fmt.Sprintf("%s  -> back to state %d, and round for ever", r.Loop.Step, r.Loop.To+1), r.Loop.changes)
+	}
+	b.WriteString("\n")
+}
+
+func (s Step) String() string {
+	text := cmp.Or(s.Label, "step")
+	if s.Process != "" {
+		text = s.Process + ": " + text
+	}
+	if s.File != "" {
+		text += fmt.Sprintf("  %s:%d", s.File, s.Line)
+	}
+	return text
+}
+
+// name is what a result is listed as.
+func (r *Result) name() string {
+	if r.Method == Coverage {
+		return "coverage of " + r.Target
+	}
+	return cmp.Or(r.Config, r.Target, "check")
+}
+
+func (r *Result) summary() string {
+	var facts []string
+	switch r.Method {
+	case Exhaustive:
+		facts = append(facts, Count(r.Distinct, "distinct state"), comma(r.Generated)+" generated", fmt.Sprint("depth ", r.Depth))
+		if r.Verdict == search.Incomplete {
+			facts = append(facts, comma(r.Queued)+" left to explore")
+		}
+	case Simulation:
+		facts = append(facts, Count(uint64(r.Runs), "run"), Count(r.Generated, "state")+" generated", fmt.Sprint("seed ", r.Seed))
+	}
+	if r.Cached {
+		facts = append(facts, "unchanged since it was checked")
+	} else if len(facts) > 0 {
+		facts = append(facts, fmt.Sprintf("%.1f s", r.Seconds))
+	}
+	line := r.name() + ": " + string(r.Verdict)
+	if r.Remark != "" {
+		line += ": " + r.Remark
+	}
+	if len(facts) > 0 {
+		line += " (" + strings.Join(facts, ", ") + ")"
+	}
+	return line
+}
+
+// Summary counts the results by kind. It is empty if there is only one.
+func (r Report) Summary() string {
+	if len(r) < 2 {
+		return ""
+	}
+	counts := map[int]int{}
+	for _, result := range r {
+		counts[result.severity()]++
+	}
+	var facts []string
+	for i, kind := range []string{"only simulated", "passed", "incomplete", "violated", "in error"} {
+		if n := counts[i-1]; n > 0 {
+			facts = append(facts, fmt.Sprint(n, " ", kind))
+		}
+	}
+	return fmt.Sprintf("%s: of %d checks, %s\n", r.Overall().Verdict, len(r), strings.Join(facts, ", "))
+}
+
+// Progress is a line about a search that is under way.
+func Progress(name string, f search.Figures, elapsed time.Duration) string {
+	doing := fmt.Sprintf("%s distinct, %s/s, %s queued, depth %d", comma(f.Distinct), comma(uint64(float64(f.Distinct)/elapsed.Seconds())), comma(f.Queued), f.Depth)
+	switch {
+	case f.InLiveness:
+		doing = "checking liveness over " + Count(f.Distinct, "state")
+	case f.Runs > 0:
+		doing = Count(uint64(f.Runs), "run") + ", " + Count(f.Generated, "state") + " generated"
+	}
+	return printable(fmt.Sprintf("%s  %s  %s", elapsed.Truncate(time.Second), doing, name))
+}
+
+// Count writes a number and a noun that takes a plain s.
+func Count(n uint64, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return comma(n) + " " + noun
+}
+
+func comma(n uint64) string { return humanize.Comma(int64(n)) }
+
+// printable keeps a spec's text from driving the terminal.
+func printable(text string) string {
+	return strings.Map(func(c rune) rune {
+		if unicode.IsControl(c) && c != '\n' && c != '\t' {
+			return unicode.ReplacementChar
+		}
+		return c
+	}, text)
+}
