@@ -20,6 +20,8 @@ const (
 	MaxEvent = 16 << 20
 	// MaxBatch is where a sender stops adding to a parcel or a frame.
 	MaxBatch = 1 << 20
+	// ParcelOverhead is what a parcel counts for in a frame, beside its content.
+	ParcelOverhead = 32
 	// MaxFrame bounds a gRPC message: batches that are nearly full, and then the largest event.
 	MaxFrame = MaxEvent + 4*MaxBatch
 	// Window is how many bytes of events may be on their way over a link before the sender must wait.

@@ -77,7 +77,7 @@ func (n *Node) pack(events []Event) ([]*pluginv1.Parcel, error) {
 			if event.Name == Close {
 				return nil, fmt.Errorf("cannot send %s: only the host does", Close)
 			}
-			if payload > pluginv1.MaxEvent {
+			if payload > pluginv1.MaxEvent || size > pluginv1.MaxEvent+pluginv1.MaxBatch {
 				return nil, fmt.Errorf("cannot send %s: it holds %d bytes, and the limit is %d", event.Name, payload, pluginv1.MaxEvent)
 			}
 			total += size
@@ -121,7 +121,7 @@ func (n *Node) flush() {
 			parcel := l.waiting[0]
 			l.waiting[0], l.waiting = nil, l.waiting[1:]
 			l.credit -= len(parcel.GetEvents())
-			parcels, size = append(parcels, parcel), size+len(parcel.GetEvents())
+			parcels, size = append(parcels, parcel), size+len(parcel.GetEvents())+pluginv1.ParcelOverhead
 			if size >= pluginv1.MaxBatch {
 				n.write(&pluginv1.PluginFrame{Parcels: parcels})
 				parcels, size = nil, 0

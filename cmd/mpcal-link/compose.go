@@ -1,0 +1,79 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mpcal-link/mpcal-link/link"
+)
+
+func init() {
+	var options link.Options
+	command := &cobra.Command{
+		Use:   "compose MODULE[+MODULE...]",
+		Short: "Link modules and run them as a cluster",
+		Long: `Link modules and run them as a cluster, in the foreground, until Ctrl-C.
+
+Each MODULE is a built-in module, a module's folder or a plugin binary. The cluster runs on this
+machine and listens on loopback. With --cluster, one node of a cluster of machines runs here.`,
+		Example: `  mpcal-link compose raft+kv
+  mpcal-link compose raft+kv --nodes 5 --data /srv/kv --port 0
+  mpcal-link compose raft+kv --cluster cluster.toml --node 2`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return errors.New("compose takes one composition, its modules joined by + without spaces, as in: mpcal-link compose raft+kv")
+			}
+			return nil
+		},
+		RunE: func(command *cobra.Command, args []string) error {
+			if err := checkComposeFlags(command); err != nil {
+				return err
+			}
+			self, err := os.Executable()
+			if err != nil {
+				return err
+			}
+			options.Composition, options.Out, options.Log = args[0], os.Stdout, os.Stderr
+			options.HostCommand, options.Builtins = []string{self, hostCommand}, map[string][]string{}
+			for name := range builtins {
+				options.Builtins[name] = []string{self, pluginCommand, name}
+			}
+			ctx, restore := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+			defer restore()
+			context.AfterFunc(ctx, restore) // a second Ctrl-C kills
+			return link.Compose(ctx, options)
+		},
+	}
+	flags := command.Flags()
+	flags.IntVar(&options.Nodes, "nodes", 3, "run `N` nodes, from 1 to 9")
+	flags.StringVar(&options.Data, "data", "", "keep data in `DIR` (default ./mpcal-link-data/COMPOSITION)")
+	flags.IntVar(&options.Port, "port", 2379, "serve the first node's clients on `PORT`; 0 picks free ports")
+	flags.StringArrayVar(&options.Set, "set", nil, "override a setting, as `[module.]NAME=VALUE`; may be repeated")
+	flags.StringVar(&options.ClusterFile, "cluster", "", "run one node of the cluster that the TOML `FILE` lists")
+	flags.IntVar(&options.Node, "node", 0, "the `ID` of that node")
+	root.AddCommand(command)
+}
+
+func checkComposeFlags(command *cobra.Command) error {
+	given := command.Flags().Changed
+	for _, flag := range []string{"data", "cluster"} {
+		if given(flag) && command.Flag(flag).Value.String() == "" {
+			return fmt.Errorf("--%s needs a path, and was given an empty one", flag)
+		}
+	}
+	switch {
+	case given("cluster") && !given("node"):
+		return errors.New("--cluster needs --node ID, to say which of the file's nodes runs here")
+	case given("node") && !given("cluster"):
+		return errors.New("--node needs --cluster FILE; the size of a local cluster is --nodes")
+	case given("cluster") && (given("nodes") || given("port")):
+		return errors.New("--nodes and --port do not go with --cluster, whose file lists the nodes and their ports")
+	}
+	return nil
+}

@@ -1,0 +1,52 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mpcal-link/mpcal-link/link"
+)
+
+func init() {
+	var target link.Target
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "status",
+		Short: "Show whether a cluster serves requests, and its nodes and modules",
+		Long: `Show whether a cluster serves requests, and its nodes and modules.
+
+With no flag, it finds the cluster that runs under ./mpcal-link-data.
+The exit status is 0 if a node served a request just now, and 1 if none did.`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			switch given := command.Flags().Changed; {
+			case given("data") && given("endpoints"):
+				return errors.New("give --data or --endpoints, not both")
+			case given("data") && target.Data == "", given("endpoints") && len(target.Endpoints) == 0:
+				return errors.New("--data and --endpoints cannot be empty")
+			}
+			health, err := link.Status(command.Context(), target)
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				err = json.NewEncoder(os.Stdout).Encode(health)
+			} else {
+				_, err = fmt.Println(health)
+			}
+			if err == nil && !health.Serving() {
+				return exitStatus(1)
+			}
+			return err
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&target.Data, "data", "", "ask the cluster whose data folder is `DIR`")
+	flags.StringSliceVar(&target.Endpoints, "endpoints", nil, "ask the nodes at this comma-separated `LIST` of http addresses")
+	flags.BoolVar(&asJSON, "json", false, "print one JSON object")
+	root.AddCommand(command)
+}

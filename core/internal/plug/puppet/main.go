@@ -1,0 +1,102 @@
+// Command puppet is a plugin for tests of the host. It does what it is told over HTTP, and nothing else.
+//
+// The name of its file picks the module that it claims to be, so links to one binary make a whole cast.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mpcal-link/mpcal-link/core/internal/plug"
+)
+
+func provides(contract string, version int) plug.Port {
+	return plug.Port{Name: "out", Contract: contract, Version: version, Provides: true}
+}
+
+func requires(contract string) plug.Port {
+	return plug.Port{Name: "in", Contract: contract, Version: 1}
+}
+
+var cast = map[string][]plug.Port{
+	"up":     {provides("Wire", 1)},
+	"down":   {requires("Wire")},
+	"rival":  {provides("Wire", 1)},
+	"newer":  {provides("Wire", 2)},
+	"middle": {requires("Wire"), provides("Tail", 1)},
+	"end":    {requires("Tail")},
+	"loop":   {requires("Tail"), provides("Wire", 1)},
+}
+
+func main() {
+	name := strings.TrimSuffix(filepath.Base(os.Args[0]), ".plugin")
+	plug.Serve(plug.Module{
+		Name: name, Ports: cast[name], Run: run,
+		Listeners: []plug.Listener{{Name: name, Clients: true, Try: "curl {address}/info"}, {Name: "peer"}},
+		Settings:  map[string]string{"Mode": "obey"},
+		Check: func(_ int, settings map[string]string) error {
+			if !slices.Contains([]string{"obey", "echo"}, settings["Mode"]) {
+				return fmt.Errorf("the setting Mode must be obey or echo, not %q", settings["Mode"])
+			}
+			return nil
+		},
+	})
+}
+
+// marked reports whether a test has left a file of this name in the module's folder.
+func marked(node *plug.Node, name string) bool {
+	_, err := os.Stat(filepath.Join(node.Dir, name))
+	return err == nil
+}
+
+func run(ctx context.Context, node *plug.Node) error {
+	if marked(node, "broken") {
+		return errors.New("the store is broken")
+	}
+	for marked(node, "held") && ctx.Err() == nil {
+		time.Sleep(10 * time.Millisecond)
+	}
+	name := filepath.Base(node.Dir)
+	go func() { _ = http.Serve(node.Listener(name), &puppet{node: node}) }()
+	node.Ready(func(context.Context) error {
+		if marked(node, "sick") {
+			return errors.New("it feels sick")
+		}
+		return nil
+	})
+	if node.Settings["Mode"] == "echo" {
+		if err := echo(ctx, node); err != nil {
+			return err
+		}
+	}
+	<-ctx.Done()
+	time.Sleep(50 * time.Millisecond) // as a store takes time to close
+	return os.WriteFile(filepath.Join(node.Dir, "closed"), nil, 0o600)
+}
+
+// echo sends every event back from one goroutine, and takes no more while it cannot.
+func echo(ctx context.Context, node *plug.Node) error {
+	for {
+		inbox := node.Receive()
+		if node.Full(0) {
+			inbox = nil
+		}
+		select {
+		case events := <-inbox:
+			events = slices.DeleteFunc(events, func(e plug.Event) bool { return e.Name == plug.Close })
+			if err := node.Send(ctx, events); err != nil {
+				return err
+			}
+		case <-node.Drained():
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}

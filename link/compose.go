@@ -1,0 +1,159 @@
+package link
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"text/tabwriter"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/mpcal-link/mpcal-link/link/internal/health"
+	"github.com/mpcal-link/mpcal-link/link/internal/host"
+	"github.com/mpcal-link/mpcal-link/link/internal/layout"
+	"github.com/mpcal-link/mpcal-link/link/internal/logs"
+)
+
+// Compose runs a cluster, or one node of it, until ctx ends. It returns once every process has ended.
+// It fails on bad input, if a node cannot start, or if in the end no node is left that can run.
+func Compose(ctx context.Context, options Options) error {
+	c := &cluster{options: options}
+	if err := c.resolve(ctx); err != nil {
+		if ctx.Err() != nil {
+			return nil
+		}
+		return err
+	}
+	defer c.release()
+	if err := c.acquire(); err != nil {
+		return err
+	}
+	fmt.Fprintf(options.Out, "data    %s\n", c.options.Data)
+	return c.run(ctx, logs.New(options.Log))
+}
+
+// localNodes lists the nodes that run on this machine.
+func (c *cluster) localNodes() []int { return slices.Sorted(maps.Keys(c.layout.Sockets)) }
+
+func (c *cluster) run(ctx context.Context, log zerolog.Logger) error {
+	var tasks sync.WaitGroup
+	defer tasks.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+
+	nodes := c.localNodes()
+	ended := make(chan error, len(nodes))
+	for _, node := range nodes {
+		process := host.Process{
+			Command: c.options.HostCommand, Config: c.config, Sockets: c.layout.Sockets[node], Lock: c.folder.Lock, Log: log,
+		}
+		process.Config.Node = node
+		tasks.Go(func() {
+			ended <- process.Keep(ctx)
+			c.layout.CloseNode(node)
+		})
+	}
+	serving := make(chan struct{})
+	tasks.Go(func() {
+		if c.awaitServing(ctx, log) {
+			close(serving)
+		}
+	})
+
+	for left := len(nodes); ; {
+		select {
+		case <-serving:
+			serving = nil
+			c.printEndpoints()
+		case <-ctx.Done():
+			log.Info().Msg("stopping")
+			return nil
+		case err := <-ended:
+			if err == nil {
+				continue
+			}
+			// Once the cluster has served, the other nodes may be a majority that still can.
+			if left--; left == 0 || serving != nil {
+				return err
+			}
+			log.Error().Err(err).Msg("a node has stopped for good; the others go on")
+		}
+	}
+}
+
+// awaitServing returns once each local node has passed its probes, or false if ctx ends first.
+func (c *cluster) awaitServing(ctx context.Context, log zerolog.Logger) bool {
+	const retry, firstComplaint = 20 * time.Millisecond, 5 * time.Second
+	began, complaint := time.Now(), firstComplaint
+	for _, node := range c.localNodes() {
+		for {
+			answer, err := health.Ask(ctx, c.layout.Nodes[node-1][layout.HTTP])
+			if answer.Serving {
+				break
+			}
+			if err == nil {
+				err = errors.New(answer.Error)
+			}
+			select {
+			case <-time.After(min(retry+time.Since(began)/50, time.Second)):
+			case <-ctx.Done():
+				return false
+			}
+			if time.Since(began) > complaint {
+				complaint *= 2
+				log.Warn().Int("node", node).Err(err).Msg("not serving yet" + c.waitingHint())
+			}
+		}
+	}
+	return true
+}
+
+func (c *cluster) waitingHint() string {
+	if c.file == nil || c.file.Count() == 1 {
+		return ""
+	}
+	return "; are the other nodes of " + c.options.ClusterFile + " running?"
+}
+
+func (c *cluster) printEndpoints() {
+	var text strings.Builder
+	nodes := c.localNodes()
+	size := fmt.Sprintf("%d nodes", len(nodes))
+	if c.file != nil {
+		size = fmt.Sprintf("node %d of %d", nodes[0], c.options.Nodes)
+	} else if len(nodes) == 1 {
+		size = "1 node"
+	}
+	fmt.Fprintf(&text, "ready   %s on %s; Ctrl-C stops it\n", c.config.Plan.Name(), size)
+	table := tabwriter.NewWriter(&text, 8, 0, 2, ' ', 0)
+	for _, node := range nodes {
+		fmt.Fprintf(table, "node %d", node)
+		for _, key := range slices.Concat(c.config.Keys.Clients, []string{layout.HTTP}) {
+			fmt.Fprintf(table, "\t%s %s", key, c.layout.Nodes[node-1][key])
+		}
+		fmt.Fprintln(table)
+	}
+	table.Flush()
+	for _, module := range c.config.Plan.Modules {
+		for _, listener := range module.Description.Listeners {
+			if listener.Try != "" {
+				address := c.layout.Nodes[nodes[0]-1][layout.Key(module, listener)]
+				fmt.Fprintf(&text, "try     %s\n", strings.ReplaceAll(listener.Try, "{address}", shellWord(address)))
+			}
+		}
+	}
+	fmt.Fprint(c.options.Out, text.String())
+}
+
+// shellWord quotes the brackets of an IPv6 address, which a shell would take for a pattern.
+func shellWord(address string) string {
+	if strings.HasPrefix(address, "[") {
+		return "'" + address + "'"
+	}
+	return address
+}

@@ -1,0 +1,103 @@
+package link
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/mpcal-link/mpcal-link/link/internal/health"
+)
+
+// Health is what a cluster's nodes said at one moment.
+type Health struct {
+	composition string
+	nodes       []health.Node
+	problem     string // why there are no nodes
+}
+
+// Serving reports whether some node passed the probes of all its modules.
+func (h *Health) Serving() bool { return h.servingCount() > 0 }
+
+func (h *Health) servingCount() (count int) {
+	for _, node := range h.nodes {
+		if node.Serving {
+			count++
+		}
+	}
+	return count
+}
+
+// MarshalJSON gives the output of `mpcal-link status --json`.
+func (h *Health) MarshalJSON() ([]byte, error) {
+	nodes := []map[string]any{} // a client listener's name is a key
+	for _, node := range h.nodes {
+		fields := map[string]any{
+			"id": node.ID, "serving": node.Serving, "http": node.HTTP, "pid": node.PID,
+			"modules": append([]health.Module{}, node.Modules...),
+		}
+		if node.Error != "" {
+			fields["error"] = node.Error
+		}
+		for name, address := range node.Clients {
+			fields[name] = address
+		}
+		nodes = append(nodes, fields)
+	}
+	return json.Marshal(struct {
+		Serving     bool             `json:"serving"`
+		Composition string           `json:"composition"`
+		Error       string           `json:"error,omitempty"`
+		Nodes       []map[string]any `json:"nodes"`
+	}{h.Serving(), h.composition, h.problem, nodes})
+}
+
+// String gives the output of `mpcal-link status`, for people to read.
+func (h *Health) String() string {
+	if h.problem != "" {
+		return h.problem
+	}
+	var text strings.Builder
+	name := h.composition
+	if name == "" {
+		name = "the cluster"
+	}
+	if h.Serving() {
+		fmt.Fprintf(&text, "%s is serving on %d of %d nodes\n", name, h.servingCount(), len(h.nodes))
+	} else {
+		fmt.Fprintf(&text, "%s is not serving\n", name)
+	}
+	for _, node := range h.nodes {
+		id, state := "?", "serving"
+		if node.ID != 0 {
+			id = fmt.Sprint(node.ID)
+		}
+		if !node.Serving {
+			state = "not serving: " + node.Error
+		}
+		fmt.Fprintf(&text, "\nnode %s  %s\n", id, state)
+		table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+		fmt.Fprintf(table, "  host\t%s\t%shttp=%s\n", process(node.PID), pairs(node.Clients), node.HTTP)
+		for _, module := range node.Modules {
+			fmt.Fprintf(table, "  %s\t%s\t%srestarts=%d\n", module.Name, process(module.PID), pairs(module.Report), module.Restarts)
+		}
+		table.Flush()
+	}
+	return strings.TrimSuffix(text.String(), "\n")
+}
+
+func process(pid int) string {
+	if pid == 0 {
+		return "down"
+	}
+	return fmt.Sprintf("pid %d", pid)
+}
+
+func pairs(fields map[string]string) (text string) {
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		text += name + "=" + fields[name] + " "
+	}
+	return text
+}

@@ -1,0 +1,139 @@
+// Package datadir guards a data folder, so that it is only ever used by the cluster that made it.
+//
+// The folder's identity file is written last and atomically, so a folder is either whole or unfinished.
+// The lock is on the folder itself, so looking at a folder stores nothing in it. Every child inherits
+// the lock, and so it comes free only once the last process that could write there has died.
+package datadir
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"time"
+)
+
+const (
+	identityFile = "identity.json"
+	runningFile  = "running.json"
+	unfinished   = ".tmp"
+)
+
+// lockPatience lets the children of a cluster that was just killed finish dying.
+const lockPatience = time.Second
+
+// Folder is a data folder that has been inspected, and perhaps not yet made.
+type Folder struct {
+	Identity Identity
+	Lock     *os.File // for children to inherit
+
+	path    string // as the user gave it
+	created bool
+}
+
+// Inspect locks the folder if it exists, and fails unless it is empty or belongs to want. It stores nothing.
+func Inspect(path string, want Identity) (*Folder, error) {
+	f := &Folder{path: path, Identity: want}
+	if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) {
+		return f, nil
+	}
+	if err := f.claim(); err != nil {
+		f.Close()
+		return nil, err
+	}
+	return f, nil
+}
+
+func (f *Folder) claim() (err error) {
+	if f.Lock, err = os.Open(f.path); err != nil {
+		return fmt.Errorf("cannot open the data folder: %w", err)
+	}
+	if info, err := f.Lock.Stat(); err != nil || !info.IsDir() {
+		return fmt.Errorf("%s is not a folder; choose another with --data", f.path)
+	}
+	for deadline := time.Now().Add(lockPatience); ; time.Sleep(10 * time.Millisecond) {
+		if err = tryLock(f.Lock, syscall.LOCK_EX); err == nil {
+			break
+		}
+		if !errors.Is(err, syscall.EWOULDBLOCK) {
+			return fmt.Errorf("cannot lock the data folder %s: %w", f.path, err)
+		}
+		if time.Now().After(deadline) {
+			return fmt.Errorf("the data folder %s is in use by a running cluster; stop that one, or choose another with --data", f.path)
+		}
+	}
+	have, err := readIdentity(f.path)
+	if errors.Is(err, os.ErrNotExist) {
+		return f.checkEmpty()
+	}
+	if err != nil {
+		return err
+	}
+	if err := have.admit(f.Identity); err != nil {
+		return fmt.Errorf("the data folder %s %w, or choose another folder with --data", f.path, err)
+	}
+	f.Identity, f.created = have, true
+	for _, dir := range have.moduleDirs(f.path) {
+		if _, err := os.Stat(dir); err != nil {
+			// A node that forgets what it promised can make the others lose data.
+			return fmt.Errorf("the data folder %s has lost %s, and a node cannot safely run without its data", f.path, dir)
+		}
+	}
+	return nil
+}
+
+func tryLock(file *os.File, how int) error { return syscall.Flock(int(file.Fd()), how|syscall.LOCK_NB) }
+
+func (f *Folder) checkEmpty() error {
+	names, err := f.Lock.Readdirnames(0)
+	if err != nil {
+		return err
+	}
+	if slices.Contains(names, identityFile+unfinished) {
+		return nil
+	}
+	slices.Sort(names)
+	for _, name := range names {
+		if name != "lost+found" && name != ".DS_Store" {
+			return fmt.Errorf("%s holds %s and no %s, so it is not a data folder; choose an empty or new one with --data", f.path, name, identityFile)
+		}
+	}
+	return nil
+}
+
+// Create makes the folder durably, if this is its first use.
+func (f *Folder) Create() error {
+	if f.Lock == nil {
+		if err := makeDir(f.path); err != nil {
+			return fmt.Errorf("cannot make the data folder: %w", err)
+		}
+		if err := f.claim(); err != nil {
+			return err
+		}
+	}
+	if f.created {
+		return nil
+	}
+	f.Identity.complete()
+	err := replace(filepath.Join(f.path, identityFile), f.Identity, func() error {
+		err := syncDir(f.path)
+		for _, dir := range f.Identity.moduleDirs(f.path) {
+			err = errors.Join(err, makeDir(dir))
+		}
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("cannot write in the data folder: %w", err)
+	}
+	return nil
+}
+
+// Close unlocks the folder, once the children have ended too.
+func (f *Folder) Close() { f.Lock.Close() }
+
+// ModuleDir is where one module of one node keeps its data.
+func ModuleDir(folder string, node int, module string) string {
+	return filepath.Join(folder, fmt.Sprintf("node%d", node), module)
+}

@@ -1,0 +1,88 @@
+package datadir
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// formatVersion covers the identity file and the layout of the folder.
+const formatVersion = 1
+
+// Identity says whose a data folder is.
+type Identity struct {
+	Version     int    `json:"version"`
+	Composition string `json:"composition"`
+	Nodes       int    `json:"nodes"`
+	Cluster     uint64 `json:"cluster,string"`
+	// Both are absent from the folder of a local cluster, which holds every node.
+	Node int    `json:"node,omitempty"`
+	Name string `json:"name,omitempty"`
+}
+
+// complete fills in a new identity. Nodes on different machines share only their cluster file,
+// so there the id comes from the cluster's name.
+func (id *Identity) complete() {
+	seed := id.Name
+	if seed == "" {
+		seed = rand.Text()
+	}
+	digest := sha256.Sum256([]byte(seed))
+	id.Version, id.Cluster = formatVersion, max(1, binary.BigEndian.Uint64(digest[:])>>1)
+}
+
+// admit says how want differs, as the middle of a sentence about the folder.
+func (id Identity) admit(want Identity) error {
+	switch {
+	case id.Composition != want.Composition:
+		return fmt.Errorf("belongs to the composition %s, not %s; compose that", id.Composition, want.Composition)
+	case id.Node == 0 && want.Node != 0:
+		return fmt.Errorf("belongs to a local cluster, not to node %d of a cluster file; leave out --cluster", want.Node)
+	case id.Node != 0 && want.Node == 0:
+		return fmt.Errorf("belongs to node %d of the cluster %q, not to a local cluster; pass --cluster and --node", id.Node, id.Name)
+	case id.Name != want.Name:
+		return fmt.Errorf("belongs to the cluster %q, not %q; use that cluster's file", id.Name, want.Name)
+	case id.Node != want.Node:
+		return fmt.Errorf("belongs to node %d, not %d; pass --node %[1]d", id.Node, want.Node)
+	case id.Nodes != want.Nodes && id.Node == 0:
+		return fmt.Errorf("belongs to a cluster of size %d, not %d; pass --nodes %[1]d", id.Nodes, want.Nodes)
+	case id.Nodes != want.Nodes:
+		return fmt.Errorf("belongs to a cluster of size %d, not %d; list the same nodes as before", id.Nodes, want.Nodes)
+	}
+	return nil
+}
+
+func (id Identity) moduleDirs(folder string) []string {
+	var dirs []string
+	for node := 1; node <= id.Nodes; node++ {
+		if id.Node == 0 || id.Node == node {
+			for module := range strings.SplitSeq(id.Composition, "+") {
+				dirs = append(dirs, ModuleDir(folder, node, module))
+			}
+		}
+	}
+	return dirs
+}
+
+func readIdentity(folder string) (Identity, error) {
+	path := filepath.Join(folder, identityFile)
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return Identity{}, err
+	}
+	var id Identity
+	// A later format may change any other field, and decoding goes on past a field that does not fit.
+	err = json.Unmarshal(text, &id)
+	if id.Version > formatVersion {
+		return id, fmt.Errorf("the data folder %s has format version %d, and this mpcal-link reads up to %d; use a newer one", folder, id.Version, formatVersion)
+	}
+	if err != nil || id.Version < 1 || id.Composition == "" || id.Nodes < 1 || id.Cluster == 0 {
+		return id, fmt.Errorf("%s is damaged, or is not mpcal-link's", path)
+	}
+	return id, nil
+}

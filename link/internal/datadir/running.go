@@ -1,0 +1,64 @@
+package datadir
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"syscall"
+)
+
+// Running tells status where a cluster listens. It counts only while the folder is locked.
+type Running struct {
+	Version int           `json:"version"`
+	Nodes   []RunningNode `json:"nodes"`
+}
+
+// RunningNode is where one node listens.
+type RunningNode struct {
+	ID      int               `json:"id"`
+	HTTP    string            `json:"http"`
+	Clients map[string]string `json:"clients"`
+}
+
+// Announce records where the cluster listens now.
+func (f *Folder) Announce(nodes []RunningNode) error {
+	running := Running{Version: formatVersion, Nodes: nodes}
+	if err := replace(filepath.Join(f.path, runningFile), running, func() error { return nil }); err != nil {
+		return fmt.Errorf("cannot write in the data folder: %w", err)
+	}
+	return nil
+}
+
+// Look returns a folder's identity, and its nodes if a cluster is running there.
+func Look(folder string) (Identity, []RunningNode, error) {
+	id, err := readIdentity(folder)
+	if errors.Is(err, os.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return id, nil, fmt.Errorf("%s is not a data folder: there is no %s in it", folder, identityFile)
+	}
+	if err != nil {
+		return id, nil, err
+	}
+	dir, err := os.Open(folder)
+	if err != nil {
+		return id, nil, err
+	}
+	err = tryLock(dir, syscall.LOCK_SH)
+	dir.Close()
+	if !errors.Is(err, syscall.EWOULDBLOCK) {
+		return id, nil, err
+	}
+	text, err := os.ReadFile(filepath.Join(folder, runningFile))
+	if errors.Is(err, os.ErrNotExist) {
+		return id, nil, nil
+	}
+	if err != nil {
+		return id, nil, err
+	}
+	var running Running
+	if err := json.Unmarshal(text, &running); err != nil {
+		return id, nil, fmt.Errorf("%s: %w", filepath.Join(folder, runningFile), err)
+	}
+	return id, running.Nodes, nil
+}

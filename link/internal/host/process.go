@@ -1,0 +1,75 @@
+package host
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/mpcal-link/mpcal-link/link/internal/child"
+	"github.com/mpcal-link/mpcal-link/link/internal/logs"
+)
+
+var hostPolicy = child.Policy{What: "the node's host", First: time.Second, Latest: 8 * time.Second, Tries: 3}
+
+// Process is a node's host, as compose sees it.
+type Process struct {
+	Command []string // runs Main
+	Config  Config
+	Sockets map[string]*os.File
+	Lock    *os.File
+	Log     zerolog.Logger
+}
+
+// Keep runs the host until ctx ends, starting it again when it dies. It fails if the node cannot run, or stop.
+func (p Process) Keep(ctx context.Context) error {
+	log := p.Log.With().Int("node", p.Config.Node).Logger()
+	err := hostPolicy.Keep(ctx, log, func() (child.Outcome, error) { return p.live(ctx, log) })
+	if err != nil {
+		return fmt.Errorf("node %d: %w", p.Config.Node, err)
+	}
+	return nil
+}
+
+func (p Process) live(ctx context.Context, log zerolog.Logger) (child.Outcome, error) {
+	cmd := exec.CommandContext(ctx, p.Command[0], p.Command[1:]...)
+	for _, key := range p.Config.Keys.All {
+		cmd.ExtraFiles = append(cmd.ExtraFiles, p.Sockets[key])
+	}
+	cmd.ExtraFiles = append(cmd.ExtraFiles, p.Lock)
+	var said strings.Builder
+	cmd.Stdout, cmd.Stderr = &said, logs.Forward(log, "node")
+	lifeline, err := cmd.StdinPipe()
+	if err != nil {
+		return child.NeverStarted, err
+	}
+	cmd.Cancel = func() error {
+		lifeline.Close()
+		return cmd.Process.Signal(syscall.SIGCONT)
+	}
+	cmd.WaitDelay = stopLimit + 5*time.Second
+
+	release, err := child.Tie(cmd, cmd.Start)
+	defer release()
+	if err == nil {
+		_ = json.NewEncoder(lifeline).Encode(p.Config) // if this fails the host has died, and Wait says how
+		_ = cmd.Wait()
+		err = errors.New(cmd.ProcessState.String())
+	}
+	switch verdict, started := strings.CutPrefix(said.String(), startedMark); {
+	case started && verdict != "":
+		return child.Hopeless, errors.New(verdict)
+	case ctx.Err() != nil:
+		return child.Started, nil
+	case started:
+		return child.Started, err
+	}
+	return child.NeverStarted, err
+}

@@ -1,0 +1,142 @@
+// Package launch starts one plugin process through go-plugin, and ends it whatever state it is in.
+//
+// The library's own calls have no deadline and hang on a stopped process, so each runs under a timer
+// that kills the process.
+package launch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/hashicorp/go-plugin"
+	"github.com/rs/zerolog"
+	"google.golang.org/grpc"
+
+	"github.com/mpcal-link/mpcal-link/link/internal/child"
+	"github.com/mpcal-link/mpcal-link/link/internal/logs"
+	"github.com/mpcal-link/mpcal-link/proto/pluginv1"
+)
+
+const (
+	startLimit = 10 * time.Second
+	exitLimit  = 2 * time.Second
+)
+
+// Plugin is a process that has shaken hands and described itself. Its module is not running yet.
+type Plugin struct {
+	pluginv1.ModuleClient
+	Description *pluginv1.Description
+
+	cmd     *exec.Cmd
+	client  *plugin.Client
+	kill    context.CancelFunc
+	release func()
+}
+
+// Start runs a plugin, which inherits files from descriptor 3 on. Its output goes to log.
+func Start(ctx context.Context, command []string, files []*os.File, log zerolog.Logger) (*Plugin, error) {
+	sockets, err := socketDir()
+	if err != nil {
+		return nil, err
+	}
+	// The one connection outlives its name, so that kill -9 leaves nothing behind.
+	defer os.RemoveAll(sockets)
+
+	life, kill := context.WithCancel(context.Background())
+	starting, cancel := context.WithTimeout(ctx, startLimit)
+	defer cancel()
+	defer context.AfterFunc(starting, kill)()
+
+	p := &Plugin{cmd: exec.CommandContext(life, command[0], command[1:]...), kill: kill}
+	p.cmd.Env = append(os.Environ(), plugin.EnvUnixSocketDir+"="+sockets)
+	p.cmd.ExtraFiles = files
+	var said firstLine
+	p.client = plugin.NewClient(&plugin.ClientConfig{
+		HandshakeConfig:  plugin.HandshakeConfig{MagicCookieKey: pluginv1.CookieKey, MagicCookieValue: pluginv1.CookieValue},
+		VersionedPlugins: map[int]plugin.PluginSet{pluginv1.Version: {}},
+		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
+		Cmd:              p.cmd,
+		SkipHostEnv:      true,
+		Logger:           hclog.New(&hclog.LoggerOptions{Level: hclog.Off}),
+		Stderr:           io.MultiWriter(&said, logs.Forward(log, "module")),
+		SyncStdout:       logs.Forward(log, "module"),
+		SyncStderr:       logs.Forward(log, "module"),
+		GRPCDialOptions: []grpc.DialOption{
+			grpc.WithStaticStreamWindowSize(pluginv1.Window),
+			grpc.WithStaticConnWindowSize(pluginv1.Window),
+			grpc.WithDisableRetry(),
+		},
+	})
+	if p.release, err = child.Tie(p.cmd, func() error { return p.connect(starting) }); err == nil {
+		return p, nil
+	}
+	kill()
+	p.Close()
+	switch {
+	case p.cmd.Process == nil:
+		return nil, err
+	case starting.Err() != nil:
+		return nil, fmt.Errorf("it did not answer as a plugin within %v", startLimit)
+	case said.text != "":
+		return nil, fmt.Errorf("it did not answer as a plugin, and said %q", said.text)
+	}
+	reason, _, _ := strings.Cut(err.Error(), "\n")
+	return nil, fmt.Errorf("it did not answer as a plugin of protocol version %d (%s)", pluginv1.Version, strings.TrimRight(reason, ": "))
+}
+
+func (p *Plugin) connect(ctx context.Context) error {
+	protocol, err := p.client.Client()
+	if err != nil {
+		return err
+	}
+	p.ModuleClient = pluginv1.NewModuleClient(protocol.(*plugin.GRPCClient).Conn)
+	p.Description, err = p.Describe(ctx, &pluginv1.DescribeRequest{})
+	return err
+}
+
+// socketDir makes a private folder whose path leaves room for a socket's name in the 104 bytes allowed.
+func socketDir() (string, error) {
+	parent := os.TempDir()
+	if len(parent) > 56 {
+		parent = "/tmp"
+	}
+	return os.MkdirTemp(parent, "mpcal-link")
+}
+
+// PID is the process's id.
+func (p *Plugin) PID() int { return p.cmd.Process.Pid }
+
+// Thaw resumes the process if a signal has stopped it.
+func (p *Plugin) Thaw() { _ = p.cmd.Process.Signal(syscall.SIGCONT) }
+
+// Kill ends the process at once. Close must still be called.
+func (p *Plugin) Kill() { p.kill() }
+
+// Close asks the process to exit, kills it if it does not, and waits until it is gone.
+func (p *Plugin) Close() {
+	defer p.release()
+	defer p.kill()
+	defer time.AfterFunc(exitLimit, p.kill).Stop()
+	p.client.Kill()
+}
+
+// Exit says how the process ended, after Close.
+func (p *Plugin) Exit() error { return errors.New(p.cmd.ProcessState.String()) }
+
+// firstLine keeps the start of what a process says, which is the likeliest cause of a failed start.
+type firstLine struct{ text string }
+
+func (f *firstLine) Write(line []byte) (int, error) {
+	if f.text == "" {
+		f.text = strings.TrimSpace(string(line[:min(len(line), 200)]))
+	}
+	return len(line), nil
+}

@@ -1,0 +1,48 @@
+// Package link is the host: it joins modules by their contracts and runs them as a cluster.
+//
+// Compose starts a host process for each node, and each host starts a plugin process for each module.
+// Everything that can be wrong with the input is found first, in an order that stores nothing until the
+// end: the modules are questioned and wired, the data folder is inspected, and the sockets are bound.
+// The package knows no module by name. It learns what each one needs by asking its plugin.
+package link
+
+import (
+	"context"
+	"io"
+
+	"github.com/mpcal-link/mpcal-link/link/internal/host"
+)
+
+// defaultRoot holds the data folder of each composition that is not given one.
+const defaultRoot = "mpcal-link-data"
+
+// Options says what Compose runs. Errors name these fields by the flags of `mpcal-link compose`.
+type Options struct {
+	// Composition is built-in modules, module folders or plugin binaries, joined by "+".
+	Composition string
+	// Set overrides modules' settings, each as [module.]NAME=VALUE.
+	Set []string
+	// Data is the data folder. If empty, it is named after the composition, under ./mpcal-link-data.
+	Data string
+
+	// Nodes is the size of a cluster on this machine, from 1 to 9.
+	Nodes int
+	// Port is that of the first node's first client listener. With 0, every port is any free one.
+	Port int
+
+	// ClusterFile, if set, takes the place of Nodes and Port. Only its node with the id Node runs here.
+	ClusterFile string
+	Node        int
+
+	// HostCommand starts a process that calls Host.
+	HostCommand []string
+	// Builtins gives the command that starts the plugin of each module that needs no path.
+	Builtins map[string][]string
+
+	// Out gets the data folder, and the endpoints once they serve. Log gets the log. Neither may be nil.
+	Out, Log io.Writer
+}
+
+// Host is the main function of the process that Options.HostCommand starts.
+// It returns once the node has stopped, at the end of ctx or at the word of Compose.
+func Host(ctx context.Context) error { return host.Main(ctx) }

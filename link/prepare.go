@@ -1,0 +1,97 @@
+package link
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"path/filepath"
+
+	"github.com/mpcal-link/mpcal-link/link/internal/datadir"
+	"github.com/mpcal-link/mpcal-link/link/internal/host"
+	"github.com/mpcal-link/mpcal-link/link/internal/layout"
+	"github.com/mpcal-link/mpcal-link/link/internal/plan"
+)
+
+// cluster is a composition that has all it needs to start.
+type cluster struct {
+	options Options     // with Data and Nodes filled in
+	config  host.Config // for any node
+	file    *layout.File
+	layout  *layout.Layout
+	folder  *datadir.Folder
+}
+
+// resolve finds every mistake that needs neither the data folder nor a socket.
+func (c *cluster) resolve(ctx context.Context) error {
+	o := &c.options
+	if o.ClusterFile == "" && (o.Nodes < 1 || o.Nodes > layout.MaxNodes) {
+		return fmt.Errorf("--nodes must be from 1 to %d, not %d", layout.MaxNodes, o.Nodes)
+	}
+	if o.Port < 0 || o.Port > math.MaxUint16 {
+		return fmt.Errorf("--port must be from 0 to %d, not %d", math.MaxUint16, o.Port)
+	}
+	draft, err := plan.Make(ctx, plan.Request{Composition: o.Composition, Builtins: o.Builtins, Set: o.Set})
+	if err != nil {
+		return err
+	}
+	defer draft.Close()
+	c.config.Plan = draft.Plan
+	if c.config.Keys, err = layout.KeysOf(&draft.Plan); err != nil {
+		return err
+	}
+	name := draft.Name()
+	if o.ClusterFile != "" {
+		if c.file, err = layout.ReadFile(o.ClusterFile, c.config.Keys); err != nil {
+			return err
+		}
+		if o.Nodes = c.file.Count(); o.Node < 1 || o.Node > o.Nodes {
+			return fmt.Errorf("--node must be an id in %s, from 1 to %d, not %d", o.ClusterFile, o.Nodes, o.Node)
+		}
+		name += fmt.Sprintf("-node%d", o.Node)
+	}
+	if o.Data == "" {
+		o.Data = filepath.Join(defaultRoot, name)
+	}
+	if c.config.Data, err = filepath.Abs(o.Data); err != nil {
+		return err
+	}
+	return draft.Check(ctx, o.Nodes)
+}
+
+// acquire takes the data folder and the ports, and stores nothing until it has both.
+func (c *cluster) acquire() (err error) {
+	o := c.options
+	identity := datadir.Identity{Composition: c.config.Plan.Name(), Nodes: o.Nodes}
+	if c.file != nil {
+		identity.Node, identity.Name = o.Node, c.file.Name
+	}
+	if c.folder, err = datadir.Inspect(o.Data, identity); err != nil {
+		return err
+	}
+	if c.file != nil {
+		c.layout, err = c.file.Bind(o.Node)
+	} else {
+		c.layout, err = layout.Local(c.config.Keys, o.Nodes, o.Port)
+	}
+	if err != nil {
+		return err
+	}
+	if err := c.folder.Create(); err != nil {
+		return err
+	}
+	c.config.Nodes, c.config.Cluster = c.layout.Nodes, c.folder.Identity.Cluster
+	var nodes []datadir.RunningNode
+	for i, addresses := range c.layout.Nodes {
+		nodes = append(nodes, datadir.RunningNode{ID: i + 1, HTTP: addresses[layout.HTTP], Clients: c.config.Clients(i + 1)})
+	}
+	return c.folder.Announce(nodes)
+}
+
+func (c *cluster) release() {
+	if c.layout != nil {
+		c.layout.Close()
+	}
+	if c.folder != nil {
+		c.folder.Close()
+	}
+}

@@ -1,0 +1,115 @@
+package link
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/mpcal-link/mpcal-link/link/internal/datadir"
+	"github.com/mpcal-link/mpcal-link/link/internal/health"
+)
+
+// Target says which cluster Status asks about. With neither field, it is the one that runs under ./mpcal-link-data.
+type Target struct {
+	Data      string   // its data folder
+	Endpoints []string // or its nodes' http addresses
+}
+
+// Status asks each node, at once, to show that it serves requests. It takes 3 seconds at most.
+// A cluster that is stopped or unreachable is an answer, not an error.
+func Status(ctx context.Context, target Target) (*Health, error) {
+	if len(target.Endpoints) > 0 {
+		return statusAt(ctx, target.Endpoints)
+	}
+	folder := target.Data
+	if folder == "" {
+		var err error
+		if folder, err = findRunning(); err != nil {
+			return nil, err
+		}
+		if folder == "" {
+			return &Health{problem: "no cluster is running under ./" + defaultRoot + "; name one with --data or --endpoints"}, nil
+		}
+	}
+	identity, nodes, err := datadir.Look(folder)
+	if err != nil {
+		return nil, err
+	}
+	h := &Health{composition: identity.Composition}
+	if len(nodes) == 0 {
+		h.problem = "no cluster is running in " + folder
+	}
+	for _, node := range nodes {
+		h.nodes = append(h.nodes, health.Node{ID: node.ID, Cluster: identity.Cluster, HTTP: node.HTTP, Clients: node.Clients})
+	}
+	h.ask(ctx)
+	return h, nil
+}
+
+func statusAt(ctx context.Context, endpoints []string) (*Health, error) {
+	h := &Health{}
+	for _, endpoint := range endpoints {
+		address := strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(endpoint), "http://"), "/")
+		_, port, _ := net.SplitHostPort(address)
+		if _, err := strconv.ParseUint(port, 10, 16); err != nil || strings.Contains(address, "/") {
+			return nil, fmt.Errorf("--endpoints: want a node's http address as HOST:PORT, not %q", endpoint)
+		}
+		h.nodes = append(h.nodes, health.Node{HTTP: address})
+	}
+	h.ask(ctx)
+	answered := slices.DeleteFunc(slices.Clone(h.nodes), func(node health.Node) bool { return node.Cluster == 0 })
+	for _, node := range answered {
+		if node.Cluster != answered[0].Cluster {
+			return nil, fmt.Errorf("--endpoints: %s and %s belong to different clusters", answered[0].HTTP, node.HTTP)
+		}
+		h.composition = node.Composition
+	}
+	return h, nil
+}
+
+// ask replaces what is known of each node with its own answer.
+func (h *Health) ask(ctx context.Context) {
+	var questions sync.WaitGroup
+	for i := range h.nodes {
+		node := &h.nodes[i]
+		questions.Go(func() {
+			switch answer, err := health.Ask(ctx, node.HTTP); {
+			case err != nil:
+				node.Error = err.Error()
+			case node.Cluster != 0 && answer.Cluster != node.Cluster:
+				node.Error = node.HTTP + " belongs to another cluster"
+			default:
+				*node = answer
+			}
+		})
+	}
+	questions.Wait()
+}
+
+// findRunning returns the folder under the default root in which a cluster runs, or "".
+func findRunning() (string, error) {
+	entries, err := os.ReadDir(defaultRoot)
+	if err != nil && !os.IsNotExist(err) {
+		return "", err
+	}
+	var found string
+	var cluster uint64
+	for _, entry := range entries {
+		folder := filepath.Join(defaultRoot, entry.Name())
+		identity, nodes, _ := datadir.Look(folder) // anything else in there is not running
+		switch {
+		case len(nodes) == 0:
+		case found == "":
+			found, cluster = folder, identity.Cluster
+		case identity.Cluster != cluster:
+			return "", fmt.Errorf("clusters are running in both %s and %s; choose one with --data", found, folder)
+		}
+	}
+	return found, nil
+}
