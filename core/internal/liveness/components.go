@@ -9,6 +9,7 @@ import (
 type region struct {
 	nodes     []uint32
 	forbidden bits
+	granted   bits // by its arcs, once it is accepted
 }
 
 // componentSearch looks for a strongly connected region that grants all that it requests. A component that does not
@@ -27,7 +28,7 @@ type componentSearch struct {
 }
 
 func (p *product) acceptedComponent(ctx context.Context) (*region, error) {
-	all := region{make([]uint32, len(p.nodes)), p.tableau.forbidden}
+	all := region{nodes: make([]uint32, len(p.nodes)), forbidden: p.tableau.forbidden}
 	for v := range all.nodes {
 		all.nodes[v] = uint32(v)
 	}
@@ -135,8 +136,8 @@ func (s *componentSearch) judge(nodes []uint32, forbidden bits) {
 	switch {
 	case !cyclic || unmet.meets(s.tableau.constant):
 	case unmet.empty():
-		s.best, s.entry = &region{slices.Clone(nodes), forbidden}, entry
+		s.best, s.entry = &region{slices.Clone(nodes), forbidden, slices.Clone(s.grants)}, entry
 	default:
-		s.pending = append(s.pending, region{slices.Clone(nodes), forbidden.union(unmet)})
+		s.pending = append(s.pending, region{nodes: slices.Clone(nodes), forbidden: forbidden.union(unmet)})
 	}
 }

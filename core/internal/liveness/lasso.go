@@ -12,21 +12,30 @@ func (p *product) lasso(r *region) *Lasso {
 	found := &Lasso{}
 	found.Start, found.Prefix = p.pathFromStart(entry)
 
-	unmet, granted := slices.Clone(p.tableau.constant), newBits(p.tableau.size)
-	for at := entry; len(found.Loop) == 0 || at != entry || !unmet.empty(); {
+	// Granting only what the cycle itself requests can stay local, but each detour may request more. So both are tried.
+	found.Loop = p.cycle(inside, r.forbidden, entry, p.tableau.constant)
+	if thorough := p.cycle(inside, r.forbidden, entry, r.granted); len(thorough) < len(found.Loop) {
+		found.Loop = thorough
+	}
+	return found
+}
+
+// cycle goes from entry to the nearest arc that grants something wanted or requested, until all is granted, and back.
+func (p *product) cycle(inside, forbidden bits, entry uint32, wanted bits) (edges []Edge) {
+	unmet, granted := slices.Clone(wanted), newBits(p.tableau.size)
+	for at := entry; len(edges) == 0 || at != entry || !unmet.empty(); {
 		goal := func(a arc) bool { return a.move.grants.meets(unmet) }
 		if unmet.empty() {
 			goal = func(a arc) bool { return a.to == entry }
 		}
-		for _, a := range p.pathWithin(inside, r.forbidden, at, goal) {
-			found.Loop = append(found.Loop, a.edge)
+		for _, a := range p.pathWithin(inside, forbidden, at, goal) {
+			edges, at = append(edges, a.edge), a.to
 			unmet.addAll(a.move.requests)
 			granted.addAll(a.move.grants)
-			at = a.to
 		}
 		unmet.removeAll(granted)
 	}
-	return found
+	return edges
 }
 
 func (p *product) pathFromStart(v uint32) (start uint32, path []Edge) {

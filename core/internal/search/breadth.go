@@ -124,7 +124,8 @@ func (b *breadthFirst) expandBatch(chunkSize int) *Finding {
 	for _, c := range batch {
 		c.reset()
 		n := min(chunkSize, b.current.states)
-		c.first, b.expanded = b.expanded, b.expanded+uint32(n)
+		c.first, c.end = b.expanded, b.expanded+uint32(n)
+		b.expanded = c.end
 		var err error
 		if c.packed, err = b.current.take(n, c.packed); err != nil {
 			return cutShort(err)
@@ -160,7 +161,7 @@ func (b *breadthFirst) admit(batch []*chunk, stop *Finding) *Finding {
 	}
 	b.update(func(f *Figures) {
 		f.Generated += generated
-		f.Distinct, f.Queued = uint64(b.distinct), uint64(b.current.states+b.next.states)
+		f.Distinct, f.Queued = uint64(b.distinct), uint64(b.distinct-batch[len(batch)-1].end)
 		if b.next.states > 0 {
 			f.Depth = b.depth
 		}

@@ -4,10 +4,10 @@ import "slices"
 
 // chunk is a run of states that one worker expands, and what comes of them.
 type chunk struct {
-	first     uint32 // the number of the first state
-	packed    []byte // the states to expand, and later the winners
-	generated int
-	culprit   uint32 // the state from which a finding was reached
+	first, end uint32 // the numbers of its states
+	packed     []byte // the states to expand, and later the winners
+	generated  int
+	culprit    uint32 // the state from which a finding was reached
 
 	candidates []candidate
 	ids        []uint32 // the candidates' states, end to end
@@ -35,7 +35,7 @@ func (c *chunk) reset() {
 	}
 }
 
-const recentSize = 1 << 14
+const recentSize = 1 << 15
 
 // expander is one worker of a breadth-first search.
 type expander struct {

@@ -1,7 +1,7 @@
 package search
 
 const (
-	shardBits = 8
+	shardBits = 5
 	shards    = 1 << shardBits
 )
 
@@ -41,6 +41,7 @@ func (s *shard) find(f fingerprint) int {
 func (s *shard) resize(size int, numbered bool) {
 	old := *s
 	s.slots = make([]fingerprint, size)
+	preferHugePages(s.slots)
 	if numbered {
 		s.numbers = make([]uint32, size)
 	}
