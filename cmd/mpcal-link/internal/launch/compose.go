@@ -31,6 +31,8 @@ type Cluster struct {
 // Node is a node as `status --json` reports it.
 type Node struct {
 	ID      int      `json:"id"`
+	Serving bool     `json:"serving"`
+	Error   string   `json:"error"`
 	Etcd    string   `json:"etcd"`
 	PID     int      `json:"pid"`
 	Modules []Module `json:"modules"`
@@ -38,11 +40,13 @@ type Node struct {
 
 // Module is one plugin process of a node.
 type Module struct {
-	Name string `json:"name"`
-	PID  int    `json:"pid"`
+	Name     string            `json:"name"`
+	PID      int               `json:"pid"`
+	Restarts int               `json:"restarts"`
+	Report   map[string]string `json:"report"`
 }
 
-// Compose starts a cluster on free ports and waits until it serves.
+// Compose starts a cluster on free ports and waits until every node serves.
 func Compose(ctx context.Context, plan Plan) (*Cluster, error) {
 	cmd := exec.Command(plan.Binary, "compose", "--nodes", strconv.Itoa(plan.Nodes),
 		"--port", "0", "--data", plan.DataDir(), "--", plan.Composition)
@@ -58,7 +62,7 @@ func Compose(ctx context.Context, plan Plan) (*Cluster, error) {
 	return c, nil
 }
 
-// Refresh updates Nodes. It fails unless the cluster serves requests.
+// Refresh updates Nodes. It fails unless every node serves requests.
 func (c *Cluster) Refresh(ctx context.Context) error {
 	var complaint bytes.Buffer
 	cmd := exec.CommandContext(ctx, c.Plan.Binary, "status", "--json", "--data", c.Plan.DataDir())
@@ -72,6 +76,11 @@ func (c *Cluster) Refresh(ctx context.Context) error {
 	}
 	if err := json.Unmarshal(output, &status); err != nil {
 		return fmt.Errorf("status: %w", err)
+	}
+	for _, node := range status.Nodes {
+		if !node.Serving {
+			return fmt.Errorf("node %d does not serve: %s", node.ID, node.Error)
+		}
 	}
 	c.Nodes = status.Nodes
 	return nil

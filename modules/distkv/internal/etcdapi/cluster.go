@@ -1,0 +1,66 @@
+package etcdapi
+
+import (
+	"context"
+	"fmt"
+
+	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
+	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
+)
+
+// apiVersion is the etcd release whose behaviour is matched. Clients parse it.
+const apiVersion = "3.4.0"
+
+// localHeader needs no quorum, so that a cluster in trouble can still be inspected.
+func (s *Server) localHeader(ctx context.Context) (*pb.ResponseHeader, error) {
+	_, header, err := s.call(ctx, kindLocal, 0, emptyRead)
+	return header, err
+}
+
+// Status describes this node.
+func (s *Server) Status(ctx context.Context, _ *pb.StatusRequest) (*pb.StatusResponse, error) {
+	header, err := s.localHeader(ctx)
+	if err != nil {
+		return nil, err
+	}
+	leader, term := s.node.Leadership()
+	size := s.node.DiskBytes()
+	response := &pb.StatusResponse{
+		Header: header, Version: apiVersion,
+		DbSize: size, DbSizeInUse: size,
+		Leader: uint64(leader), RaftTerm: term,
+	}
+	if leader == 0 {
+		response.Errors = []string{rpctypes.ErrNoLeader.Error()}
+	}
+	return response, nil
+}
+
+// MemberList lists the nodes, which never change.
+func (s *Server) MemberList(ctx context.Context, _ *pb.MemberListRequest) (*pb.MemberListResponse, error) {
+	header, err := s.localHeader(ctx)
+	if err != nil {
+		return nil, err
+	}
+	response := &pb.MemberListResponse{Header: header}
+	for i, address := range s.node.Addresses {
+		member := &pb.Member{ID: uint64(i + 1), Name: fmt.Sprintf("node%d", i+1)}
+		if address != "" {
+			member.ClientURLs = []string{"http://" + address}
+		}
+		response.Members = append(response.Members, member)
+	}
+	return response, nil
+}
+
+// Alarm lists the alarms, of which there are none. `endpoint health` asks from etcdctl 3.5 on.
+func (s *Server) Alarm(ctx context.Context, r *pb.AlarmRequest) (*pb.AlarmResponse, error) {
+	if r.Action != pb.AlarmRequest_GET {
+		return nil, unsupported("raising or clearing an alarm")
+	}
+	header, err := s.localHeader(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &pb.AlarmResponse{Header: header}, nil
+}
