@@ -57,5 +57,8 @@ func (v Value) Len() int { return int(value.Len(v.inner)) }
 // At returns the item of a sequence that has i items before it: At(0) is the spec's v[1].
 func (v Value) At(i int) Value { return Value{value.Apply(v.inner, value.Int(int64(i+1)))} }
 
+// Size returns the bytes that v takes in an event, a message or a store.
+func (v Value) Size() int { return value.Size(v.inner) }
+
 // String writes v as TLA+.
 func (v Value) String() string { return v.inner.String() }

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math/bits"
 )
 
 // The encoding is stored on disk and sent between nodes, so a tag never changes its meaning.
@@ -56,6 +57,33 @@ func Encode(buffer []byte, v Value) []byte {
 func appendText(buffer []byte, tag byte, text string) []byte {
 	return append(binary.AppendUvarint(append(buffer, tag), uint64(len(text))), text...)
 }
+
+// Size returns the length of the encoding of a finite value, without making it.
+func Size(v Value) int {
+	switch v.o.kind {
+	case KindBool:
+		return 1
+	case KindInt:
+		return 1 + uvarintSize(uint64(v.n<<1^v.n>>63))
+	case KindString, KindModel:
+		return textSize(len(v.o.text))
+	}
+	o := v.o.listed()
+	size := 1 + uvarintSize(uint64(o.items.len()))
+	if o.domain != nil && o.domain.text != "" {
+		size = textSize(len(o.domain.text))
+	} else if o.domain != nil {
+		size = textSize(Size(Value{o: o.domain}))
+	}
+	for _, item := range o.items.slice() {
+		size += Size(item)
+	}
+	return size
+}
+
+func textSize(length int) int { return 1 + uvarintSize(uint64(length)) + length }
+
+func uvarintSize(n uint64) int { return (bits.Len64(n|1) + 6) / 7 }
 
 // ErrDamaged is the cause of every failure of Decode.
 var ErrDamaged = errors.New("not an encoded value")

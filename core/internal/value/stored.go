@@ -49,6 +49,14 @@ func StoredSeq(source SeqSource, length int) Value {
 	return (&storedSeq{source: source, kept: length}).value()
 }
 
+// OwnSeq returns a sequence in a form that depends on no store but source.
+func OwnSeq(seq Value, source SeqSource) Value {
+	if stored := seq.storedSeq(); stored != nil && stored.source == source {
+		return seq
+	}
+	return function(nil, seq.sequence())
+}
+
 // SeqChange says how to turn source into seq: keep its first kept items, and add tail.
 func SeqChange(seq Value, source SeqSource) (kept int, tail []Value) {
 	if stored := seq.storedSeq(); stored != nil && stored.source == source {

@@ -22,16 +22,20 @@ type storedMap struct {
 // StoredMap returns a view of source.
 func StoredMap(source MapSource) Value { return (&storedMap{source: source, puts: EmptySeq.o}).value() }
 
+// OwnMap returns a function on strings in a form that depends on no store but source.
+func OwnMap(m Value, source MapSource) Value {
+	if stored := m.storedMap(); stored != nil && stored.source == source {
+		return m
+	}
+	listed := m.function()
+	listed.span(Range{}) // refuses keys that are not strings
+	return (&storedMap{source, []Range{{}}, listed}).value()
+}
+
 // MapChange says how to turn source into m: delete the cleared ranges, and then store puts.
 func MapChange(m Value, source MapSource) (cleared []Range, puts iter.Seq2[string, Value]) {
-	var listed *object
-	if stored := m.storedMap(); stored != nil && stored.source == source {
-		cleared, listed = stored.cleared, stored.puts
-	} else {
-		cleared, listed = []Range{{}}, m.function()
-		listed.span(Range{}) // refuses keys that are not strings
-	}
-	return cleared, func(yield func(string, Value) bool) { scan(Value{o: listed}, Range{}, true, yield) }
+	stored := OwnMap(m, source).storedMap()
+	return stored.cleared, func(yield func(string, Value) bool) { scan(Value{o: stored.puts}, Range{}, true, yield) }
 }
 
 // OnlyKey returns the one string in r, if it has just one.

@@ -1,0 +1,113 @@
+package driver
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/mpcal-link/mpcal-link/core/internal/machine"
+	"github.com/mpcal-link/mpcal-link/core/internal/plug"
+	"github.com/mpcal-link/mpcal-link/core/internal/resource"
+	"github.com/mpcal-link/mpcal-link/core/internal/stock"
+	"github.com/mpcal-link/mpcal-link/core/internal/store"
+	"github.com/mpcal-link/mpcal-link/core/internal/value"
+)
+
+// Node is one node's part of a module: its processes and their resources.
+type Node struct {
+	bindings []Binding
+	cluster  *Cluster
+	plug     *plug.Node
+	machine  *machine.Machine
+	bell     resource.Bell
+
+	resources map[string]resource.Resource
+	devices   []resource.Device
+	ports     []*resource.Port
+	services  []func(context.Context) error
+	fronts    []*Clients
+	store     *store.Store // nil if nothing is stored
+	mustSync  bool
+	reported  []reported
+}
+
+// ID returns the number of this node.
+func (n *Node) ID() value.Value { return value.Int(int64(n.plug.ID)) }
+
+// Add starts a process of an instance.
+func (n *Node) Add(instance string, self value.Value, code []machine.Code) {
+	n.machine.Add(fmt.Sprintf("%s(%s)", instance, self), code)
+}
+
+// Device returns the link, port, timer or client requests with a name in Program.Bindings.
+func (n *Node) Device(name string) resource.Resource { return n.resources[name] }
+
+// Variable returns the variable, log or map with a name in Program.Bindings.
+func (n *Node) Variable(name string, initial value.Value) resource.Resource {
+	if n.resources[name] == nil {
+		b := n.bindings[slices.IndexFunc(n.bindings, func(b Binding) bool { return b.Name == name })]
+		n.resources[name] = n.newVariable(b, initial)
+	}
+	return n.resources[name]
+}
+
+func (n *Node) newVariable(b Binding, initial value.Value) resource.Resource {
+	var cell store.Cell
+	switch b.Kind {
+	case stock.SharedVariable:
+		return resource.NewShared(b.Name, n.plug.ID, initial)
+	case stock.DurableLog:
+		cell = n.store.Log(b.Name)
+	case stock.DurableMap, stock.LazyMap:
+		cell = n.store.Map(b.Name)
+	default:
+		cell = n.store.Variable(b.Name, initial)
+	}
+	durable := survival(b) == stock.Durable
+	return resource.NewVariable(b.Name, n.plug.ID, cell, func() { n.mustSync = n.mustSync || durable })
+}
+
+func survival(b Binding) stock.Survival {
+	traits, _ := stock.Find(b.Kind)
+	return traits.Survival
+}
+
+// open makes the store and the devices. Variables wait for the processes, which know their initial values.
+func (n *Node) open() (err error) {
+	for _, b := range n.bindings {
+		switch b.Kind {
+		case stock.Timer:
+			n.resources[b.Name] = resource.NewTimer(n.cluster.durations[b.Name], n.cluster.durations[b.jitterSetting()])
+		case stock.Port:
+			port := resource.NewPort(b.Name, n.plug.ID, len(n.ports), n.plug, n.bell, b.Contract, b.Provides)
+			n.ports = append(n.ports, port)
+			n.addDevice(b, port)
+		case stock.FIFOLink:
+			link := resource.NewFIFO(b.Name, n.peers(b.Name), n.bell)
+			n.services = append(n.services, link.Serve)
+			n.addDevice(b, link)
+		case stock.ClientRequests:
+			n.addFrontend(b)
+		}
+		if kept := survival(b); n.store == nil && (kept == stock.Durable || kept == stock.Lazy) {
+			if n.store, err = store.Open(filepath.Join(n.plug.Dir, "store"), n.plug.Log); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (n *Node) addDevice(b Binding, device resource.Device) {
+	n.resources[b.Name] = device
+	n.devices = append(n.devices, device)
+}
+
+func (n *Node) peers(listener string) resource.Peers {
+	peers := resource.Peers{Cluster: n.plug.Cluster, Node: n.plug.ID, Listener: n.plug.Listener(listener), Log: n.plug.Log}
+	for id := 1; id <= n.plug.Count; id++ {
+		peers.Addresses = append(peers.Addresses, n.plug.Address(id, listener))
+	}
+	return peers
+}

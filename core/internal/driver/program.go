@@ -1,0 +1,137 @@
+// Package driver runs a compiled spec as a module: it builds the resources that the manifest names,
+// and owns the clock, the disk and the sockets that the machine must not touch.
+package driver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/mpcal-link/mpcal-link/core/internal/plug"
+	"github.com/mpcal-link/mpcal-link/core/internal/resource"
+	"github.com/mpcal-link/mpcal-link/core/internal/stock"
+	"github.com/mpcal-link/mpcal-link/core/internal/value"
+)
+
+// Program is a compiled spec with its manifest.
+type Program struct {
+	Name, SourceHash string
+	Constants        map[string]value.Value // defaults of those that can be set: integers, Booleans and strings
+	Bindings         []Binding
+	// Configure fixes the constants and checks the assumptions. It returns what starts a node's processes.
+	Configure func(*Cluster) func(*Node)
+}
+
+// Binding is a stock resource and its options.
+type Binding struct {
+	Name           string
+	Kind           stock.Kind
+	Period, Jitter time.Duration
+	Contract       resource.Contract
+	Provides       bool
+	Listener, Try  string
+	Frontend       func(context.Context, *Handle) error
+}
+
+func (b Binding) jitterSetting() string { return b.Name + "-jitter" }
+
+// Module describes the program to the host.
+func (p Program) Module() plug.Module {
+	module := plug.Module{Name: p.Name, SourceHash: p.SourceHash, Settings: map[string]string{}, Run: p.run}
+	for name, v := range p.Constants {
+		if module.Settings[name] = v.String(); v.Kind() == value.KindString {
+			module.Settings[name] = v.Text()
+		}
+	}
+	for _, b := range p.Bindings {
+		switch b.Kind {
+		case stock.Port:
+			module.Ports = append(module.Ports,
+				plug.Port{Name: b.Name, Contract: b.Contract.Name, Version: b.Contract.Version, Provides: b.Provides})
+		case stock.FIFOLink:
+			module.Listeners = append(module.Listeners, plug.Listener{Name: b.Name})
+		case stock.ClientRequests:
+			module.Listeners = append(module.Listeners, plug.Listener{Name: b.Listener, Clients: true, Try: b.Try})
+		case stock.Timer:
+			module.Settings[b.Name], module.Settings[b.jitterSetting()] = b.Period.String(), b.Jitter.String()
+		}
+	}
+	module.Check = func(nodes int, settings map[string]string) error {
+		_, _, err := p.configure(nodes, 1, settings)
+		return err
+	}
+	return module
+}
+
+// Cluster is what is the same on every node.
+type Cluster struct {
+	count     int
+	id        uint64
+	constants map[string]value.Value
+	durations map[string]time.Duration
+}
+
+// Count returns the number of nodes.
+func (c *Cluster) Count() value.Value { return value.Int(int64(c.count)) }
+
+// Nodes returns the set of nodes.
+func (c *Cluster) Nodes() value.Value {
+	return value.SortedSet(value.Elements(value.Interval(1, int64(c.count))))
+}
+
+// ID returns a number that tells this cluster from others.
+func (c *Cluster) ID() value.Value { return value.Int(int64(c.id)) }
+
+// Constant returns one of Program.Constants, as the user set it.
+func (c *Cluster) Constant(name string) value.Value { return c.constants[name] }
+
+func (p Program) configure(count int, id uint64, settings map[string]string) (c *Cluster, start func(*Node), err error) {
+	c = &Cluster{count: count, id: id, constants: map[string]value.Value{}, durations: map[string]time.Duration{}}
+	for name, fallback := range p.Constants {
+		if c.constants[name], err = parseConstant(fallback, settings, name); err != nil {
+			return nil, nil, fmt.Errorf("%s=%s: %w", name, settings[name], err)
+		}
+	}
+	for _, b := range p.Bindings {
+		if b.Kind != stock.Timer {
+			continue
+		}
+		if err := errors.Join(c.setDuration(settings, b.Name, b.Period, time.Millisecond),
+			c.setDuration(settings, b.jitterSetting(), b.Jitter, 0)); err != nil {
+			return nil, nil, err
+		}
+	}
+	err = value.Catch(func() { start = p.Configure(c) })
+	return c, start, err
+}
+
+func (c *Cluster) setDuration(settings map[string]string, name string, d, least time.Duration) (err error) {
+	if text, set := settings[name]; set {
+		if d, err = time.ParseDuration(text); err != nil || d < least {
+			return fmt.Errorf("%s=%s: expected a duration of at least %s, such as 250ms", name, text, least)
+		}
+	}
+	c.durations[name] = d
+	return nil
+}
+
+func parseConstant(fallback value.Value, settings map[string]string, name string) (value.Value, error) {
+	text, set := settings[name]
+	switch {
+	case !set:
+		return fallback, nil
+	case fallback.Kind() == value.KindString:
+		return value.String(text), nil
+	case fallback.Kind() == value.KindBool:
+		if b, err := strconv.ParseBool(text); err == nil {
+			return value.Bool(b), nil
+		}
+	default:
+		if n, err := strconv.ParseInt(text, 10, 64); err == nil {
+			return value.Int(n), nil
+		}
+	}
+	return value.Value{}, fmt.Errorf("expected %s", fallback.Kind())
+}

@@ -1,0 +1,171 @@
+package resource
+
+import (
+	"bufio"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/mpcal-link/mpcal-link/core/internal/value"
+)
+
+const (
+	// receiveQueue bounds the bytes that wait from one peer. Beyond it the peer's connection is not read.
+	receiveQueue    = 4 << 20
+	messageCost     = 256
+	greetingTimeout = 10 * time.Second
+	acceptPause     = 100 * time.Millisecond
+)
+
+// receiver accepts the connections of all peers, and decodes their messages.
+type receiver struct {
+	peers Peers
+	bell  Bell
+
+	mu      sync.Mutex
+	room    sync.Cond
+	sources []source // by node, from 0
+	closed  bool
+}
+
+type source struct {
+	arrived []value.Value
+	bytes   int
+	// Only a peer's newest connection delivers, or an old message could overtake a new one.
+	serial int
+	conn   net.Conn
+}
+
+func newReceiver(peers Peers, bell Bell) *receiver {
+	r := &receiver{peers: peers, bell: bell, sources: make([]source, len(peers.Addresses))}
+	r.room.L = &r.mu
+	return r
+}
+
+// handOver moves each peer's messages to its queue in visible, once steps have emptied that.
+func (r *receiver) handOver(visible []inputs[value.Value]) (behind []int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for i := range r.sources {
+		if s := &r.sources[i]; len(visible[i].items) == 0 {
+			visible[i].items, s.arrived, s.bytes = s.arrived, nil, 0
+		} else if len(s.arrived) > 0 {
+			behind = append(behind, i)
+		}
+	}
+	r.room.Broadcast()
+	return behind
+}
+
+func (r *receiver) serve(ctx context.Context) error {
+	var readers sync.WaitGroup
+	defer readers.Wait()
+	context.AfterFunc(ctx, r.close)
+	for serial := 1; ctx.Err() == nil; serial++ {
+		conn, err := r.peers.Listener.Accept()
+		if err != nil {
+			select { // such as too many open files, which passes
+			case <-ctx.Done():
+			case <-time.After(acceptPause):
+				r.peers.Log.Warn().Err(err).Msg("cannot accept a peer")
+			}
+			continue
+		}
+		readers.Go(func() {
+			defer conn.Close()
+			defer context.AfterFunc(ctx, func() { conn.Close() })()
+			if err := r.read(conn, serial); err != nil {
+				r.peers.Log.Warn().Err(err).Stringer("from", conn.RemoteAddr()).Msg("dropped a connection")
+			}
+		})
+	}
+	return nil
+}
+
+func (r *receiver) close() {
+	r.peers.Listener.Close()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.closed = true
+	r.room.Broadcast()
+}
+
+// read delivers a connection's messages. Its error is a fault of the peer: a connection may just end.
+func (r *receiver) read(conn net.Conn, serial int) error {
+	reader := bufio.NewReaderSize(conn, 64<<10)
+	var hello greeting
+	_ = conn.SetReadDeadline(time.Now().Add(greetingTimeout)) // fails only when closed, as Read then does
+	if binary.Read(reader, binary.BigEndian, &hello) != nil {
+		return nil
+	}
+	_ = conn.SetReadDeadline(time.Time{})
+	if err := r.check(hello); err != nil {
+		return err
+	}
+	from := &r.sources[hello.From-1]
+	r.adopt(from, conn, serial)
+	var buffer []byte
+	for {
+		buffer = slices.Grow(buffer[:0], lengthBytes)[:lengthBytes]
+		if _, err := io.ReadFull(reader, buffer); err != nil {
+			return nil
+		}
+		size := int(binary.BigEndian.Uint32(buffer))
+		if size > maxMessage {
+			return fmt.Errorf("a message of %d bytes is over the limit of %d", size, maxMessage)
+		}
+		buffer = slices.Grow(buffer[:0], size)[:size]
+		if _, err := io.ReadFull(reader, buffer); err != nil {
+			return nil
+		}
+		message, err := value.Decode(buffer)
+		if err != nil || !r.deliver(from, serial, message, size) {
+			return err
+		}
+	}
+}
+
+func (r *receiver) check(hello greeting) error {
+	switch {
+	case hello.Protocol != fifoProtocol:
+		return errors.New("it does not speak this link's protocol")
+	case hello.Cluster != r.peers.Cluster:
+		return errors.New("it belongs to another cluster")
+	case int(hello.To) != r.peers.Node || hello.From < 1 || int(hello.From) > len(r.sources):
+		return fmt.Errorf("it is from node %d for node %d, and this is node %d of %d",
+			hello.From, hello.To, r.peers.Node, len(r.sources))
+	}
+	return nil
+}
+
+func (r *receiver) adopt(from *source, conn net.Conn, serial int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if serial > from.serial {
+		if from.conn != nil {
+			from.conn.Close()
+		}
+		from.serial, from.conn = serial, conn
+	}
+}
+
+// deliver queues a message, unless its connection has been replaced.
+func (r *receiver) deliver(from *source, serial int, message value.Value, size int) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for from.bytes > receiveQueue && !r.closed {
+		r.room.Wait()
+	}
+	if r.closed || serial != from.serial {
+		return false
+	}
+	from.arrived, from.bytes = append(from.arrived, message), from.bytes+size+messageCost
+	r.bell.Ring()
+	return true
+}

@@ -1,0 +1,97 @@
+package resource
+
+import (
+	"context"
+	"encoding/binary"
+	"io"
+	"net"
+	"sync"
+	"time"
+)
+
+const (
+	dialTimeout  = time.Second
+	redialPause  = 50 * time.Millisecond
+	writeTimeout = 10 * time.Second
+)
+
+// sender carries messages to one node. What may have reached a broken connection is never sent
+// again, so there are no duplicates.
+type sender struct {
+	address  string
+	greeting greeting
+	bell     Bell
+	conn     net.Conn
+
+	mu    sync.Mutex
+	queue []byte
+}
+
+func newSender(peers Peers, to int) *sender {
+	return &sender{address: peers.Addresses[to-1], bell: NewBell(),
+		greeting: greeting{fifoProtocol, peers.Cluster, uint32(peers.Node), uint32(to)}}
+}
+
+// offer queues a copy of whole messages, or drops them if the queue is full.
+func (s *sender) offer(messages []byte) {
+	s.mu.Lock()
+	if len(s.queue) < sendQueue {
+		s.queue = append(s.queue, messages...)
+	}
+	s.mu.Unlock()
+	s.bell.Ring()
+}
+
+func (s *sender) run(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-s.bell:
+		}
+		s.mu.Lock()
+		messages := s.queue
+		s.queue = nil
+		s.mu.Unlock()
+		if len(messages) > 0 && !s.write(messages) && !(s.dial(ctx) && s.write(messages)) {
+			select {
+			case <-ctx.Done():
+			case <-time.After(redialPause):
+			}
+		}
+	}
+}
+
+// write reports whether any of messages was handed to a connection.
+func (s *sender) write(messages []byte) bool {
+	if s.conn == nil {
+		return false
+	}
+	_ = s.conn.SetWriteDeadline(time.Now().Add(writeTimeout)) // fails only when closed, as Write then does
+	written, err := s.conn.Write(messages)
+	if err != nil {
+		s.conn.Close()
+		s.conn = nil
+	}
+	return written > 0
+}
+
+func (s *sender) dial(ctx context.Context) bool {
+	dialer := net.Dialer{Timeout: dialTimeout, Control: limitUnacknowledged}
+	conn, err := dialer.DialContext(ctx, "tcp", s.address)
+	if err != nil {
+		return false
+	}
+	// The peer sends nothing, so this read ends when it dies, and no message is wasted on finding that out.
+	go func() {
+		defer context.AfterFunc(ctx, func() { conn.Close() })()
+		_, _ = io.Copy(io.Discard, conn)
+		conn.Close()
+	}()
+	if err := binary.Write(conn, binary.BigEndian, s.greeting); err != nil {
+		conn.Close()
+		return false
+	}
+	s.conn = conn
+	return true
+}

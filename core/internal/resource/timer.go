@@ -1,0 +1,82 @@
+package resource
+
+import (
+	"time"
+
+	"github.com/mpcal-link/mpcal-link/core/internal/machine"
+	"github.com/mpcal-link/mpcal-link/core/internal/value"
+)
+
+// Timer reads as TRUE once a period has passed since it last did, or since it was written.
+//
+// With an index it is one timer for each, which is due when first read. With a second index, the
+// subject, a timer is also due whenever that differs from the one that it last started with.
+type Timer struct {
+	period, jitter time.Duration
+	alarms         map[string]*alarm // by the encoding of the first index
+	restarted      []restart
+	key            []byte
+}
+
+type alarm struct {
+	due     time.Time
+	subject value.Value
+}
+
+type restart struct {
+	alarm  *alarm
+	before alarm
+}
+
+// NewTimer makes a timer that adds a random part of jitter to each period.
+func NewTimer(period, jitter time.Duration) *Timer {
+	return &Timer{period: period, jitter: jitter, alarms: map[string]*alarm{}}
+}
+
+func (t *Timer) find(s *machine.Step, at Index) *alarm {
+	t.key = t.key[:0]
+	if !at[0].Absent() {
+		t.key = value.Encode(t.key, at[0])
+	}
+	a := t.alarms[string(t.key)]
+	if a == nil {
+		a = &alarm{}
+		if at[0].Absent() {
+			a.due = s.After(t.period, t.jitter)
+		}
+		t.alarms[string(t.key)] = a
+	}
+	return a
+}
+
+func (t *Timer) Read(s *machine.Step, at Index) (value.Value, bool) {
+	a := t.find(s, at)
+	due := !a.subject.Absent() && !value.Equal(a.subject, at[1]) || s.Reached(a.due)
+	if due {
+		t.restart(s, a, at[1])
+	}
+	return value.Bool(due), true
+}
+
+func (t *Timer) Write(s *machine.Step, at Index, _ value.Value) bool {
+	t.restart(s, t.find(s, at), at[1])
+	return true
+}
+
+func (t *Timer) restart(s *machine.Step, a *alarm, subject value.Value) {
+	t.restarted = append(t.restarted, restart{a, *a})
+	a.due = s.After(t.period, t.jitter)
+	if !subject.Absent() {
+		a.subject = value.Own(subject)
+	}
+	s.Touch(t)
+}
+
+func (t *Timer) Keep() { t.restarted = t.restarted[:0] }
+
+func (t *Timer) Discard() {
+	for i := len(t.restarted) - 1; i >= 0; i-- {
+		*t.restarted[i].alarm = t.restarted[i].before
+	}
+	t.Keep()
+}

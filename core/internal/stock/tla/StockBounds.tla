@@ -1,0 +1,21 @@
+---------------------------- MODULE StockBounds ----------------------------
+(* What a model may set about the stock resources. A configuration replaces *)
+(* these definitions, as in `LinkCapacity = 1` or `RequestsFor <- Script`.  *)
+
+\* Messages that a link holds from one sender to one node.
+LinkCapacity == 2
+
+\* Requests in a whole behaviour, unanswered at one time, and handed over in one read.
+MaxRequests == 2
+MaxClients == 2
+RequestBatch == 2
+
+\* What the i-th request of a behaviour may be.
+RequestsFor(i) == {}
+
+\* The events that may come next on a node's port. Checking a module derives them from the contract.
+ArrivalsAt(node) == {}
+
+\* Where a process runs. Checking a module derives it from the manifest.
+NodeOf(process) == process
+=============================================================================

@@ -1,0 +1,153 @@
+package store
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/dgraph-io/badger/v4"
+	"github.com/dgraph-io/badger/v4/options"
+	"github.com/rs/zerolog"
+
+	"github.com/mpcal-link/mpcal-link/core/internal/value"
+)
+
+const (
+	maxKeyBytes   = 65_000 // Badger's limit
+	openAttempts  = 8
+	garbagePeriod = 5 * time.Minute
+)
+
+// database is Badger, with ranges and with commits of any size.
+type database struct {
+	badger  *badger.DB
+	log     *badgerLog
+	closing chan struct{}
+	sweeper sync.WaitGroup
+}
+
+func openDatabase(dir string, log zerolog.Logger) (*database, error) {
+	d := &database{log: &badgerLog{log: log}, closing: make(chan struct{})}
+	settings := badger.DefaultOptions(dir).WithLogger(d.log).WithSyncWrites(true).
+		WithMemTableSize(16 << 20).WithNumMemtables(2).WithNumCompactors(2).
+		WithValueThreshold(256 << 10).WithValueLogFileSize(64 << 20).
+		WithCompression(options.None).WithBlockCacheSize(0).
+		WithChecksumVerificationMode(options.OnBlockRead).WithVerifyValueChecksum(true).
+		WithDetectConflicts(false).WithMetricsEnabled(false)
+	var err error
+	for range openAttempts {
+		// A kill can leave empty files, and each fails one Open, which mends it.
+		if d.badger, err = badger.Open(settings); err == nil || !strings.Contains(err.Error(), "Create a new file") {
+			break
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	d.sweeper.Go(d.collectGarbage)
+	return d, nil
+}
+
+// collectGarbage frees the space of large values that were overwritten, which Badger does only when asked.
+func (d *database) collectGarbage() {
+	for pause := garbagePeriod; ; {
+		select {
+		case <-d.closing:
+			return
+		case <-time.After(pause):
+		}
+		if pause = garbagePeriod; d.badger.RunValueLogGC(0.5) == nil {
+			pause = 0
+		}
+	}
+}
+
+func (d *database) close() error {
+	close(d.closing)
+	d.sweeper.Wait()
+	return d.badger.Close()
+}
+
+func (d *database) get(key string) (found []byte, err error) {
+	err = d.badger.View(func(txn *badger.Txn) error {
+		item, err := txn.Get([]byte(key))
+		if err == nil {
+			found, err = item.ValueCopy(nil)
+		}
+		return err
+	})
+	return found, err
+}
+
+// scan visits the keys prefix+k with k in r, in order. The bytes that it passes last only for the call.
+func (d *database) scan(prefix string, r value.Range, withValues bool, visit func(k string, v []byte) bool) error {
+	return d.badger.View(func(txn *badger.Txn) error {
+		items := txn.NewIterator(badger.IteratorOptions{Prefix: []byte(prefix)})
+		defer items.Close()
+		var contents []byte
+		for items.Seek([]byte(prefix + r.Lo)); items.Valid(); items.Next() {
+			key := string(items.Item().Key()[len(prefix):])
+			if !r.Contains(key) {
+				break
+			}
+			if withValues {
+				var err error
+				if contents, err = items.Item().ValueCopy(contents); err != nil {
+					return err
+				}
+			}
+			if !visit(key, contents) {
+				break
+			}
+		}
+		return nil
+	})
+}
+
+// last returns what follows prefix in the greatest key that has it, for suffixes of up to 8 bytes.
+func (d *database) last(prefix string) (suffix []byte, err error) {
+	err = d.badger.View(func(txn *badger.Txn) error {
+		items := txn.NewIterator(badger.IteratorOptions{Prefix: []byte(prefix), Reverse: true})
+		defer items.Close()
+		if items.Seek(append([]byte(prefix), bytes.Repeat([]byte{0xff}, 8)...)); items.Valid() {
+			suffix = items.Item().KeyCopy(nil)[len(prefix):]
+		}
+		return nil
+	})
+	return suffix, err
+}
+
+// badgerLog passes on Badger's warnings. It also catches a failed sync of the value log,
+// which Badger logs and then reports as a successful commit.
+type badgerLog struct {
+	log        zerolog.Logger
+	syncFailed atomic.Pointer[string]
+}
+
+func (l *badgerLog) Errorf(format string, args ...any) {
+	message := strings.TrimSpace(fmt.Sprintf(format, args...))
+	if strings.Contains(format, "sync") {
+		l.syncFailed.Store(&message)
+	}
+	if !strings.Contains(message, "Create a new file") {
+		l.log.Error().Msg(message)
+	}
+}
+
+func (l *badgerLog) Warningf(format string, args ...any) {
+	l.log.Warn().Msg(strings.TrimSpace(fmt.Sprintf(format, args...)))
+}
+
+func (*badgerLog) Infof(string, ...any)  {}
+func (*badgerLog) Debugf(string, ...any) {}
+
+func (l *badgerLog) syncError() error {
+	if message := l.syncFailed.Load(); message != nil {
+		return errors.New(*message)
+	}
+	return nil
+}

@@ -1,0 +1,141 @@
+// Package store keeps a module's durable variables, logs and maps in one Badger database.
+//
+// Writes stay in memory until Commit, which makes all of them durable or none, whatever their size.
+// Since every commit covers every part, the disk always holds the state after some one step.
+// A Store is used by one goroutine. Reads have no error result, because they happen inside
+// expressions: a failing disk panics with a *value.Error, which ends the module.
+package store
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/dgraph-io/badger/v4"
+	"github.com/rs/zerolog"
+
+	"github.com/mpcal-link/mpcal-link/core/internal/value"
+)
+
+// format is the version of the layout that docs/resources.md describes.
+const format = "1"
+
+const (
+	formatKey       = "format"
+	cataloguePrefix = "c/" // then a part's name; the value is its kind
+	dataPrefix      = "d/" // then a part's name, a zero byte, and the part's own key
+	journalPrefix   = "j/"
+)
+
+// part is a variable, log or map.
+type part interface {
+	// drain hands over what has changed since the last commit.
+	drain(*batch)
+}
+
+// Store is one module's data on one node.
+type Store struct {
+	db        *database
+	parts     []part
+	unclaimed map[string]string // kinds of the stored parts that nothing has asked for yet, by name
+	additions batch             // to the catalogue
+	unsaved   int               // about how many bytes await Commit
+}
+
+// Open opens or creates the store in dir, and finishes a commit that a crash cut short.
+func Open(dir string, log zerolog.Logger) (*Store, error) {
+	db, err := openDatabase(dir, log)
+	if err != nil {
+		return nil, fmt.Errorf("cannot open the store in %s: %w", dir, err)
+	}
+	s := &Store{db: db, unclaimed: map[string]string{}}
+	if err := s.load(); err != nil {
+		return nil, errors.Join(fmt.Errorf("the store in %s: %w", dir, err), db.close())
+	}
+	return s, nil
+}
+
+func (s *Store) load() error {
+	switch found, err := s.db.get(formatKey); {
+	case errors.Is(err, badger.ErrKeyNotFound):
+		s.additions.set(formatKey, []byte(format))
+	case err != nil:
+		return err
+	case string(found) != format:
+		return fmt.Errorf("it has format %q, and this version reads format %s; use a newer mpcal-link", found, format)
+	}
+	if err := s.db.recover(); err != nil {
+		return err
+	}
+	return s.db.scan(cataloguePrefix, value.Range{}, true, func(name string, kind []byte) bool {
+		s.unclaimed[name] = string(kind)
+		return true
+	})
+}
+
+// claim enters a part in the catalogue, and returns the prefix of its keys.
+func (s *Store) claim(name, kind string, p part) string {
+	if stored, known := s.unclaimed[name]; !known {
+		s.additions.set(cataloguePrefix+name, []byte(kind))
+	} else if stored != kind {
+		value.Fail("%s is stored as a %s, and the module wants a %s", name, stored, kind)
+	}
+	delete(s.unclaimed, name)
+	s.parts = append(s.parts, p)
+	return dataPrefix + name + "\x00"
+}
+
+// CheckClaimed fails if the store holds a part that was not asked for. To go on would be to
+// forget it, as when a durable variable is renamed.
+func (s *Store) CheckClaimed() error {
+	if len(s.unclaimed) > 0 {
+		return fmt.Errorf("the data folder holds %q, which this build of the module does not use; "+
+			"restore those names, or start with a new folder", slices.Sorted(maps.Keys(s.unclaimed)))
+	}
+	return nil
+}
+
+// Unsaved returns about how many bytes await Commit. It is 0 only if nothing does.
+func (s *Store) Unsaved() int { return s.unsaved }
+
+// Commit syncs all changes to disk as one. After a failure the store must be closed.
+func (s *Store) Commit() error {
+	changes := s.additions
+	s.additions, s.unsaved = nil, 0
+	for _, p := range s.parts {
+		p.drain(&changes)
+	}
+	if len(changes) == 0 {
+		return nil
+	}
+	if err := s.db.commit(changes); err != nil {
+		return fmt.Errorf("cannot write to the store: %w", err)
+	}
+	return nil
+}
+
+// Close releases the store, and loses what was not committed.
+func (s *Store) Close() error { return s.db.close() }
+
+// read returns the value at a key, if there is one.
+func (s *Store) read(key string) (v value.Value, found bool) {
+	encoded, err := s.db.get(key)
+	if errors.Is(err, badger.ErrKeyNotFound) {
+		return v, false
+	}
+	mustRead(err)
+	return decode(encoded), true
+}
+
+func decode(encoded []byte) value.Value {
+	v, err := value.Decode(encoded)
+	mustRead(err)
+	return v
+}
+
+func mustRead(err error) {
+	if err != nil {
+		value.Fail("cannot read the store: %v", err)
+	}
+}

@@ -1,0 +1,126 @@
+--------------------------------- MODULE KV ---------------------------------
+(* A replicated key-value store over any provider of TotalOrder.             *)
+(*                                                                           *)
+(* Writes are proposed in batches. The contract may lose a proposal or       *)
+(* decide it twice, so each node has a few lanes, and repeats a lane's batch *)
+(* until it is accepted. A lane carries one batch at a time, so remembering  *)
+(* its latest one is enough to know any duplicate, however late it comes.    *)
+(*                                                                           *)
+(* A request is [kind, size, op]. Its kind is "write", "read", or "local"    *)
+(* for a read that may be stale. Its op is described in Operations.          *)
+EXTENDS Operations
+
+CONSTANTS Nodes,
+          Cluster,     \* tells this cluster's proposals from those of one whose data it took over
+          Lanes,       \* batches that a node has in flight
+          Batch,       \* requests in one batch
+          BatchBytes   \* a batch is full once its requests reach this size
+
+Free == [counter |-> 0, requests |-> <<>>]
+
+OfKind(requests, kind) == SelectSeq(requests, LAMBDA r : r.body.kind = kind)
+
+RECURSIVE BatchLength(_, _, _)
+BatchLength(requests, taken, room) ==
+    IF taken = Len(requests) \/ taken = Batch \/ room <= 0 THEN taken
+    ELSE BatchLength(requests, taken + 1, room - requests[taken + 1].body.size)
+
+ProposalID(node, incarnation, lane, counter) ==
+    [cluster |-> Cluster, node |-> node, incarnation |-> incarnation, lane |-> lane, counter |-> counter]
+
+IsNew(id, latest) ==
+    <<id.node, id.lane>> \in DOMAIN latest =>
+        LET last == latest[id.node, id.lane]
+        IN  \/ id.cluster # last.cluster
+            \/ id.incarnation > last.incarnation
+            \/ id.incarnation = last.incarnation /\ id.counter > last.counter
+
+ReadReplies(map, revision, requests) ==
+    [i \in DOMAIN requests |-> [id |-> requests[i].id, body |-> Execute(map, revision, requests[i].body.op).reply]]
+
+(* --mpcal KV {
+
+macro resume() {
+    order[self] := [event |-> "Resume", index |-> applied]
+}
+
+macro apply(id, ops) {
+    with (done = ExecuteAll(data, revision, ops)) {
+        data := Changed(data, done.changes);
+        revision := done.revision;
+        latest := (<<id.node, id.lane>> :> id) @@ latest;
+        if (id.lane \in 1..Lanes /\ id = ProposalID(self, incarnation, id.lane, lanes[id.lane].counter)) {
+            clients := [i \in DOMAIN ops |-> [id |-> lanes[id.lane].requests[i].id, body |-> done.replies[i]]];
+            lanes[id.lane] := Free
+        }
+    }
+}
+
+archetype Store(ref clients, ref order[_], ref retry[_][_],
+                ref incarnation, ref data, ref revision, ref applied, ref latest)
+variables
+    writes = <<>>,    \* waiting for a lane
+    lanes = [lane \in 1..Lanes |-> Free],
+    counter = 0,
+    reads = <<>>,     \* waiting for a barrier to begin
+    reading = <<>>;   \* waiting for it to be reached
+{
+boot:
+    incarnation := incarnation + 1;
+    resume();
+serve:
+    while (TRUE) {
+        either {
+            with (requests = clients, local = OfKind(requests, "local")) {
+                writes := writes \o OfKind(requests, "write");
+                reads := reads \o OfKind(requests, "read");
+                if (local # <<>>) { clients := ReadReplies(data, revision, local) }
+            }
+        } or {
+            with (e = order[self]) {
+                if (e.event = "Accept") {
+                    applied := e.index;
+                    if (IsNew(e.cmd.id, latest)) { apply(e.cmd.id, e.cmd.ops) }
+                } else if (e.event = "Reached") {
+                    clients := ReadReplies(data, revision, reading);
+                    reading := <<>>
+                } else {
+                    \* Restore needs a Checkpoint, which this module never offers.
+                    assert e.event = "Close";
+                    reads := reading \o reads;
+                    reading := <<>>;
+                    resume()
+                }
+            }
+        } or {
+            await writes # <<>> /\ \E lane \in 1..Lanes : lanes[lane].counter = 0;
+            with (lane = CHOOSE l \in 1..Lanes : lanes[l].counter = 0, count = BatchLength(writes, 0, BatchBytes)) {
+                counter := counter + 1;
+                lanes[lane] := [counter |-> counter, requests |-> SubSeq(writes, 1, count)];
+                writes := SubSeq(writes, count + 1, Len(writes))
+            }
+        } or {
+            with (lane \in 1..Lanes, batch = lanes[lane]) {
+                await batch.counter # 0;
+                await retry[lane][batch.counter];
+                order[self] := [event |-> "Propose",
+                                cmd |-> [id |-> ProposalID(self, incarnation, lane, batch.counter),
+                                         ops |-> [i \in DOMAIN batch.requests |-> batch.requests[i].body.op]]]
+            }
+        } or {
+            await reading = <<>> /\ reads # <<>>;
+            reading := reads;
+            reads := <<>>;
+            order[self] := [event |-> "Barrier"]
+        }
+    }
+}
+
+variables clients = <<>>, order = [n \in Nodes |-> <<>>], retry = <<>>;
+
+fair process (store \in Nodes) == instance Store(ref clients, ref order[_], ref retry[_][_], 0, <<>>, 1, 0, <<>>)
+    mapping clients via ClientRequests
+    mapping order[_] via Port
+    mapping retry[_][_] via Timer;
+} *)
+=============================================================================

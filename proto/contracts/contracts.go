@@ -1,0 +1,14 @@
+// Package contracts holds the contracts that ship with mpcal-link: the TLA+ modules that give
+// meaning to the events on a port.
+package contracts
+
+import (
+	"embed"
+	"io/fs"
+)
+
+//go:embed *.tla
+var files embed.FS
+
+// Files returns the contracts, each as Name.tla.
+func Files() fs.FS { return files }
