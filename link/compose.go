@@ -34,7 +34,11 @@ func Compose(ctx context.Context, options Options) error {
 		return err
 	}
 	fmt.Fprintf(options.Out, "data    %s\n", c.options.Data)
-	return c.run(ctx, logs.New(options.Log))
+	log := logs.New(options.Log)
+	if len(c.layout.Exposed) > 0 {
+		log.Warn().Strs("addresses", c.layout.Exposed).Msg("listening beyond loopback with no encryption or authentication; keep these on a private network")
+	}
+	return c.run(ctx, log)
 }
 
 // localNodes lists the nodes that run on this machine.

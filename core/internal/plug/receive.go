@@ -29,8 +29,9 @@ func (n *Node) read(ctx context.Context, frames chan<- *pluginv1.HostFrame) erro
 
 // backlog holds the events that the module has not taken. The partners' windows bound it.
 type backlog struct {
-	events []Event
-	owed   []int // by port: bytes received and not yet given back as credit
+	decoder decoder
+	events  []Event
+	owed    []int // by port: bytes received and not yet given back as credit
 }
 
 // dispatch acts on the host's frames and offers events to the module. It never waits for the module,
@@ -76,7 +77,7 @@ func (n *Node) unpack(parcel *pluginv1.Parcel, held *backlog) (err error) {
 	switch content := parcel.Content.(type) {
 	case *pluginv1.Parcel_Events:
 		held.owed[port] += len(content.Events)
-		held.events, err = appendEvents(held.events, parcel)
+		held.events, err = held.decoder.decode(held.events, parcel)
 	case *pluginv1.Parcel_Credit:
 		n.addCredit(l, int(content.Credit))
 	case *pluginv1.Parcel_Close:

@@ -73,7 +73,7 @@ func (n *Node) pack(events []Event) ([]*pluginv1.Parcel, error) {
 			if event.Port != first.Port || event.Stream != first.Stream {
 				break
 			}
-			size, payload := event.size()
+			size, payload := fieldSize(event.encodedSize()), event.payload()
 			if event.Name == Close {
 				return nil, fmt.Errorf("cannot send %s: only the host does", Close)
 			}
@@ -82,10 +82,7 @@ func (n *Node) pack(events []Event) ([]*pluginv1.Parcel, error) {
 			}
 			total += size
 		}
-		encoded, err := encodeEvents(events[:count])
-		if err != nil {
-			return nil, err
-		}
+		encoded := encodeEvents(make([]byte, 0, total), events[:count])
 		parcels = append(parcels, &pluginv1.Parcel{
 			Port: uint32(first.Port), Stream: first.Stream, Content: &pluginv1.Parcel_Events{Events: encoded},
 		})

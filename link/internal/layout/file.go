@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -148,9 +149,12 @@ func (f *File) check() error {
 	return nil
 }
 
+// hostName admits names and IP addresses, and nothing that means something to a shell or in a URL.
+var hostName = regexp.MustCompile(`^[\w.:%-]+$`)
+
 func checkAddress(e entry) error {
 	host, port, err := net.SplitHostPort(e.text)
-	if e.kind != unstable.String || err != nil || host == "" {
+	if e.kind != unstable.String || err != nil || !hostName.MatchString(host) {
 		return fmt.Errorf("%s: %s must be a string of the form \"HOST:PORT\", not %q", e.at, e.key, e.text)
 	}
 	if number, err := strconv.ParseUint(port, 10, 16); err != nil || number == 0 {

@@ -71,6 +71,7 @@ type Addresses map[string]string
 type Layout struct {
 	Nodes   []Addresses                 // node 1 first
 	Sockets map[int]map[string]*os.File // by node and key
+	Exposed []string                    // the addresses bound beyond loopback
 }
 
 // Local binds a whole cluster on loopback. The first client listener gets port, and later ones the
@@ -123,6 +124,9 @@ func (l *Layout) bind(node int, key, address string) error {
 		l.Sockets[node] = map[string]*os.File{}
 	}
 	l.Sockets[node][key] = file
+	if !listener.Addr().(*net.TCPAddr).IP.IsLoopback() {
+		l.Exposed = append(l.Exposed, address)
+	}
 	if l.Nodes[node-1][key] == "" {
 		l.Nodes[node-1][key] = listener.Addr().String()
 	}
