@@ -177,18 +177,3 @@ type Call struct {
 type Return struct {
 	source.Span
 }
-
-// Children lists the expressions below r, for tla.Walk.
-func (r *Read) Children() []tla.Node { return r.Index }
-
-// Children lists the expressions below a, for tla.Walk.
-func (a *Access) Children() []tla.Node { return a.Index }
-
-// Children lists the expressions below w, for tla.Walk.
-func (w *Write) Children() []tla.Node { return append(append([]tla.Node{}, w.Index...), w.Value) }
-
-// Children lists the expressions below y, for tla.Walk.
-func (y *Yield) Children() []tla.Node { return []tla.Node{y.Value} }
-
-// Children lists the expressions below c, for tla.Walk.
-func (c *Call) Children() []tla.Node { return c.Args }

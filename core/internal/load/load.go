@@ -1,25 +1,58 @@
 package load
 
 import (
-	"errors"
-
+	"github.com/mpcal-link/mpcal-link/core/internal/resolve"
 	"github.com/mpcal-link/mpcal-link/core/internal/source"
+	"github.com/mpcal-link/mpcal-link/core/internal/syntax"
 	"github.com/mpcal-link/mpcal-link/core/internal/tla"
 )
 
-// File loads the module in a file. Mistakes in the text come back as source.Errors.
-func File(path string, options Options) (*Spec, error) { return nil, errors.ErrUnsupported }
+// File loads the first module in a file. Mistakes in the text come back as source.Errors.
+func File(path string, options Options) (*Spec, error) {
+	files, root, err := openRoot(path, options)
+	if err != nil {
+		return nil, err
+	}
+	if root == nil {
+		return nil, files.errs.Err()
+	}
+	spec := files.specify(root)
+	if err := files.errs.Err(); err != nil {
+		return nil, err
+	}
+	return spec, nil
+}
+
+// specify resolves the specification whose root is m.
+func (f *finder) specify(m *syntax.Module) *Spec {
+	spec := &Spec{Name: m.Name.Name}
+	r := &resolve.Resolver{Host: &host{finder: f, spec: spec}}
+	spec.resolver = r
+	spec.scope, spec.Assumptions = r.Root(m)
+	spec.Constants, spec.Variables, spec.Defs, spec.Files = r.Constants, r.Variables, r.Defs, f.files
+	spec.Warnings, _ = r.Warnings.Err().(source.Errors) //nolint:errorlint // Err wraps nothing
+	f.errs, r.Errors = append(f.errs, r.Errors...), nil
+	return spec
+}
 
 // Lookup returns what a name, such as Op or I!Op, means at the end of the root module, or nil.
-func (s *Spec) Lookup(name string) tla.Decl { return nil }
+func (s *Spec) Lookup(name string) tla.Decl { return s.scope.Lookup(name) }
 
 // LookupIn returns what a name means in a module, once for each distinct instance of that module.
-func (s *Spec) LookupIn(module, name string) []tla.Decl { return nil }
+func (s *Spec) LookupIn(module, name string) []tla.Decl { return s.resolver.LookupIn(module, name) }
 
 // Names lists the names that Lookup knows.
-func (s *Spec) Names() []string { return nil }
+func (s *Spec) Names() []string { return s.scope.Names() }
 
 // Expr resolves text, which starts at pos, as if it stood at the end of the root module within bound.
 func (s *Spec) Expr(text string, pos source.Pos, bound ...*tla.Bound) (tla.Expr, error) {
-	return nil, errors.ErrUnsupported
+	parsed, errs := syntax.ParseExpr(text, pos)
+	if len(errs) > 0 {
+		return nil, errs.Err()
+	}
+	e := s.scope.Binding(bound...).Expr(parsed)
+	if errs, s.resolver.Errors = s.resolver.Errors, nil; len(errs) > 0 {
+		return nil, errs.Err()
+	}
+	return e, nil
 }

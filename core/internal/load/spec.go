@@ -9,14 +9,15 @@ import (
 
 	"github.com/mpcal-link/mpcal-link/core/internal/flow"
 	"github.com/mpcal-link/mpcal-link/core/internal/lower"
+	"github.com/mpcal-link/mpcal-link/core/internal/resolve"
 	"github.com/mpcal-link/mpcal-link/core/internal/source"
 	"github.com/mpcal-link/mpcal-link/core/internal/tla"
 )
 
 // Options say where modules are found and how algorithms are read.
 //
-// A module is looked for in the file that names it, Overlays, the root file's folder, SearchPath,
-// the standard modules and Libraries, in that order.
+// A standard module with built-in operators is always that one. Any other is looked for in the files
+// already read, Overlays, the root file's folder, SearchPath, Libraries and the other standard modules.
 type Options struct {
 	SearchPath []string
 	Libraries  []fs.FS           // each holds Name.tla at its top
@@ -42,4 +43,7 @@ type Spec struct {
 	Algorithm *lower.Algorithm
 	Files     []source.File // all that were read but the standard modules, the root first
 	Warnings  source.Errors
+
+	resolver *resolve.Resolver
+	scope    *resolve.Scope
 }

@@ -36,3 +36,6 @@ func (f File) offset(pos Pos) int {
 	}
 	return len(f.Text)
 }
+
+// Before reports whether p comes before q in their file.
+func (p Pos) Before(q Pos) bool { return p.Line < q.Line || p.Line == q.Line && p.Column < q.Column }

@@ -36,6 +36,10 @@ type Def struct {
 	Lambda       bool
 	Recursive    bool // declared RECURSIVE, or a Function that uses its own name
 	Function     bool // written f[x \in S] == e; Body is then a Binder of kind Function
+	// Instance is the same for all the definitions that one INSTANCE made. It is 0 outside any.
+	Instance int
+	// Substitute marks what an instance's variable stands for, when that is not simply a variable.
+	Substitute bool
 
 	level levelSummary
 }

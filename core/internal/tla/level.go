@@ -34,10 +34,13 @@ func LevelOf(e Expr) Level {
 // Level returns the level of d's body.
 func (d *Def) Level() Level { return d.summary().level }
 
-// Settle records the levels of definitions that may use each other, once their bodies are complete.
+// Settle records the levels of definitions, once their bodies are complete. Unless one of them
+// is Recursive, each must come after those that it uses.
 func Settle(defs ...*Def) {
+	cyclic := false
 	for _, d := range defs {
 		d.level = levelSummary{known: true}
+		cyclic = cyclic || d.Recursive
 	}
 	for changed := true; changed; {
 		changed = false
@@ -45,7 +48,7 @@ func Settle(defs ...*Def) {
 			next := levelSummary{known: true}
 			next.add(d.Body)
 			grew := next.level > d.level.level || len(next.params) > len(d.level.params)
-			changed = changed || grew && d.Recursive
+			changed = changed || grew && cyclic
 			d.level = next
 		}
 	}

@@ -6,6 +6,7 @@ type Node = Expr
 // Composite is a node declared by another package, which lists its own children.
 type Composite interface {
 	Children() []Node
+	WithChildren([]Node) Node // a copy with other children
 }
 
 // Walk calls visit on n and, if that returns true, on everything below it in source order.
@@ -92,4 +93,29 @@ func children(n Node) (list []Node) {
 		return n.Children()
 	}
 	return list
+}
+
+// Uses reports whether n, or anything that Walk finds below it, applies one of the names that wanted accepts.
+func Uses(n Node, wanted func(Decl) bool) bool {
+	found := false
+	Walk(n, func(n Node) bool {
+		if d := NameOf(n); d != nil && wanted(d) {
+			found = true
+		}
+		return !found
+	})
+	return found
+}
+
+// NameOf returns the declaration that n itself names, or nil.
+func NameOf(n Node) Decl {
+	switch n := n.(type) {
+	case *Apply:
+		return n.Op
+	case *Operator:
+		return n.Op
+	case *Current:
+		return n.Var
+	}
+	return nil
 }

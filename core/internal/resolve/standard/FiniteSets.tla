@@ -1,0 +1,3 @@
+---- MODULE FiniteSets ----
+\* Its operators are built in.
+====

@@ -1,0 +1,4 @@
+---- MODULE Integers ----
+\* Its operators are built in.
+EXTENDS Naturals
+====

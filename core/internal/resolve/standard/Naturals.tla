@@ -1,0 +1,3 @@
+---- MODULE Naturals ----
+\* Its operators are built in.
+====

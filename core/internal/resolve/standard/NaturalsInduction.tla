@@ -1,0 +1,4 @@
+---- MODULE NaturalsInduction ----
+\* Proofs are skipped, so the theorems of this module are left out.
+EXTENDS Integers
+====

@@ -1,0 +1,4 @@
+---- MODULE Reals ----
+\* Its operators are built in.
+EXTENDS Integers
+====

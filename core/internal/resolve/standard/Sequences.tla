@@ -1,0 +1,3 @@
+---- MODULE Sequences ----
+\* Its operators are built in.
+====

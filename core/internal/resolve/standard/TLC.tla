@@ -1,0 +1,3 @@
+---- MODULE TLC ----
+\* Its operators are built in.
+====
