@@ -13,7 +13,7 @@ const apiVersion = "3.4.0"
 
 // localHeader needs no quorum, so that a cluster in trouble can still be inspected.
 func (s *Server) localHeader(ctx context.Context) (*pb.ResponseHeader, error) {
-	_, header, err := s.call(ctx, kindLocal, 0, emptyRead)
+	_, header, err := s.call(ctx, kindLocal, emptyRead)
 	return header, err
 }
 
@@ -23,14 +23,13 @@ func (s *Server) Status(ctx context.Context, _ *pb.StatusRequest) (*pb.StatusRes
 	if err != nil {
 		return nil, err
 	}
-	leader, term := s.node.Leadership()
-	size := s.node.DiskBytes()
+	size := diskBytes(s.node.Dir)
 	response := &pb.StatusResponse{
 		Header: header, Version: apiVersion,
 		DbSize: size, DbSizeInUse: size,
-		Leader: uint64(leader), RaftTerm: term,
+		Leader: s.node.Leader(), RaftTerm: header.RaftTerm,
 	}
-	if leader == 0 {
+	if response.Leader == 0 {
 		response.Errors = []string{rpctypes.ErrNoLeader.Error()}
 	}
 	return response, nil

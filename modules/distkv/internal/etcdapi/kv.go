@@ -63,9 +63,8 @@ func (s *Server) Txn(ctx context.Context, r *pb.TxnRequest) (*pb.TxnResponse, er
 }
 
 func (s *Server) submit(ctx context.Context, request proto.Message, kind, op core.Value) (core.Value, *pb.ResponseHeader, error) {
-	size := proto.Size(request)
-	if size > maxRequestBytes {
+	if proto.Size(request) > maxRequestBytes {
 		return core.Value{}, nil, rpctypes.ErrGRPCRequestTooLarge
 	}
-	return s.call(ctx, kind, size, op)
+	return s.call(ctx, kind, op)
 }

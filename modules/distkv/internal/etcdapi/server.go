@@ -41,10 +41,10 @@ type Node struct {
 	ID        int
 	Cluster   uint64
 	Addresses []string // where each node serves this API; the first is node 1's
+	Dir       string   // holds the store's files
 
-	// Leadership is advisory. The leader is 0 when there is none, or none is known.
-	Leadership func() (leader int, term uint64)
-	DiskBytes  func() int64
+	// Leader and Term are advisory. The leader is 0 when there is none, or none is known.
+	Leader, Term func() uint64
 }
 
 // Server answers etcd's clients on one node.
@@ -86,12 +86,16 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 
 // Probe succeeds if the node can answer a linearizable read.
 func (s *Server) Probe(ctx context.Context) error {
-	_, _, err := s.call(ctx, kindRead, 0, emptyRead)
+	_, _, err := s.call(ctx, kindRead, emptyRead)
 	return err
 }
 
 // call runs an operation and returns its result, with the header of the response.
-func (s *Server) call(ctx context.Context, kind core.Value, size int, op core.Value) (core.Value, *pb.ResponseHeader, error) {
+func (s *Server) call(ctx context.Context, kind, op core.Value) (core.Value, *pb.ResponseHeader, error) {
+	size := op.Size()
+	if size > maxOpBytes {
+		return core.Value{}, nil, rpctypes.ErrGRPCRequestTooLarge
+	}
 	if _, limited := ctx.Deadline(); !limited {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, s.timeLimit)
@@ -105,11 +109,10 @@ func (s *Server) call(ctx context.Context, kind core.Value, size int, op core.Va
 	if err := replyError(reply); err != nil {
 		return core.Value{}, nil, err
 	}
-	_, term := s.node.Leadership()
 	return reply.Field("result"), &pb.ResponseHeader{
 		ClusterId: s.node.Cluster,
 		MemberId:  uint64(s.node.ID),
 		Revision:  reply.Field("revision").Int(),
-		RaftTerm:  term,
+		RaftTerm:  s.node.Term(),
 	}, nil
 }

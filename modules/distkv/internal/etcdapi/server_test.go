@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -29,8 +30,9 @@ func serve(t *testing.T, call callFunc) *clientv3.Client {
 	}
 	server := NewServer(Node{
 		Call: call, ID: 2, Cluster: 77, Addresses: []string{"", listener.Addr().String()},
-		Leadership: func() (int, uint64) { return 0, 5 },
-		DiskBytes:  func() int64 { return 4096 },
+		Dir:    t.TempDir(),
+		Leader: func() uint64 { return 0 },
+		Term:   func() uint64 { return 5 },
 	})
 	server.timeLimit = 20 * time.Millisecond
 	stopped := make(chan error)
@@ -86,8 +88,8 @@ func TestNodeWithoutQuorumCanBeInspected(t *testing.T) {
 		t.Fatal(err)
 	}
 	header := status.Header
-	got := fmt.Sprint(header.ClusterId, header.MemberId, header.Revision, header.RaftTerm, status.DbSize, status.Errors)
-	if want := "77 2 9 5 4096 [etcdserver: no leader]"; got != want {
+	got := fmt.Sprint(header.ClusterId, header.MemberId, header.Revision, header.RaftTerm, status.Errors)
+	if want := "77 2 9 5 [etcdserver: no leader]"; got != want {
 		t.Errorf("the status is %s, want %s", got, want)
 	}
 	if list, err := client.MemberList(t.Context()); err != nil || len(list.Members) != 2 || len(list.Members[0].ClientURLs) != 0 {
@@ -138,6 +140,11 @@ func TestTransactionsReachTheStoreOnlyWhenValid(t *testing.T) {
 		return core.NewShape("error").Record(reason), nil
 	})
 	longest := strings.Repeat("k", maxKeyBytes)
+	wide := gets(30)
+	for range 2 {
+		wide = &pb.TxnRequest{Success: slices.Repeat([]*pb.RequestOp{nest(wide)}, 49)}
+	}
+	wide.Failure = wide.Success[:40]
 	for name, c := range map[string]struct {
 		txn  *pb.TxnRequest
 		want string
@@ -150,6 +157,7 @@ func TestTransactionsReachTheStoreOnlyWhenValid(t *testing.T) {
 		"129 operations":           {gets(129), "too many operations"},
 		"100 around 28":            {gets(99, nest(gets(28))), "as read"},
 		"100 around 29":            {gets(99, nest(gets(29))), "too many operations"},
+		"130,000 tiny reads":       {wide, "request is too large"},
 		"one key in each branch":   {then(nest(either(put("k"), put("k")))), "as write"},
 		"one key twice":            {then(put("k"), nest(either(get(false), put("k")))), "duplicate key"},
 		"put inside a delete":      {then(put("b"), del("a", "c")), "duplicate key"},

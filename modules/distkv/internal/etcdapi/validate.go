@@ -13,6 +13,9 @@ const (
 	maxRequestBytes = 1536 << 10 // etcd's default
 	maxTxnOps       = 128        // etcd's default
 	maxKeyBytes     = 64_000     // Badger takes 65,000, with our prefix
+	// maxOpBytes bounds a request as a value, which is far larger if it nests many tiny operations.
+	// It must fit in one event of the link.
+	maxOpBytes = 8 << 20
 )
 
 var (
