@@ -148,7 +148,10 @@ func TestClusterFileRunsOneNodeAtATime(t *testing.T) {
 
 	start(t, dir, args("cluster.toml", "1")...).awaitReady()
 	nodes := two.status().Nodes
-	equal(t, tell(nodes[0].Lone, "/cluster"), tell(nodes[1].Lone, "/cluster"))
+	// A node that a later release adds must arrive at the same id: the first 63 bits of SHA-256("orders/2").
+	for _, node := range nodes {
+		equal(t, tell(node.Lone, "/cluster"), "9080084449330591712")
+	}
 	equal(t, tell(nodes[0].Lone, "/address?node=2&name=peer"), tell(nodes[1].Lone, "/bound?name=peer"))
 	refused(t, dir, "cluster.toml:4:1: cannot listen for lone", args("cluster.toml", "1", "--data", "new")...)
 	refused(t, dir, "--node must be an id in cluster.toml, from 1 to 2, not 3", args("cluster.toml", "3")...)

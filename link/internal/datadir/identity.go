@@ -26,10 +26,10 @@ type Identity struct {
 }
 
 // complete fills in a new identity. Nodes on different machines share only their cluster file,
-// so there the id comes from the cluster's name.
+// so there the id comes from the cluster's name and size: nodes that disagree on a majority are not one cluster.
 func (id *Identity) complete() {
-	seed := id.Name
-	if seed == "" {
+	seed := fmt.Sprintf("%s/%d", id.Name, id.Nodes)
+	if id.Name == "" {
 		seed = rand.Text()
 	}
 	digest := sha256.Sum256([]byte(seed))

@@ -16,6 +16,9 @@ import (
 	"golang.org/x/text/transform"
 )
 
+// clusterName has one spelling however an editor saves it, as the cluster's id depends on its bytes.
+var clusterName = regexp.MustCompile(`^[\w.-]+$`)
+
 // File is a cluster file: the same text on every machine.
 type File struct {
 	Name  string
@@ -80,8 +83,8 @@ func (f *File) parse(text []byte) error {
 			f.nodes[len(f.nodes)-1].entries[e.key] = e
 		case e.key != "name":
 			return fmt.Errorf("%s: unknown key %s; a cluster file has a name and then a [[node]] for each node", e.at, e.key)
-		case e.kind != unstable.String || e.text == "":
-			return fmt.Errorf("%s: name must be a string that is not empty", e.at)
+		case e.kind != unstable.String || !clusterName.MatchString(e.text):
+			return fmt.Errorf("%s: name must be a string of ASCII letters, digits, dots, - and _", e.at)
 		default:
 			f.Name = e.text
 		}

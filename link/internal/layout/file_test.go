@@ -50,6 +50,7 @@ func TestMistakesHavePositions(t *testing.T) {
 	for _, c := range []struct{ old, new, want string }{
 		{`name = "orders"`, ``, `c.toml:1:1: the cluster needs a name`},
 		{`"orders"`, `7`, `c.toml:1:1: name must be a string`},
+		{`"orders"`, `"café"`, `c.toml:1:1: name must be a string of ASCII letters`},
 		{`name =`, `title =`, `c.toml:1:1: unknown key title`},
 		{`"orders"`, `orders`, `c.toml:1:8: `},
 		{`[[node]] #`, `[[nodes]] #`, `c.toml:8:3: unknown table nodes`},
