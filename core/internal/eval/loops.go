@@ -1,0 +1,163 @@
+package eval
+
+import (
+	"math"
+
+	"github.com/mpcal-link/mpcal-link/core/internal/tla"
+	"github.com/mpcal-link/mpcal-link/core/internal/value"
+)
+
+func unpack(x value.Value, n int) []value.Value {
+	if !value.IsSequence(x) || value.Len(x) != int64(n) {
+		value.Fail("expected a tuple of %d, found %s", n, x.Brief())
+	}
+	return value.Items(x)
+}
+
+func (p *pattern) bind(m *Machine, x value.Value) {
+	if p.parts == nil {
+		m.locals[p.slot] = x
+		return
+	}
+	for i, item := range unpack(x, len(p.parts)) {
+		p.parts[i].bind(m, item)
+	}
+}
+
+// slots lists those that a pattern binds.
+func (p *pattern) slots() (slots []int) {
+	if p.parts == nil {
+		return []int{p.slot}
+	}
+	for _, part := range p.parts {
+		slots = append(slots, part.slots()...)
+	}
+	return slots
+}
+
+// visiting charges for a walk over a set, while folding.
+func (m *Machine) visiting(set value.Value) value.Value {
+	if m.folding {
+		if size := value.SizeBound(set); !math.IsInf(size, 1) {
+			m.spend(int64(min(size, foldingFuel+1)))
+		}
+	}
+	return set
+}
+
+// search returns the first element of a set for which body gives want, or an absent value.
+func (m *Machine) search(set value.Value, p *pattern, body func(*Machine) bool, want bool) value.Value {
+	if lo, hi, isRange := value.Bounds(m.visiting(set)); isRange {
+		for n := lo; ; n++ {
+			if p.bind(m, value.Int(n)); body(m) == want {
+				return value.Int(n)
+			}
+			if n == hi {
+				return value.Value{}
+			}
+		}
+	}
+	for _, x := range value.Elements(set) {
+		if p.bind(m, x); body(m) == want {
+			return x
+		}
+	}
+	return value.Value{}
+}
+
+// image compiles the value of args[1] for each element of args[0], and returns that set too.
+func (c *compiler) image(t *Term) func(*Machine) (value.Value, []value.Value) {
+	set, pattern, body := c.value(t.args[0]), t.pattern, c.value(t.args[1])
+	return func(m *Machine) (value.Value, []value.Value) {
+		domain := m.visiting(set(m))
+		elements := value.Elements(domain)
+		results := make([]value.Value, len(elements))
+		for i, x := range elements {
+			pattern.bind(m, x)
+			results[i] = body(m)
+		}
+		return domain, results
+	}
+}
+
+// comprehension compiles the terms that walk a set or a sequence to make a value.
+func (c *compiler) comprehension(t *Term) valueFn {
+	switch t.op {
+	case opImage:
+		image := c.image(t)
+		return func(m *Machine) value.Value {
+			_, results := image(m)
+			return value.SetOf(results...)
+		}
+	case opFunction:
+		image := c.image(t)
+		return func(m *Machine) value.Value { return value.Function(image(m)) }
+	case opBeta:
+		return c.beta(t)
+	case tla.Union:
+		return c.union(t.args[0])
+	}
+	over, pattern, body := c.value(t.args[0]), t.pattern, c.test(t.args[1])
+	switch t.op {
+	case opChoose:
+		return func(m *Machine) value.Value {
+			set := over(m)
+			chosen := m.search(set, pattern, body, true)
+			if chosen.Absent() {
+				value.Fail("CHOOSE finds nothing that satisfies its condition in %s", set.Brief())
+			}
+			return chosen
+		}
+	case opFilter:
+		return func(m *Machine) value.Value {
+			return value.Filter(m.visiting(over(m)), func(x value.Value) bool {
+				pattern.bind(m, x)
+				return body(m)
+			})
+		}
+	case tla.SelectSeq:
+		return func(m *Machine) value.Value {
+			return value.SelectSeq(over(m), func(x value.Value) bool {
+				pattern.parts[0].bind(m, x)
+				return body(m)
+			})
+		}
+	}
+	return func(m *Machine) value.Value {
+		return value.SortSeq(over(m), func(a, b value.Value) bool {
+			pattern.parts[0].bind(m, a)
+			pattern.parts[1].bind(m, b)
+			return body(m)
+		})
+	}
+}
+
+func (c *compiler) beta(t *Term) valueFn {
+	f := t.args[0]
+	key, inDomain, body := c.value(t.args[1]), c.member(f.args[0]), c.value(f.args[1])
+	return func(m *Machine) value.Value {
+		x := key(m)
+		if !inDomain(m, x) {
+			value.Fail("%s is not in the domain of the function defined at %s", x.Brief(), f.pos)
+		}
+		f.pattern.bind(m, x)
+		return body(m)
+	}
+}
+
+// union compiles UNION. It avoids making a set of the sets, since that lists them and they may be infinite.
+func (c *compiler) union(sets *Term) valueFn {
+	switch sets.op {
+	case opImage:
+		image := c.image(sets)
+		return func(m *Machine) value.Value {
+			_, results := image(m)
+			return value.UnionOf(results)
+		}
+	case tla.SetOf:
+		args := c.values(sets.args)
+		return func(m *Machine) value.Value { return value.UnionOf(evaluateAll(m, args)) }
+	}
+	f := c.value(sets)
+	return func(m *Machine) value.Value { return value.BigUnion(m.visiting(f(m))) }
+}

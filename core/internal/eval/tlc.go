@@ -1,0 +1,140 @@
+package eval
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/mpcal-link/mpcal-link/core/internal/tla"
+	"github.com/mpcal-link/mpcal-link/core/internal/value"
+)
+
+// tlcOperator compiles the operators of the TLC module that have effects, and refuses what has no value.
+func (c *compiler) tlcOperator(t *Term) valueFn {
+	if t.has(temporal) {
+		return failing("a temporal formula has no value in one state or step")
+	}
+	args := c.values(t.args)
+	switch t.op {
+	case tla.Print, tla.PrintT:
+		return func(m *Machine) value.Value {
+			m.effect()
+			shown, result := args[0](m), value.True
+			if len(args) > 1 {
+				result = args[1](m)
+			}
+			m.print(shown)
+			return result
+		}
+	case tla.Assert:
+		holds := c.test(t.args[0])
+		return func(m *Machine) value.Value {
+			if !holds(m) {
+				message := args[1](m)
+				if message.Kind() == value.KindString {
+					panic(&assertion{message.Text()})
+				}
+				panic(&assertion{printed(message)})
+			}
+			return value.True
+		}
+	case tla.TLCGet:
+		return func(m *Machine) value.Value { return m.register(args[0](m), value.Value{}) }
+	case tla.TLCSet:
+		return func(m *Machine) value.Value { return m.register(args[0](m), args[1](m)) }
+	case tla.JavaTime:
+		return func(m *Machine) value.Value {
+			m.effect()
+			m.polls++
+			return value.Int(time.Now().Unix())
+		}
+	case tla.RandomElement:
+		return func(m *Machine) value.Value { return m.draw(args[0](m)) }
+	}
+	return failing(fmt.Sprintf("%s cannot be evaluated", t.op))
+}
+
+// effect keeps the evaluations under way from being folded or remembered.
+func (m *Machine) effect() {
+	if m.folding {
+		panic(notConstant{})
+	}
+	m.effects++
+}
+
+// printed writes a value alike however it was built, if it can be listed.
+func printed(v value.Value) string {
+	_ = value.Catch(func() { v = value.Listed(v) })
+	return v.String()
+}
+
+func (m *Machine) print(v value.Value) {
+	shared := &m.code.program.effects
+	if shared.print == nil || m.tracing || m.code.quiet {
+		return
+	}
+	shared.Lock()
+	defer shared.Unlock()
+	fmt.Fprintln(shared.print, printed(v))
+}
+
+// register is TLCSet, or TLCGet if v is absent. All workers share the registers.
+func (m *Machine) register(key, v value.Value) value.Value {
+	m.effect()
+	m.polls++
+	if key.Kind() != value.KindInt {
+		value.Fail("TLCGet and TLCSet are supported for numbered registers only, not for %s", key.Brief())
+	}
+	shared := &m.code.program.effects
+	shared.Lock()
+	defer shared.Unlock()
+	if !v.Absent() {
+		if !m.tracing && !m.code.quiet {
+			shared.registers[key.Int()] = v
+		}
+		return value.True
+	}
+	if v = shared.registers[key.Int()]; v.Absent() {
+		value.Fail("TLCGet(%d) comes before any TLCSet of that register", key.Int())
+	}
+	return v
+}
+
+// draw is RandomElement. It is seeded by the current state, so that a trace can be replayed.
+func (m *Machine) draw(set value.Value) value.Value {
+	m.effect()
+	size := value.Cardinality(set)
+	if size == 0 {
+		value.Fail("RandomElement of an empty set")
+	}
+	var seed uint64
+	if m.settling == 0 && m.loaded {
+		seed = value.Hash(value.Tuple(m.code.Decode(m.ids[m.base:])...))
+	}
+	m.draws++
+	return value.Nth(set, rand.New(rand.NewPCG(seed, m.draws)).Int64N(size))
+}
+
+const maxPermuted = 9
+
+func permutations(set value.Value) value.Value {
+	items := slices.Clone(value.Elements(set))
+	if len(items) > maxPermuted {
+		value.Fail("a set of %d elements has too many permutations to list", len(items))
+	}
+	var all []value.Value
+	var arrange func(i int)
+	arrange = func(i int) {
+		if i == len(items) {
+			all = append(all, value.Function(set, slices.Clone(items)))
+		}
+		for j := i; j < len(items); j++ {
+			items[i], items[j] = items[j], items[i]
+			arrange(i + 1)
+			items[i], items[j] = items[j], items[i]
+		}
+	}
+	arrange(0)
+	return value.SetOf(all...)
+}

@@ -1,0 +1,107 @@
+// Package tlamodel makes a model for the search out of a specification and its configuration.
+//
+// It reads a configuration as TLC does. A SPECIFICATION is taken apart into an initial predicate, a next-state
+// action and fairness. A PROPERTY is taken apart the same way, so that its safety parts are checked during the
+// search and get shortest counterexamples. Whatever cannot be checked is an error, never left out.
+package tlamodel
+
+import (
+	"errors"
+	"io"
+
+	"github.com/mpcal-link/mpcal-link/core/internal/config"
+	"github.com/mpcal-link/mpcal-link/core/internal/eval"
+	"github.com/mpcal-link/mpcal-link/core/internal/load"
+	"github.com/mpcal-link/mpcal-link/core/internal/search"
+)
+
+// Options say how a model is evaluated.
+type Options struct {
+	Print io.Writer // for the spec's Print, PrintT and print; nil discards
+	// Plain and CacheBytes are those of eval.Options.
+	Plain      bool
+	CacheBytes int64
+}
+
+// Model is a specification with values for its constants, and what to check of it. It is a search.Model.
+type Model struct {
+	spec       *load.Spec
+	plan       search.Plan
+	code       *eval.Code
+	initial    *eval.Initial // nil if the configuration names no behaviour
+	actions    []*eval.Action
+	predicates []*eval.Predicate // by search.Pred, less one
+	key        *eval.Key
+	alias      *eval.Function
+}
+
+// New builds a model. Mistakes in the configuration, and what cannot be checked, come back as source.Errors.
+func New(spec *load.Spec, cfg *config.Config, options Options) (m *Model, err error) {
+	b := &builder{Model: &Model{spec: spec}, cfg: cfg, numbers: map[*eval.Term]search.Pred{}}
+	overrides := b.overrides()
+	if err := b.errors.Err(); err != nil {
+		return nil, err
+	}
+	defer eval.Recover(&err)
+	b.program = eval.NewProgram(eval.Options{
+		Variables: spec.Variables, Overrides: overrides,
+		Print: options.Print, Plain: options.Plain, CacheBytes: options.CacheBytes,
+	})
+	b.build()
+	if err := b.errors.Err(); err != nil {
+		return nil, err
+	}
+	return b.Model, nil
+}
+
+// Plan says what to check.
+func (m *Model) Plan() *search.Plan { return &m.plan }
+
+// NewWorker returns an evaluator for one goroutine.
+func (m *Model) NewWorker() search.Worker { return &worker{m, m.code.NewMachine()} }
+
+type worker struct {
+	model   *Model
+	machine *eval.Machine
+}
+
+func (w *worker) Init(yield func(search.State) bool) error {
+	if w.model.initial == nil {
+		return nil
+	}
+	return verdict(w.model.initial.States(yield))
+}
+
+type sink search.Successors
+
+func (out *sink) Add(label uint32, s []uint32) []uint32 {
+	return (*search.Successors)(out).Add(search.Action(label), s)
+}
+
+func (w *worker) Next(s search.State, out *search.Successors) error {
+	return verdict(w.machine.Next(w.model.actions, s, (*sink)(out)))
+}
+
+func (w *worker) Holds(p search.Pred, s search.State) (bool, error) { return w.HoldsOn(p, s, nil) }
+
+func (w *worker) HoldsOn(p search.Pred, s, t search.State) (bool, error) {
+	holds, err := w.machine.Holds(w.model.predicates[p-1], s, t)
+	return holds, verdict(err)
+}
+
+func (w *worker) Key(s search.State) ([]uint32, error) {
+	key, err := w.machine.Key(w.model.key, s)
+	return key, verdict(err)
+}
+
+// verdict tells the search which errors are violations.
+func verdict(err error) error {
+	if err == nil {
+		return nil
+	}
+	var failed *eval.AssertionError
+	if errors.As(err, &failed) {
+		return &search.AssertionError{Pos: failed.Pos, Message: failed.Message}
+	}
+	return err
+}
