@@ -43,7 +43,7 @@ type Result struct {
 	Depth     int     `json:"depth"`
 	Queued    uint64  `json:"queued,omitempty"`
 	Runs      int     `json:"runs,omitempty"`
-	Seed      uint64  `json:"seed,omitempty"`
+	Seed      *uint64 `json:"seed,omitempty"`
 	Seconds   float64 `json:"seconds"`
 	Cached    bool    `json:"cached,omitempty"`
 

@@ -87,7 +87,7 @@ func (r *Result) summary() string {
 			facts = append(facts, comma(r.Queued)+" left to explore")
 		}
 	case Simulation:
-		facts = append(facts, Count(uint64(r.Runs), "run"), Count(r.Generated, "state")+" generated", fmt.Sprint("seed ", r.Seed))
+		facts = append(facts, Count(uint64(r.Runs), "run"), Count(r.Generated, "state")+" generated", fmt.Sprint("seed ", *r.Seed))
 	}
 	if r.Cached {
 		facts = append(facts, "unchanged since it was checked")

@@ -1,0 +1,165 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/mpcal-link/mpcal-link/core"
+)
+
+const (
+	checkViolated   exitStatus = 1
+	checkIncomplete exitStatus = 3
+
+	// memoryShare is the default limit, as a part of what the machine or container has.
+	memoryShare = 0.7
+	leastMemory = 16 << 20
+)
+
+type checkFlags struct {
+	core.CheckOptions
+	memory, junit, save   string
+	json, github, noCache bool
+}
+
+func init() {
+	var f checkFlags
+	cmd := &cobra.Command{
+		Use:   "check TARGET...",
+		Short: "Model-check specs and modules",
+		Long: `Model-check each target: a .tla file, a module's folder, or FOLDER/... for every module under FOLDER.
+
+Exit status: 0 all holds, 1 something is violated, 2 bad input, 3 incomplete.`,
+		Example: `  mpcal-link check Lock.tla --const N=4
+  mpcal-link check Lock.tla --simulate --seed 7
+  mpcal-link check modules/... --model 'quick*' --junit check.xml`,
+		RunE: func(cmd *cobra.Command, targets []string) error { return f.run(cmd, targets) },
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&f.Config, "config", "", "the model's configuration `FILE` (default: the .cfg beside a spec, or a module's models)")
+	flags.StringArrayVar(&f.Models, "model", nil, "check only a module's models that match this `GLOB` (repeatable)")
+	flags.StringArrayVar(&f.Constants, "const", nil, "set a constant, as `NAME=VALUE` (repeatable)")
+	flags.StringArrayVarP(&f.SearchPath, "include", "I", nil, "also look for TLA+ modules in `DIR` (repeatable)")
+	flags.BoolVar(&f.Translation, "translation", false, "check the TLA+ between the translation markers, not the algorithm")
+	flags.IntVar(&f.Workers, "workers", 0, "search on `N` threads (default: one for each core)")
+	flags.StringVar(&f.memory, "memory", "", "stop as incomplete at this `SIZE`, such as 4GiB (default: 70% of the memory)")
+	flags.DurationVar(&f.Timeout, "timeout", 0, "stop each model as incomplete after this long, such as 10m")
+	flags.BoolVar(&f.Simulate, "simulate", false, "check random behaviours instead of all")
+	flags.IntVar(&f.Runs, "runs", 0, "simulate `N` behaviours (default 10000)")
+	flags.IntVar(&f.Depth, "depth", 0, "simulate behaviours of up to `N` states (default 200)")
+	flags.Uint64Var(&f.Seed, "seed", 0, "simulate with seed `N`")
+	flags.StringVar(&f.save, "save", "", "write the first counterexample to `FILE`")
+	flags.StringVar(&f.Replay, "replay", "", "check only the counterexample saved in `FILE`")
+	flags.BoolVar(&f.json, "json", false, "print the result as one JSON object")
+	flags.StringVar(&f.junit, "junit", "", "write JUnit XML to `FILE`")
+	flags.BoolVar(&f.github, "github", false, "print GitHub annotations")
+	flags.StringVar(&f.Cache, "cache", "", "keep modules' passes in `DIR` (default: in the user's cache folder)")
+	flags.BoolVar(&f.noCache, "no-cache", false, "check unchanged modules again")
+	root.AddCommand(cmd)
+}
+
+func (f *checkFlags) run(cmd *cobra.Command, targets []string) error {
+	if err := f.settle(); err != nil {
+		return err
+	}
+	stdout := cmd.OutOrStdout()
+	progress := newProgressLine(os.Stderr)
+	f.Output, f.Log, f.Progress = stdout, progress, progress.show
+	annotations := stdout
+	if f.json {
+		f.Output, annotations = nil, progress
+	}
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // so that a second Ctrl-C ends the process at once
+
+	// GitHub obeys commands in any line of a log, so they are turned off while a spec's own text is printed.
+	resume := rand.Text()
+	if f.github {
+		fmt.Fprintf(annotations, "::stop-commands::%s\n", resume)
+	}
+	report := core.Check(ctx, f.CheckOptions, targets...)
+	var errs []error
+	if f.json {
+		errs = append(errs, report.WriteJSON(stdout))
+	}
+	if f.github {
+		fmt.Fprintf(annotations, "::%s::\n", resume)
+		errs = append(errs, report.WriteAnnotations(annotations))
+	}
+	errs = append(errs, writeReport(f.junit, report.WriteJUnit))
+	if err := writeReport(f.save, report.WriteCounterexample); !errors.Is(err, core.ErrNoCounterexample) {
+		errs = append(errs, err)
+	}
+	if err := errors.Join(errs...); err != nil {
+		return err
+	}
+	switch report.Verdict() {
+	case "ok":
+		return nil
+	case "error":
+		return exitStatus(badInput)
+	case "incomplete":
+		return checkIncomplete
+	}
+	return checkViolated
+}
+
+// settle checks the flags that are the command's own, and fills in their defaults.
+func (f *checkFlags) settle() (err error) {
+	for _, output := range []string{f.save, f.junit} {
+		if kind := strings.ToLower(filepath.Ext(output)); kind == ".tla" || kind == ".cfg" || kind == ".toml" {
+			return fmt.Errorf("--save and --junit name a file to write, and %s looks like an input", output)
+		}
+	}
+	if f.memory == "" {
+		// Where the memory cannot be learnt there is no limit.
+		system, _ := memlimit.FromSystem()
+		if container, err := memlimit.FromCgroup(); err == nil {
+			system = min(system, container)
+		}
+		f.Memory = uint64(memoryShare * float64(system))
+	} else if f.Memory, err = humanize.ParseBytes(f.memory); err != nil || f.Memory < leastMemory {
+		return fmt.Errorf("--memory %s: want a size of at least %s, such as 500MiB or 4GiB", f.memory, humanize.IBytes(leastMemory))
+	}
+	if f.Memory > 0 {
+		debug.SetMemoryLimit(int64(min(f.Memory, math.MaxInt64)))
+	}
+	if f.noCache {
+		f.Cache = ""
+	} else if folder, err := os.UserCacheDir(); f.Cache == "" && err == nil {
+		f.Cache = filepath.Join(folder, "mpcal-link", "check")
+	}
+	return nil
+}
+
+// writeReport leaves the file as it was if there is nothing to write.
+func writeReport(path string, write func(io.Writer) error) error {
+	if path == "" {
+		return nil
+	}
+	var content bytes.Buffer
+	if err := write(&content); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(path, content.Bytes(), 0o666)
+}

@@ -1,0 +1,133 @@
+// Package check takes the targets of a check to a report: it finds their models, loads each, and searches it.
+//
+// It is where the TLA+ front end meets the engine. Whatever goes wrong with one model becomes that model's result, so
+// one run reports on them all, and a script gets the same form of answer for an error as for a pass.
+package check
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/mpcal-link/mpcal-link/core/internal/report"
+	"github.com/mpcal-link/mpcal-link/core/internal/search"
+	"github.com/mpcal-link/mpcal-link/core/internal/source"
+)
+
+// Options are documented at core.CheckOptions, which has the same fields.
+type Options struct {
+	Config      string
+	Models      []string
+	Constants   []string
+	SearchPath  []string
+	Translation bool
+
+	Workers int
+	Memory  uint64
+	Timeout time.Duration
+
+	Simulate    bool
+	Runs, Depth int
+	Seed        uint64
+
+	Replay string
+	Cache  string
+
+	Output, Log io.Writer
+	Progress    func(line string)
+}
+
+type checker struct {
+	Options
+	ctx    context.Context
+	stop   context.CancelCauseFunc
+	script *search.Script
+	report report.Report
+}
+
+// Run checks the targets in turn. The report has at least one result.
+func Run(ctx context.Context, options Options, names []string) report.Report {
+	if options.Output == nil {
+		options.Output = io.Discard
+	}
+	if options.Log == nil {
+		options.Log = io.Discard
+	}
+	c := &checker{Options: options}
+	c.ctx, c.stop = context.WithCancelCause(ctx)
+	defer c.stop(nil)
+	targets, err := c.prepare(names)
+	if err != nil {
+		c.publish(failure("", "", err))
+	}
+	for _, t := range targets {
+		switch {
+		case t.err != nil:
+			c.publish(failure(t.path, "", t.err))
+		case t.module:
+			c.checkModule(t)
+		default:
+			c.publish(c.checkModel(t, t.configs[0]).Result)
+		}
+	}
+	fmt.Fprint(c.Output, c.report.Summary())
+	return c.report
+}
+
+func (c *checker) prepare(names []string) ([]target, error) {
+	switch {
+	case len(names) == 0:
+		return nil, errors.New("nothing to check: name a .tla file, a module's folder, or FOLDER/...")
+	case c.Workers < 0 || c.Runs < 0 || c.Depth < 0 || c.Timeout < 0:
+		return nil, errors.New("--workers, --runs, --depth and --timeout cannot be negative")
+	case c.Config != "" && len(c.Models) > 0:
+		return nil, errors.New("--config and --model both choose the model; give one of them")
+	case c.Replay != "" && c.Simulate:
+		return nil, errors.New("--replay follows one behaviour, so it cannot go with --simulate")
+	}
+	targets, err := c.findTargets(names)
+	if err != nil || c.Replay == "" {
+		return targets, err
+	}
+	if len(targets) > 1 || len(targets[0].configs) > 1 {
+		return nil, errors.New("--replay needs one model: name one target and, for a module, one --model")
+	}
+	script, err := report.ReadScript(c.Replay)
+	if err != nil {
+		return nil, err
+	}
+	c.script = &script
+	return targets, nil
+}
+
+func (c *checker) publish(result *report.Result) {
+	c.report = append(c.report, result)
+	if result.Verdict == search.Error {
+		fmt.Fprint(c.Log, result)
+	} else {
+		fmt.Fprint(c.Output, result)
+	}
+}
+
+func failure(target, config string, err error) *report.Result {
+	return &report.Result{Verdict: search.Error, Target: target, Config: config, Problems: notes(err)}
+}
+
+// notes takes an error apart into its positions and messages.
+func notes(err error) (list []report.Note) {
+	var mistakes source.Errors
+	switch e := err.(type) { //nolint:errorlint // a wrapper's own words must be kept, so it is not looked through
+	case source.Errors:
+		mistakes = e
+	case *source.Error:
+		mistakes = source.Errors{e}
+	default:
+		return []report.Note{{Message: err.Error()}}
+	}
+	for _, mistake := range mistakes {
+		list = append(list, report.At(mistake.Pos, mistake.Message))
+	}
+	return list
+}
