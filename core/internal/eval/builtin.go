@@ -118,6 +118,7 @@ func (p *Program) actionOperator(op tla.Builtin, args []*meaning, at site) *Term
 		t := p.failure(at.pos, "%s cannot be evaluated under a prime, or in an initial predicate", op)
 		t.traits, t.cost = t.traits|readsNext, worthKeeping
 		if op == tla.WeakFair || op == tla.StrongFair {
+			t = p.node(op, at.pos, t, t) // ExpandInitial's caller skips it
 			t.traits |= temporal
 		}
 		return t
