@@ -6,6 +6,7 @@ import (
 	"embed"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"github.com/mpcal-link/mpcal-link/proto/contracts"
 )
@@ -23,6 +24,21 @@ func Libraries() []fs.FS {
 		panic(err) // the name is a valid one
 	}
 	return []fs.FS{library, contracts.Files()}
+}
+
+// Contract returns the text of a built-in contract, if there is one of that name.
+func Contract(name string) (string, bool) {
+	text, err := fs.ReadFile(contracts.Files(), name+".tla")
+	return string(text), err == nil
+}
+
+// Contracts lists the built-in contracts.
+func Contracts() []string {
+	names, _ := fs.Glob(contracts.Files(), "*.tla") // the pattern is a valid one
+	for i, name := range names {
+		names[i] = strings.TrimSuffix(name, ".tla")
+	}
+	return names
 }
 
 // Kind is a stock resource, by its name in a manifest.

@@ -171,3 +171,6 @@ func (o *object) put(key, result Value) Value {
 	i, _ := keys.search(key)
 	return function(domainOf(setFrom(keys.insert(i, key)).o), o.items.insert(i, result))
 }
+
+// At is v[key].
+func (v Value) At(key Value) Value { return Apply(v, key) }

@@ -1,0 +1,135 @@
+// Package contract reads the declarations that make a TLA+ module a contract: its version, who
+// sends each event, and the types of their arguments.
+package contract
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/mpcal-link/mpcal-link/core/internal/load"
+	"github.com/mpcal-link/mpcal-link/core/internal/plug"
+	"github.com/mpcal-link/mpcal-link/core/internal/resource"
+	"github.com/mpcal-link/mpcal-link/core/internal/source"
+	"github.com/mpcal-link/mpcal-link/core/internal/stock"
+	"github.com/mpcal-link/mpcal-link/core/internal/tla"
+)
+
+// NodesConstant is the constant of a contract that stands for the nodes of the cluster.
+const NodesConstant = "Nodes"
+
+var argumentTypes = []string{"integer", "value", "opaque", "blob"}
+
+// Contract is a loaded contract.
+type Contract struct {
+	resource.Contract
+	Spec *load.Spec
+}
+
+// Load reads the contract with a name, from dir or else from those that ship. Mistakes in the name are blamed on pos.
+func Load(dir, name string, pos source.Pos) (*Contract, error) {
+	options := load.Options{Libraries: stock.Libraries()}
+	path := filepath.Join(dir, name+".tla")
+	if _, err := os.Stat(path); err != nil {
+		text, found := stock.Contract(name)
+		if !found {
+			return nil, source.Errorf(pos, "unknown contract %s: there is no %s, and the built-in ones are %v",
+				name, path, stock.Contracts())
+		}
+		path, options.Overlays = name+".tla", map[string]string{name: text}
+	}
+	spec, err := load.File(path, options)
+	if err != nil {
+		return nil, err
+	}
+	r := reader{spec: spec, top: source.Pos{File: path, Line: 1, Column: 1}}
+	c := &Contract{Spec: spec, Contract: resource.Contract{Name: name, Version: r.version()}}
+	types := r.types()
+	c.Events = slices.Concat(r.events("ConsumerEvents", false, types), r.events("ProviderEvents", true, types))
+	r.definition("Init", 0)
+	r.definition("Domains", 0)
+	r.definition(plug.Close, 1)
+	if _, declared := spec.Lookup(NodesConstant).(*tla.Constant); !declared {
+		r.mistakes.Add(r.top, "a contract must declare the constant %s", NodesConstant)
+	}
+	return c, r.mistakes.Err()
+}
+
+type reader struct {
+	spec     *load.Spec
+	top      source.Pos
+	mistakes source.Errors
+}
+
+// definition returns the body of a definition that a contract must have, or nil.
+func (r *reader) definition(name string, params int) tla.Expr {
+	def, defined := r.spec.Lookup(name).(*tla.Def)
+	if !defined || len(def.Params) != params {
+		r.mistakes.Add(r.top, "a contract must define %s, with %d parameters", name, params)
+		return nil
+	}
+	return def.Body
+}
+
+// expect reports a body that is there, but not written as the tool needs.
+func (r *reader) expect(body tla.Expr, what string) {
+	if body != nil {
+		r.mistakes.Add(body.Pos(), "expected %s", what)
+	}
+}
+
+func (r *reader) version() int {
+	body := r.definition("Version", 0)
+	if number, ok := body.(*tla.Int); ok && number.Value > 0 {
+		return int(number.Value)
+	}
+	r.expect(body, "a positive number")
+	return 0
+}
+
+func (r *reader) types() map[string]string {
+	types := map[string]string{}
+	body := r.definition("Types", 0)
+	record, ok := body.(*tla.Record)
+	if !ok || record.Set {
+		r.expect(body, `a record such as [index |-> "integer"]`)
+		return types
+	}
+	for _, field := range record.Fields {
+		if text, ok := field.Value.(*tla.String); ok && slices.Contains(argumentTypes, text.Value) {
+			types[field.Name] = text.Value
+		} else {
+			r.expect(field.Value, fmt.Sprintf("one of %q", argumentTypes))
+		}
+	}
+	return types
+}
+
+func (r *reader) events(list string, byProvider bool, types map[string]string) (events []resource.Event) {
+	body := r.definition(list, 0)
+	set, ok := body.(*tla.Apply)
+	if !ok || set.Op != tla.SetOf {
+		r.expect(body, `a set of names, such as {"Propose"}`)
+		return nil
+	}
+	for _, element := range set.Args {
+		var action *tla.Def
+		if name, ok := element.(*tla.String); ok && name.Value != plug.Close {
+			action, _ = r.spec.Lookup(name.Value).(*tla.Def)
+		}
+		if action == nil || len(action.Params) == 0 {
+			r.expect(element, "the name of an action, other than Close, whose first parameter is the node")
+			continue
+		}
+		event := resource.Event{Name: action.Name, ByProvider: byProvider}
+		for _, param := range action.Params[1:] {
+			if types[param.Name] == "" || param.Name == resource.EventField {
+				r.mistakes.Add(param.Pos(), "an event's argument needs an entry in Types, and cannot be named %s", resource.EventField)
+			}
+			event.Args = append(event.Args, resource.Argument{Name: param.Name, Type: types[param.Name]})
+		}
+		events = append(events, event)
+	}
+	return events
+}

@@ -1,0 +1,127 @@
+// Package manifest reads module.toml, which says how a spec meets the world.
+// It checks what the file shows by itself; the wiring package holds it against the spec.
+package manifest
+
+import (
+	"errors"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/mpcal-link/mpcal-link/core/internal/source"
+)
+
+// FileName marks a folder as a module.
+const FileName = "module.toml"
+
+const format = 1
+
+// Manifest is the contents of one module.toml. docs/modules.md describes each key.
+type Manifest struct {
+	Format  int    `toml:"format"`
+	Name    string `toml:"name"`
+	Spec    string `toml:"spec"`
+	Cluster struct {
+		Nodes string `toml:"nodes"`
+		Count string `toml:"count"`
+		ID    string `toml:"id"`
+	} `toml:"cluster"`
+	Constants map[string]any      `toml:"constants"` // TOML gives each its own type
+	Instances map[string]Instance `toml:"instances"`
+
+	File source.File `toml:"-"`
+	keys positions
+}
+
+// Instance says where the processes of one instance run, and on what.
+type Instance struct {
+	Self      string             `toml:"self"`
+	On        string             `toml:"on"`
+	ModelOnly bool               `toml:"model-only"`
+	Report    []string           `toml:"report"`
+	Bind      map[string]Binding `toml:"bind"`
+}
+
+// Binding is the stock resource behind one ref parameter.
+type Binding struct {
+	Resource string `toml:"resource"`
+	Provides string `toml:"provides"`
+	Requires string `toml:"requires"`
+	Listener string `toml:"listener"`
+	Frontend string `toml:"frontend"`
+	Try      string `toml:"try"`
+	Period   string `toml:"period"`
+	Jitter   string `toml:"jitter"`
+}
+
+// Options returns the keys other than resource that are set.
+func (b Binding) Options() []string {
+	options := map[string]string{"provides": b.Provides, "requires": b.Requires, "listener": b.Listener,
+		"frontend": b.Frontend, "try": b.Try, "period": b.Period, "jitter": b.Jitter}
+	maps.DeleteFunc(options, func(_, text string) bool { return text == "" })
+	return slices.Sorted(maps.Keys(options))
+}
+
+// Word matches the names of modules and listeners, which appear in compositions, paths and flags.
+var Word = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
+
+// Read reads the manifest of the module in dir.
+func Read(dir string) (*Manifest, error) {
+	path := filepath.Join(dir, FileName)
+	text, err := source.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	m := &Manifest{File: source.File{Path: path, Text: text}, keys: findKeys(path, text)}
+	if err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(m); err != nil {
+		return nil, m.explain(err)
+	}
+	return m, m.check()
+}
+
+func (m *Manifest) explain(err error) error {
+	var mistakes source.Errors
+	at := func(e *toml.DecodeError) source.Pos {
+		line, column := e.Position()
+		return source.Pos{File: m.File.Path, Line: line, Column: column}
+	}
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		for _, e := range unknown.Errors {
+			key := e.Key()[len(e.Key())-1]
+			mistakes.Add(at(&e), "unknown key %s%s", key, source.Suggest(key, knownKeys))
+		}
+	} else if e, ok := errors.AsType[*toml.DecodeError](err); ok {
+		mistakes.Add(at(e), "%s", strings.TrimPrefix(e.Error(), "toml: "))
+	} else {
+		mistakes.Add(m.Pos(), "%s", strings.TrimPrefix(err.Error(), "toml: "))
+	}
+	return mistakes.Err()
+}
+
+var knownKeys = strings.Fields(`format name spec cluster nodes count id constants instances self on model-only
+	report bind resource provides requires listener frontend try period jitter`)
+
+func (m *Manifest) check() error {
+	var mistakes source.Errors
+	if m.Format != format {
+		mistakes.Add(m.Pos("format"), "expected format = %d, which is the one that this version reads", format)
+	}
+	if !Word.MatchString(m.Name) {
+		mistakes.Add(m.Pos("name"), "expected a name of lower-case letters, digits and underscores, found %q", m.Name)
+	}
+	if filepath.Ext(m.Spec) != ".tla" || filepath.Base(m.Spec) != m.Spec {
+		mistakes.Add(m.Pos("spec"), "expected spec to name a .tla file in this folder, found %q", m.Spec)
+	}
+	if (m.Cluster.Nodes == "") == (m.Cluster.Count == "") {
+		mistakes.Add(m.Pos("cluster"), "expected [cluster] to name the constant that --nodes sets: "+
+			"either nodes, for the set 1..N, or count, for N")
+	}
+	return mistakes.Err()
+}
+
+// Dir returns the module's folder.
+func (m *Manifest) Dir() string { return filepath.Dir(m.File.Path) }
