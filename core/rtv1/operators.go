@@ -2,6 +2,7 @@ package rtv1
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"slices"
 
@@ -110,3 +111,12 @@ func MapRange(m, lo, hi, limit Value) Value { return value.MapRange(m, between(l
 
 // MapCount is that of the module OrderedMap.
 func MapCount(m, lo, hi Value) Value { return Int(value.MapCount(m, between(lo, hi))) }
+
+// AnyOf picks an initial value for a variable declared with \in.
+func AnyOf(set Value) Value {
+	count := value.Cardinality(set)
+	if count == 0 {
+		value.Fail("a variable has no initial value to choose from")
+	}
+	return value.Nth(set, rand.Int64N(count))
+}

@@ -1,0 +1,95 @@
+package gen
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/mpcal-link/mpcal-link/core/internal/stock"
+	"github.com/mpcal-link/mpcal-link/core/internal/tla"
+	"github.com/mpcal-link/mpcal-link/core/internal/value"
+	"github.com/mpcal-link/mpcal-link/core/internal/wiring"
+)
+
+// program writes the manifest as the package's one exported value.
+func (g *generator) program() string {
+	var t text
+	t.line("// Module is the module %s, ready to run as a plugin.", g.Manifest.Name)
+	t.line("var Module = rt.NewModule(rt.Program{\nName: %q,\nSourceHash: %q,", g.Manifest.Name, g.Hash())
+	t.line("Constants: map[string]rt.Value{")
+	for _, name := range slices.SortedFunc(maps.Keys(g.Constants), func(a, b tla.Decl) int {
+		return strings.Compare(a.String(), b.String())
+	}) {
+		if constant := g.Constants[name]; constant.Origin == wiring.Setting {
+			t.line("%q: %s,", name.String(), settingValue(constant.Value))
+		}
+	}
+	t.line("},\nBindings: []rt.Binding{")
+	for _, r := range g.Resources {
+		t.line("{Name: %q, Kind: %q%s},", r.Name, r.Kind, bindingOptions(r))
+	}
+	t.line("},\nConfigure: configure,\n})\n")
+	return t.String()
+}
+
+func settingValue(v value.Value) string {
+	switch v.Kind() {
+	case value.KindInt:
+		return fmt.Sprintf("rt.Int(%d)", v.Int())
+	case value.KindBool:
+		return fmt.Sprintf("rt.Bool(%t)", v.Bool())
+	}
+	return fmt.Sprintf("rt.Name(%q)", v.Text())
+}
+
+func bindingOptions(r *wiring.Resource) string {
+	switch r.Kind {
+	case stock.Timer:
+		return fmt.Sprintf(", Period: %d /* %[1]s */, Jitter: %d /* %[2]s */", r.Period, r.Jitter)
+	case stock.ClientRequests:
+		return fmt.Sprintf(", Listener: %q, Frontend: rt.Frontend(%s),\nTry: %q", r.Settings.Listener, r.Settings.Frontend, r.Settings.Try)
+	case stock.Port:
+		var t text
+		t.line(", Provides: %t, Contract: rt.Contract{Name: %q, Version: %d, Events: []rt.Event{", r.Provides(), r.Contract.Name, r.Contract.Version)
+		for _, event := range r.Contract.Events {
+			var args []string
+			for _, arg := range event.Args {
+				args = append(args, fmt.Sprintf("{Name: %q, Type: %q}", arg.Name, arg.Type))
+			}
+			t.line("{Name: %q, ByProvider: %t, Args: []rt.Argument{%s}},", event.Name, event.ByProvider, strings.Join(args, ", "))
+		}
+		return t.String() + "}}"
+	}
+	return ""
+}
+
+// configure writes the function that checks the assumptions and places the processes.
+func (g *generator) configure(instances []*instance) string {
+	f := g.newFunction()
+	var t, start text
+	t.line("// configure checks the assumptions, and returns what starts a node's processes.")
+	t.line("func configure(cluster *rt.Cluster) func(*rt.Node) {\nsp := &spec{cluster: cluster}")
+	for _, assumption := range g.Spec.Assumptions {
+		t.line("if %s {\n%s\n}", not(f.expr(assumption.Body)).text,
+			failure(assumption.Pos(), "these settings break the assumption: "+g.sourceLine(assumption.Pos())))
+	}
+	for _, i := range instances {
+		ids, on, self := f.value(i.ID), "cluster.Nodes()", "nil"
+		if !i.Set {
+			ids = call("rt.SetOf", ids)
+		}
+		if i.On != nil {
+			on = f.value(i.On)
+		}
+		if i.Self != nil {
+			f.bound[g.Node] = valueCode("node")
+			self = closure("node rt.Value", valueType, f.returning(i.Self, valueType))
+		}
+		placement := f.locals.fresh(i.Source+"Placement", &g.top)
+		t.line("%s := %s", placement, call("cluster.Place", fmt.Sprintf("%q", i.Source), ids, on, self))
+		start.line("if self, here := %s.On(node); here {\n%s(sp, node, self)\n}", placement, i.start)
+	}
+	t.line("return func(node *rt.Node) {\n%s}\n}\n", start.String())
+	return t.String()
+}
