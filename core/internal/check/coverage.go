@@ -41,7 +41,7 @@ func coverage(t target, branches []search.Branch) *report.Result {
 	for _, b := range branches {
 		if !b.Reached {
 			result.Verdict = search.Incomplete
-			result.Problems = append(result.Problems, report.At(b.Pos, fmt.Sprintf("no chosen model reaches %s of archetype %s", b.Name, b.Archetype)))
+			result.Problems = append(result.Problems, report.At(b.Pos, fmt.Sprintf("no chosen model reaches %s, in archetype %s", b.Name, b.Archetype)))
 		}
 	}
 	result.Remark = fmt.Sprintf("%d of %d labels and branches reached, counting only %s", len(branches)-len(result.Problems), len(branches), modelNames(t.configs))

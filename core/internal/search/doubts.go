@@ -23,13 +23,17 @@ func (b *breadthFirst) doubts() (warnings source.Errors, err error) {
 		tested[check.Name] = tested[check.Name] || check.Premise == 0 || met
 	}
 	if b.temporal != nil {
-		fair, err := b.possible(b.temporal.logic.And())
+		cut := slices.ContainsFunc(b.checkers, func(c *checker) bool { return c.cut })
+		fair := !cut && achievable(And(b.plan.Fairness...))
+		if !fair {
+			if fair, err = b.possible(b.temporal.logic.And()); err != nil {
+				return nil, err
+			}
+		}
 		switch {
-		case err != nil:
-			return nil, err
 		case !fair:
 			warnings.Add(b.plan.Liveness[0].Pos, "no behaviour of the model satisfies its fairness conditions, so every liveness property holds vacuously")
-		case slices.ContainsFunc(b.checkers, func(c *checker) bool { return c.cut }):
+		case cut:
 			warnings.Add(b.plan.Liveness[0].Pos, "liveness is not checked on the behaviours that leave the constraints")
 		}
 		for _, property := range b.plan.Liveness {
@@ -48,6 +52,14 @@ func (b *breadthFirst) doubts() (warnings source.Errors, err error) {
 		}
 	}
 	return warnings, nil
+}
+
+// achievable reports whether f is only fairness for the model's own actions, which a round-robin schedule satisfies.
+func achievable(f *Formula) bool {
+	if f.Op == OpAnd {
+		return !slices.ContainsFunc(f.Args, func(conjunct *Formula) bool { return !achievable(conjunct) })
+	}
+	return f.Op == OpFair && f.Fair.Includes != nil
 }
 
 // premiseMet reports false if each conjunct of f is P => Q, [](P => Q) or P ~> Q with a P that never holds.
@@ -80,10 +92,7 @@ func (b *breadthFirst) premiseMet(f *Formula) (bool, error) {
 // possible reports whether some fair behaviour satisfies f.
 func (b *breadthFirst) possible(f *liveness.Formula) (bool, error) {
 	logic := &b.temporal.logic
-	if f = logic.And(b.temporal.fairness, f); f == logic.And() {
-		return true, nil
-	}
-	for _, c := range logic.Cases(f) {
+	for _, c := range logic.Cases(logic.And(b.temporal.fairness, f)) {
 		if lasso, err := b.graph.Find(b.ctx, c); lasso != nil || err != nil {
 			return lasso != nil, err
 		}
