@@ -23,19 +23,21 @@ type Program struct {
 	MPCal        bool
 	Self         *tla.Bound // self, in every process, procedure and mapping macro
 	Globals      []*Var
-	Procedures   []*Procedure // plain procedures, then each copy as first called
-	Processes    []*Process   // plain processes, then instances
-	Archetypes   []string     // all that are declared, instantiated or not
-	Defines      []*tla.Def   // the define block
-	PC, Stack    *tla.Variable
-	// Default is the constant defaultInitValue, or nil if every variable has an initialiser.
-	Default *tla.Constant
+	Procedures   []*Procedure  // plain procedures, then each copy as first called
+	Processes    []*Process    // plain processes, then instances
+	Archetypes   []string      // all that are declared, instantiated or not
+	PC           *tla.Variable // nil in PlusCal if each process only ever repeats one step
+	Stack        *tla.Variable // nil if there are no Procedures
+	ProcSet      *tla.Def      // nil if Uniprocess, or if there is no process
+	Default      *tla.Constant // defaultInitValue
 	// Uniprocess is a PlusCal algorithm with a body in place of processes. Its one Process has no ID.
 	Uniprocess bool
-	Options    Options
+	// Endless is a PlusCal algorithm in which some process plainly never ends, so that it has no Termination.
+	Endless bool
+	Options Options
 }
 
-// Options are the settings of a PlusCal options comment that change the translation.
+// Options are the settings of a PlusCal options comment that outlast flow.
 type Options struct {
 	Termination    bool // Termination is to be checked
 	FairNext       bool // weak fairness of Next as a whole

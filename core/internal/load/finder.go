@@ -8,6 +8,7 @@ import (
 
 	"github.com/mpcal-link/mpcal-link/core/internal/resolve"
 	"github.com/mpcal-link/mpcal-link/core/internal/source"
+	"github.com/mpcal-link/mpcal-link/core/internal/stock"
 	"github.com/mpcal-link/mpcal-link/core/internal/syntax"
 )
 
@@ -22,6 +23,9 @@ type finder struct {
 
 // openRoot parses the root file. Its module is nil if it has none.
 func openRoot(path string, options Options) (*finder, *syntax.Module, error) {
+	if options.Libraries == nil {
+		options.Libraries, options.MacroModules = stock.Libraries(), []string{stock.MacroModule}
+	}
 	f := &finder{
 		Options: options, modules: map[string]*syntax.Module{},
 		folders: append([]string{filepath.Dir(path)}, options.SearchPath...),
@@ -97,7 +101,7 @@ func (f *finder) read(module string) (source.File, error) {
 	}
 	for _, library := range f.Libraries {
 		if text, err := fs.ReadFile(library, name); !errors.Is(err, fs.ErrNotExist) {
-			return source.File{Path: name, Text: string(text)}, err
+			return source.File{Path: "builtin/" + name, Text: string(text)}, err
 		}
 	}
 	return source.File{}, fs.ErrNotExist

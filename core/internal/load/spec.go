@@ -20,8 +20,10 @@ import (
 // already read, Overlays, the root file's folder, SearchPath, Libraries and the other standard modules.
 type Options struct {
 	SearchPath []string
-	Libraries  []fs.FS           // each holds Name.tla at its top
-	Overlays   map[string]string // text by module name; the root file may be one of them
+	// Libraries each hold Name.tla at their top, whose path becomes builtin/Name.tla.
+	// If it is nil, it and MacroModules are the stock ones.
+	Libraries []fs.FS
+	Overlays  map[string]string // text by module name; the root file may be one of them
 	// MacroModules names modules whose mapping macros an algorithm may use as if they were its own, which
 	// shadow them. One is read only when needed. Its macros' free names are resolved in it, and each of its
 	// constants is the algorithm's module's constant or definition of that name, which must exist if used.

@@ -71,7 +71,7 @@ func (s *Scope) definition(d *syntax.Definition) {
 		announced := s.undefined[i]
 		s.undefined = slices.Delete(s.undefined, i, i+1)
 		if len(announced.Params) != len(def.Params) {
-			s.errorf(d.Start, "%s was declared RECURSIVE with %s", def.Name, Count(len(announced.Params)-s.leadCount(), "parameter"))
+			s.Errorf(d.Start, "%s was declared RECURSIVE with %s", def.Name, Count(len(announced.Params)-s.leadCount(), "parameter"))
 		}
 		announced.Params = def.Params
 		def = announced

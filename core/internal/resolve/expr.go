@@ -49,7 +49,7 @@ func (s *Scope) Expr(e syntax.Expr) tla.Expr {
 		let.Body = inner.Expr(e.Body)
 		return let
 	case *syntax.Lambda:
-		s.errorf(e.Start, "LAMBDA can only be the argument for a parameter that is an operator")
+		s.Errorf(e.Start, "LAMBDA can only be the argument for a parameter that is an operator")
 		return bad(e.Span)
 	case *syntax.Bad:
 		return bad(e.Span)
@@ -100,7 +100,7 @@ func (s *Scope) record(e *syntax.Record) tla.Expr {
 	r := &tla.Record{Span: e.Span, Set: e.Set}
 	for i, name := range e.Names {
 		if slices.ContainsFunc(r.Fields, func(f tla.Field) bool { return f.Name == name.Name }) {
-			s.errorf(name.Start, "this record already has a field %s", name.Name)
+			s.Errorf(name.Start, "this record already has a field %s", name.Name)
 		}
 		r.Fields = append(r.Fields, tla.Field{Name: name.Name, Value: s.Expr(e.Values[i])})
 	}
@@ -111,7 +111,7 @@ func (s *Scope) record(e *syntax.Record) tla.Expr {
 func (s *Scope) checkLevels(e *tla.Apply) tla.Expr {
 	limit := func(i int, most tla.Level, role string) {
 		if level := tla.LevelOf(e.Args[i]); level > most {
-			s.errorf(e.Args[i].Pos(), "%s must be at most at %s level, and this is at %s level", role, most, level)
+			s.Errorf(e.Args[i].Pos(), "%s must be at most at %s level, and this is at %s level", role, most, level)
 		}
 	}
 	switch e.Op {

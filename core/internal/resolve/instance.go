@@ -34,7 +34,7 @@ func (s *Scope) newInstance(u *syntax.Instance) *instance {
 
 func (s *Scope) instantiate(u *syntax.Instance) {
 	if s.r.instances >= maxInstances {
-		s.errorf(u.Start, "the specification has more than %d instances", maxInstances)
+		s.Errorf(u.Start, "the specification has more than %d instances", maxInstances)
 		s.incomplete = true
 		return
 	}
@@ -47,9 +47,9 @@ func (s *Scope) instantiate(u *syntax.Instance) {
 	for _, sub := range u.With {
 		name := sub.Name.Name
 		if given[name] {
-			s.errorf(sub.Name.Start, "%s is substituted twice", name)
+			s.Errorf(sub.Name.Start, "%s is substituted twice", name)
 		} else if !inst.asked[name] && !m.incomplete {
-			s.errorf(sub.Name.Start, "module %s has no constant or variable %s%s", u.Module.Name, name,
+			s.Errorf(sub.Name.Start, "module %s has no constant or variable %s%s", u.Module.Name, name,
 				source.Suggest(name, slices.Collect(maps.Keys(inst.asked))))
 		}
 		given[name] = true
@@ -127,7 +127,7 @@ func (inst *instance) missing(name syntax.Param, module string) symbol {
 	case inst.library != nil:
 		inst.library.missing[placeholder] = true
 	case !s.incomplete:
-		s.errorf(at.Start, "module %s needs a value for %s: define it here, or add WITH %s <- ...", at.Name, name.Name, name.Name)
+		s.Errorf(at.Start, "module %s needs a value for %s: define it here, or add WITH %s <- ...", at.Name, name.Name, name.Name)
 	}
 	return symbol{decl: placeholder}
 }

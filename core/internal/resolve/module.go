@@ -93,7 +93,7 @@ func (s *Scope) use(name syntax.Ident, inst *instance) *module {
 	switch {
 	case found.syntax == nil:
 	case slices.Contains(s.r.active, found.syntax):
-		s.errorf(name.Start, "module %s uses itself, directly or through others", name.Name)
+		s.Errorf(name.Start, "module %s uses itself, directly or through others", name.Name)
 	default:
 		if found.outer == nil && inst != &s.r.root && !s.r.hasParameters(found.syntax, map[*syntax.Module]bool{}) {
 			inst = &s.r.root
@@ -179,7 +179,7 @@ func (s *Scope) Units(units []syntax.Unit) {
 	for len(s.undefined) > before {
 		def := s.undefined[len(s.undefined)-1]
 		if !s.incomplete {
-			s.errorf(def.Start, "%s is declared RECURSIVE but never defined", def.Name)
+			s.Errorf(def.Start, "%s is declared RECURSIVE but never defined", def.Name)
 		}
 		def.Body = bad(def.Span)
 		s.undefined = s.undefined[:len(s.undefined)-1]
@@ -268,7 +268,7 @@ func (s *Scope) claim(c *syntax.Claim) {
 		return
 	}
 	if level := tla.LevelOf(body); level != tla.ConstantLevel {
-		s.errorf(c.Start, "an assumption must be constant, and this one is at %s level", level)
+		s.Errorf(c.Start, "an assumption must be constant, and this one is at %s level", level)
 	}
 	s.assumptions = append(s.assumptions, &tla.Assumption{Span: c.Span, Name: c.Name.Name, Body: body})
 }

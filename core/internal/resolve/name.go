@@ -89,7 +89,7 @@ func (s *Scope) follow(n *syntax.Name) (reference, bool) {
 	lead := paramUses(s.lead, n.Span)
 	for sym.decl == nil {
 		if len(parts) == 1 {
-			s.errorf(n.Start, "%s is an instance: name one of its definitions, as in %[1]s!Op", parts[0].Name)
+			s.Errorf(n.Start, "%s is an instance: name one of its definitions, as in %[1]s!Op", parts[0].Name)
 			return reference{}, false
 		}
 		args, ok := s.arguments(parts[0], arities(sym.params))
@@ -100,7 +100,7 @@ func (s *Scope) follow(n *syntax.Name) (reference, bool) {
 		members, member := sym.members, parts[1]
 		if sym, ok = members[member.Name]; !ok {
 			if !s.incomplete {
-				s.errorf(member.Start, "instance %s has no definition %s%s", parts[0].Name, member.Name,
+				s.Errorf(member.Start, "instance %s has no definition %s%s", parts[0].Name, member.Name,
 					source.Suggest(member.Name, slices.Collect(maps.Keys(members))))
 			}
 			return reference{}, false
@@ -114,11 +114,11 @@ func (s *Scope) undefinedName(name syntax.Ident) {
 	switch defining := s.r.defining; {
 	case s.incomplete:
 	case name.Name == "@":
-		s.errorf(name.Start, "@ has a meaning only in the new value of an EXCEPT")
+		s.Errorf(name.Start, "@ has a meaning only in the new value of an EXCEPT")
 	case defining != nil && defining.Name == name.Name:
-		s.errorf(name.Start, "%s uses itself, so it must first be declared RECURSIVE", name.Name)
+		s.Errorf(name.Start, "%s uses itself, so it must first be declared RECURSIVE", name.Name)
 	default:
-		s.errorf(name.Start, "%s is not defined%s", name.Name, s.hint(name))
+		s.Errorf(name.Start, "%s is not defined%s", name.Name, s.hint(name))
 	}
 }
 
@@ -168,7 +168,7 @@ func paramArities(d tla.Decl) []int {
 
 func (s *Scope) arguments(part syntax.Part, arities []int) ([]tla.Expr, bool) {
 	if len(part.Args) != len(arities) {
-		s.errorf(part.Start, "%s takes %s, and is given %d", part.Name, Count(len(arities), "argument"), len(part.Args))
+		s.Errorf(part.Start, "%s takes %s, and is given %d", part.Name, Count(len(arities), "argument"), len(part.Args))
 		s.checkStray(part.Args)
 		return nil, false
 	}
@@ -215,6 +215,6 @@ func (s *Scope) operator(e syntax.Expr, arity int) tla.Expr {
 		params := copyParams(ref.decl.(*tla.Def).Params[len(ref.lead):])
 		return lambda(params, tla.Call(span, ref.decl, append(ref.lead, paramUses(params, span)...)...))
 	}
-	s.errorf(span.Start, "an operator that takes %s is needed here", Count(arity, "argument"))
+	s.Errorf(span.Start, "an operator that takes %s is needed here", Count(arity, "argument"))
 	return bad(span)
 }

@@ -144,10 +144,10 @@ func (s *Scope) declare(name syntax.Ident, sym symbol) {
 	case sym.weak:
 		return
 	case here || fixed || s == s.scope:
-		s.errorf(name.Start, "%s is already %s", name.Name, origin(old))
+		s.Errorf(name.Start, "%s is already %s", name.Name, origin(old))
 		return
 	case !s.inEnv:
-		s.r.Warnings.Add(name.Start, "%s is already %s; TLC refuses a name that hides another", name.Name, origin(old))
+		s.Warnf(name.Start, "%s is already %s; TLC refuses a name that hides another", name.Name, origin(old))
 	}
 	s.set(name.Name, sym)
 }
@@ -223,6 +223,38 @@ func (s *Scope) Default() *tla.Constant {
 	return c
 }
 
-func (s *Scope) errorf(pos source.Pos, format string, args ...any) {
+// Errorf records a mistake.
+func (s *Scope) Errorf(pos source.Pos, format string, args ...any) {
 	s.r.Errors.Add(pos, format, args...)
 }
+
+// Warnf records something that is allowed, but is probably not what was meant.
+func (s *Scope) Warnf(pos source.Pos, format string, args ...any) {
+	s.r.Warnings.Add(pos, format, args...)
+}
+
+// Mistakes counts the mistakes so far.
+func (s *Scope) Mistakes() int { return len(s.r.Errors) }
+
+// Spellings gives, for each declaration that s can name with no lead arguments, its shortest name.
+func (s *Scope) Spellings() map[tla.Decl]string {
+	spellings := map[tla.Decl]string{}
+	var add func(prefix string, names map[string]symbol)
+	add = func(prefix string, names map[string]symbol) {
+		for _, name := range slices.Sorted(maps.Keys(names)) {
+			sym := names[name]
+			if old, ok := spellings[sym.decl]; sym.decl != nil && (!ok || len(prefix+name) < len(old)) {
+				spellings[sym.decl] = prefix + name
+			}
+			if len(sym.params) == 0 {
+				add(prefix+name+"!", sym.members)
+			}
+		}
+	}
+	add("", language)
+	add("", s.names)
+	return spellings
+}
+
+// Incomplete reports whether a mistake has hidden names from s, so that undefined ones go unreported.
+func (s *Scope) Incomplete() bool { return s.incomplete }

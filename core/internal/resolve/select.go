@@ -25,7 +25,7 @@ type label struct {
 func (s *Scope) subexpression(call *tla.Apply, selectors []syntax.Part) tla.Expr {
 	def, ok := call.Op.(*tla.Def)
 	if !ok || def.Body == nil {
-		s.errorf(selectors[0].Start, "%s is not an instance, nor a complete definition to select from", call.Op)
+		s.Errorf(selectors[0].Start, "%s is not an instance, nor a complete definition to select from", call.Op)
 		return bad(call.Span)
 	}
 	part := def.Body
@@ -39,7 +39,7 @@ func (s *Scope) subexpression(call *tla.Apply, selectors []syntax.Part) tla.Expr
 		case len(selector.Args) == 0 && apply != nil && 1 <= n && n <= len(apply.Args) && numberedAsWritten(apply):
 			part = apply.Args[n-1]
 		default:
-			s.errorf(selector.Start, "%s has no part %s that can be selected: only labels and operands outside "+
+			s.Errorf(selector.Start, "%s has no part %s that can be selected: only labels and operands outside "+
 				"any quantifier or LET are supported", def.Name, selector.Name)
 			return bad(call.Span)
 		}

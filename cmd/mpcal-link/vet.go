@@ -1,0 +1,38 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mpcal-link/mpcal-link/core"
+)
+
+func init() {
+	var options core.VetOptions
+	cmd := &cobra.Command{
+		Use:   "vet TARGET...",
+		Short: "Report mistakes in specs and modules without running them",
+		Long: `Parse each target, a .tla file or a folder, and apply the static rules of TLA+, PlusCal and MPCal.
+
+Each mistake is printed as file:line:column. Exit status: 0 none, 2 some.`,
+		RunE: func(cmd *cobra.Command, targets []string) error {
+			if len(targets) == 0 {
+				return errors.New("vet needs a .tla file or a folder")
+			}
+			var errs []error
+			for _, target := range targets {
+				warnings, err := core.Vet(target, options)
+				for _, warning := range warnings {
+					fmt.Fprintln(cmd.ErrOrStderr(), warning)
+				}
+				errs = append(errs, err)
+			}
+			return errors.Join(errs...)
+		},
+	}
+	cmd.Flags().StringArrayVarP(&options.SearchPath, "include", "I", nil, "also look for TLA+ modules in `DIR` (repeatable)")
+	cmd.Flags().BoolVar(&options.Translation, "translation", false, "read the TLA+ between the translation markers, not the algorithm")
+	root.AddCommand(cmd)
+}
