@@ -20,7 +20,7 @@ func (n *Node) publishReport(s *machine.Step) {
 	changed := false
 	for i := range n.reported {
 		r := &n.reported[i]
-		if now := r.read(s); r.last.Absent() || !value.Equal(now, r.last) {
+		if now := value.Own(r.read(s)); r.last.Absent() || !value.Equal(now, r.last) {
 			r.last, changed = now, true
 		}
 	}

@@ -91,9 +91,12 @@ func (s *Step) After(period, jitter time.Duration) time.Time {
 	return s.now.Add(period + time.Duration(s.random.Int64N(int64(jitter)+1)))
 }
 
-// Reached reports whether a time has come. If not, the machine runs again when it does.
+// Past reports whether a time has come.
+func (s *Step) Past(t time.Time) bool { return !t.After(s.horizon) }
+
+// Reached is Past, and has the machine run again at a time that is still to come.
 func (s *Step) Reached(t time.Time) bool {
-	if !t.After(s.horizon) {
+	if s.Past(t) {
 		return true
 	}
 	if s.deadline.IsZero() || t.Before(s.deadline) {

@@ -6,7 +6,7 @@ const Close = "Close"
 // Event is one action of a port's contract.
 type Event struct {
 	Port   int    // an index into Module.Ports
-	Stream uint64 // Node.Stream at the start, and then that of the last Close that the module acted on
+	Stream uint64 // Node.FirstStream at the start, and then that of the last Close that the module acted on
 	Name   string
 	Args   []Arg
 }

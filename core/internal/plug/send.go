@@ -10,6 +10,7 @@ import (
 
 // link is the sending half of a port. Node.sending guards all but its atomic fields and turn.
 type link struct {
+	first   uint64
 	stream  atomic.Uint64
 	full    atomic.Bool
 	credit  int                // bytes left in the window; the last parcel may overdraw it
@@ -22,13 +23,16 @@ type link struct {
 }
 
 func newLink(stream uint64) *link {
-	l := &link{credit: pluginv1.Window, turn: make(chan struct{}, 1)}
+	l := &link{first: stream, credit: pluginv1.Window, turn: make(chan struct{}, 1)}
 	l.stream.Store(stream)
 	return l
 }
 
-// Stream returns the newest stream number of a port. Read it once at the start, and take later numbers
-// from Close events: it rises before the module has seen the Close.
+// FirstStream returns the stream number that a port started with. Later ones come in Close events.
+func (n *Node) FirstStream(port int) uint64 { return n.links[port].first }
+
+// Stream returns the newest stream number of a port. It rises before the module has seen the Close,
+// so a module that sent with it could open one stream twice.
 func (n *Node) Stream(port int) uint64 { return n.links[port].stream.Load() }
 
 // Full reports whether Send would wait on a port. It costs one atomic load.

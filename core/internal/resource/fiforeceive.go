@@ -152,6 +152,7 @@ func (r *receiver) adopt(from *source, conn net.Conn, serial int) {
 			from.conn.Close()
 		}
 		from.serial, from.conn = serial, conn
+		r.room.Broadcast()
 	}
 }
 
@@ -159,7 +160,7 @@ func (r *receiver) adopt(from *source, conn net.Conn, serial int) {
 func (r *receiver) deliver(from *source, serial int, message value.Value, size int) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for from.bytes > receiveQueue && !r.closed {
+	for from.bytes > receiveQueue && !r.closed && serial == from.serial {
 		r.room.Wait()
 	}
 	if r.closed || serial != from.serial {

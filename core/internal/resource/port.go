@@ -17,7 +17,7 @@ const (
 
 // Link is the part of a plug.Node that a port sends through.
 type Link interface {
-	Stream(port int) uint64
+	FirstStream(port int) uint64
 	Full(port int) bool
 	Send(ctx context.Context, events []plug.Event) error
 }
@@ -47,7 +47,7 @@ type arrival struct {
 
 // NewPort makes the port with an index in its module.
 func NewPort(name string, node, index int, link Link, bell Bell, contract Contract, provides bool) *Port {
-	stream := link.Stream(index)
+	stream := link.FirstStream(index)
 	return &Port{name: name, node: node, index: index, link: link, bell: bell, codec: newEventCodec(contract, provides),
 		stream: stream, keptStream: stream}
 }

@@ -1,6 +1,7 @@
 package resource
 
 import (
+	"maps"
 	"time"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/machine"
@@ -16,6 +17,7 @@ type Timer struct {
 	alarms         map[string]*alarm // by the encoding of the first index
 	restarted      []restart
 	key            []byte
+	sweepAt        int // the number of alarms at which to look for spent ones
 }
 
 type alarm struct {
@@ -40,6 +42,7 @@ func (t *Timer) find(s *machine.Step, at Index) *alarm {
 	}
 	a := t.alarms[string(t.key)]
 	if a == nil {
+		t.sweep(s)
 		a = &alarm{}
 		if at[0].Absent() {
 			a.due = s.After(t.period, t.jitter)
@@ -47,6 +50,15 @@ func (t *Timer) find(s *machine.Step, at Index) *alarm {
 		t.alarms[string(t.key)] = a
 	}
 	return a
+}
+
+// sweep forgets the indexed alarms that are due, as a new one is too. So a spec may index by request.
+func (t *Timer) sweep(s *machine.Step) {
+	const slack = 64
+	if len(t.alarms) > t.sweepAt {
+		maps.DeleteFunc(t.alarms, func(_ string, a *alarm) bool { return s.Past(a.due) })
+		t.sweepAt = 2*len(t.alarms) + slack
+	}
 }
 
 func (t *Timer) Read(s *machine.Step, at Index) (value.Value, bool) {

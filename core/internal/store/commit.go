@@ -42,9 +42,19 @@ func (b *batch) deleteRange(prefix string, span value.Range) {
 	*b = append(*b, change{kind: deleteRange, key: prefix, span: span})
 }
 
+func (b batch) size() (bytes int64) {
+	for _, c := range b {
+		bytes += int64(len(c.key) + len(c.contents))
+	}
+	return bytes
+}
+
 // commit makes a batch durable. One that is too big for a transaction is first written whole to a
 // journal, and then applied in pieces; doing that again after a crash gives the same result.
 func (d *database) commit(changes batch) error {
+	if err := d.checkRoom(2 * changes.size()); err != nil { // twice, for the journal
+		return err
+	}
 	err := d.apply(changes, false)
 	if errors.Is(err, badger.ErrTxnTooBig) {
 		if err = d.writeJournal(changes); err == nil {

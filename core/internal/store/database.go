@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -22,8 +24,13 @@ const (
 	garbagePeriod = 5 * time.Minute
 )
 
+// reserve is the disk space left to Badger's own flushes and compactions. It writes through
+// memory maps, so a full disk would be a SIGBUS rather than an error.
+var reserve int64 = 128 << 20
+
 // database is Badger, with ranges and with commits of any size.
 type database struct {
+	dir     string
 	badger  *badger.DB
 	log     *badgerLog
 	closing chan struct{}
@@ -31,7 +38,13 @@ type database struct {
 }
 
 func openDatabase(dir string, log zerolog.Logger) (*database, error) {
-	d := &database{log: &badgerLog{log: log}, closing: make(chan struct{})}
+	d := &database{dir: dir, log: &badgerLog{log: log}, closing: make(chan struct{})}
+	if err := d.makeDir(); err != nil {
+		return nil, err
+	}
+	if err := d.checkRoom(0); err != nil {
+		return nil, err
+	}
 	settings := badger.DefaultOptions(dir).WithLogger(d.log).WithSyncWrites(true).
 		WithMemTableSize(16 << 20).WithNumMemtables(2).WithNumCompactors(2).
 		WithValueThreshold(256 << 10).WithValueLogFileSize(64 << 20).
@@ -50,6 +63,26 @@ func openDatabase(dir string, log zerolog.Logger) (*database, error) {
 	}
 	d.sweeper.Go(d.collectGarbage)
 	return d, nil
+}
+
+// makeDir also syncs the folder's name, which Badger does not.
+func (d *database) makeDir() error {
+	if err := os.MkdirAll(d.dir, 0o700); err != nil {
+		return err
+	}
+	parent, err := os.Open(filepath.Dir(d.dir))
+	if err != nil {
+		return err
+	}
+	return errors.Join(parent.Sync(), parent.Close())
+}
+
+func (d *database) checkRoom(bytes int64) error {
+	free, err := freeBytes(d.dir)
+	if needed := reserve + bytes; err == nil && free < needed {
+		return fmt.Errorf("the disk is nearly full: %d MiB are free, and %d are needed", free>>20, needed>>20)
+	}
+	return err
 }
 
 // collectGarbage frees the space of large values that were overwritten, which Badger does only when asked.
@@ -86,17 +119,26 @@ func (d *database) get(key string) (found []byte, err error) {
 // scan visits the keys prefix+k with k in r, in order. The bytes that it passes last only for the call.
 func (d *database) scan(prefix string, r value.Range, withValues bool, visit func(k string, v []byte) bool) error {
 	return d.badger.View(func(txn *badger.Txn) error {
-		items := txn.NewIterator(badger.IteratorOptions{Prefix: []byte(prefix)})
+		// Left to skip deleted keys itself, Badger would go on through any number of them beyond r.
+		items := txn.NewIterator(badger.IteratorOptions{Prefix: []byte(prefix), AllVersions: true})
 		defer items.Close()
-		var contents []byte
+		var contents, previous []byte
 		for items.Seek([]byte(prefix + r.Lo)); items.Valid(); items.Next() {
-			key := string(items.Item().Key()[len(prefix):])
+			item := items.Item()
+			if bytes.Equal(item.Key(), previous) {
+				continue
+			}
+			previous = item.KeyCopy(previous)
+			key := string(previous[len(prefix):])
 			if !r.Contains(key) {
 				break
 			}
+			if item.IsDeletedOrExpired() {
+				continue
+			}
 			if withValues {
 				var err error
-				if contents, err = items.Item().ValueCopy(contents); err != nil {
+				if contents, err = item.ValueCopy(contents); err != nil {
 					return err
 				}
 			}

@@ -8,7 +8,7 @@ import (
 )
 
 // What a change costs until it is committed, beyond its bytes. Every scan looks at all uncommitted
-// keys, and every read at all uncommitted ranges, so these keep both few.
+// keys, and passes over the stored keys of uncommitted ranges, so these keep both few.
 const (
 	keyCost   = 128
 	rangeCost = 32 << 10
@@ -17,7 +17,7 @@ const (
 type orderedMap struct {
 	store   *Store
 	prefix  string
-	cleared []value.Range          // deleted since the last commit, before dirty
+	cleared value.Ranges           // deleted since the last commit, before dirty
 	dirty   map[string]value.Value // an absent value is a deleted key
 	clean   cache
 	view    value.Value
@@ -31,13 +31,9 @@ func (s *Store) Map(name string) Cell {
 	return m
 }
 
-func (m *orderedMap) isCleared(key string) bool {
-	return slices.ContainsFunc(m.cleared, func(r value.Range) bool { return r.Contains(key) })
-}
-
 func (m *orderedMap) Get(key string) (value.Value, bool) {
 	v, known := m.dirty[key]
-	if !known && !m.isCleared(key) {
+	if !known && !m.cleared.Contains(key) {
 		if v, known = m.clean.get(key); !known {
 			v, _ = m.store.read(m.prefix + key)
 			m.clean.put(key, v)
@@ -62,7 +58,7 @@ func (m *orderedMap) Scan(r value.Range, withResults bool, yield func(string, va
 	}
 	mustRead(m.store.db.scan(m.prefix, r, withResults, func(stored string, encoded []byte) bool {
 		yieldNewerWhile(func(key string) bool { return key < stored })
-		if _, replaced := m.dirty[stored]; going && !replaced && !m.isCleared(stored) {
+		if _, replaced := m.dirty[stored]; going && !replaced && !m.cleared.Contains(stored) {
 			var v value.Value
 			if withResults {
 				v = decode(encoded)
@@ -90,18 +86,19 @@ func (m *orderedMap) Prepare(next value.Value) value.Value {
 
 func (m *orderedMap) Set(next value.Value) {
 	cleared, puts := value.MapChange(next, m)
-	for _, r := range cleared {
-		if key, only := r.OnlyKey(); only && len(m.prefix+key) <= maxKeyBytes {
-			m.change(key, value.Value{})
+	for r := range cleared.All() {
+		if r.Single() && len(m.prefix)+len(r.Lo) <= maxKeyBytes {
+			m.change(r.Lo, value.Value{})
 			continue
 		}
 		maps.DeleteFunc(m.dirty, func(key string, _ value.Value) bool { return r.Contains(key) })
-		m.cleared = append(m.cleared, r)
+		m.cleared = m.cleared.With(r)
 		m.store.unsaved += rangeCost
 	}
 	for key, v := range puts {
 		m.change(key, v)
 	}
+	m.view = value.StoredMap(m)
 }
 
 func (m *orderedMap) change(key string, v value.Value) {
@@ -120,11 +117,11 @@ func pairCost(key string, v value.Value) int {
 }
 
 func (m *orderedMap) drain(changes *batch) {
-	for _, r := range m.cleared {
+	for r := range m.cleared.All() {
 		changes.deleteRange(m.prefix, r)
 	}
-	if len(m.cleared) > 0 {
-		m.clean.drop(m.isCleared)
+	if !m.cleared.Empty() {
+		m.clean.drop(m.cleared.Contains)
 	}
 	for key, v := range m.dirty {
 		if v.Absent() {
@@ -134,5 +131,5 @@ func (m *orderedMap) drain(changes *batch) {
 		}
 		m.clean.put(key, v)
 	}
-	m.cleared, m.dirty = nil, map[string]value.Value{}
+	m.cleared, m.dirty = value.Ranges{}, map[string]value.Value{}
 }

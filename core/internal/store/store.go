@@ -110,7 +110,7 @@ func (s *Store) Commit() error {
 		return nil
 	}
 	if err := s.db.commit(changes); err != nil {
-		return fmt.Errorf("cannot write to the store: %w", err)
+		return fmt.Errorf("cannot write to the store in %s: %w", s.db.dir, err)
 	}
 	return nil
 }

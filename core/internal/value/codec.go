@@ -22,6 +22,7 @@ const (
 
 const (
 	maxDepth     = 100_000 // keeps damaged bytes from exhausting the stack
+	maxTrusted   = 256     // items to make room for on the word of a count, which may be damaged too
 	maxNameBytes = 24      // longer strings are not looked for among the literals
 )
 
@@ -134,9 +135,9 @@ func (d *decoder) text() []byte {
 }
 
 func (d *decoder) values(n, depth int) []Value {
-	items := make([]Value, n)
-	for i := range items {
-		items[i] = d.value(depth + 1)
+	items := make([]Value, 0, min(n, maxTrusted))
+	for range n {
+		items = append(items, d.value(depth+1))
 	}
 	return items
 }

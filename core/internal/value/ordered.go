@@ -1,20 +1,5 @@
 package value
 
-// Range is the strings from Lo up to, but not including, Hi. An empty Hi means no upper end.
-type Range struct{ Lo, Hi string }
-
-// Contains reports whether key is in r.
-func (r Range) Contains(key string) bool { return r.Lo <= key && (r.Hi == "" || key < r.Hi) }
-
-// Empty reports whether no string is in r.
-func (r Range) Empty() bool { return r.Hi != "" && r.Hi <= r.Lo }
-
-// single reports whether Lo is the only string in r.
-func (r Range) single() bool {
-	n := len(r.Lo)
-	return len(r.Hi) == n+1 && r.Hi[n] == 0 && r.Hi[:n] == r.Lo
-}
-
 // span returns where the keys in r start and end in a listed function on strings.
 func (o *object) span(r Range) (lo, hi int) {
 	n := o.items.len()

@@ -38,7 +38,7 @@ func (v Value) elements() vec {
 // Elements returns the elements of a finite set in order. The caller must not change them.
 func Elements(set Value) []Value { return set.elements().slice() }
 
-// All yields the elements of a finite set in order, without listing an interval first.
+// All yields the elements of a finite set in order, without listing an interval or copying a large set first.
 func All(set Value) iter.Seq[Value] {
 	return func(yield func(Value) bool) {
 		if lo, hi, ok := Bounds(set); ok {
@@ -47,8 +47,9 @@ func All(set Value) iter.Seq[Value] {
 			}
 			return
 		}
-		for _, x := range Elements(set) {
-			if !yield(x) {
+		elements := set.elements()
+		for i := range elements.len() {
+			if !yield(elements.at(i)) {
 				return
 			}
 		}

@@ -1,9 +1,6 @@
 package value
 
-import (
-	"iter"
-	"slices"
-)
+import "iter"
 
 // MapSource is a stored function on strings.
 type MapSource interface {
@@ -15,7 +12,7 @@ type MapSource interface {
 // storedMap is source without the cleared ranges, and then with puts.
 type storedMap struct {
 	source  MapSource
-	cleared []Range
+	cleared Ranges
 	puts    *object
 }
 
@@ -29,17 +26,14 @@ func OwnMap(m Value, source MapSource) Value {
 	}
 	listed := m.function()
 	listed.span(Range{}) // refuses keys that are not strings
-	return (&storedMap{source, []Range{{}}, listed}).value()
+	return (&storedMap{source, Ranges{}.With(Range{}), listed}).value()
 }
 
 // MapChange says how to turn source into m: delete the cleared ranges, and then store puts.
-func MapChange(m Value, source MapSource) (cleared []Range, puts iter.Seq2[string, Value]) {
+func MapChange(m Value, source MapSource) (cleared Ranges, puts iter.Seq2[string, Value]) {
 	stored := OwnMap(m, source).storedMap()
 	return stored.cleared, func(yield func(string, Value) bool) { scan(Value{o: stored.puts}, Range{}, true, yield) }
 }
-
-// OnlyKey returns the one string in r, if it has just one.
-func (r Range) OnlyKey() (string, bool) { return r.Lo, r.single() }
 
 func (v Value) storedMap() *storedMap {
 	if v.o.view == nil {
@@ -50,15 +44,11 @@ func (v Value) storedMap() *storedMap {
 
 func (s *storedMap) value() Value { return Value{o: &object{kind: KindFunction, view: &view{m: s}}} }
 
-func (s *storedMap) hides(key string) bool {
-	return slices.ContainsFunc(s.cleared, func(r Range) bool { return r.Contains(key) })
-}
-
 func (s *storedMap) lookup(key Value) (Value, bool) {
 	if i, found := s.puts.index(key); found {
 		return s.puts.items.at(i), true
 	}
-	if key.o.kind != KindString || s.hides(key.o.text) {
+	if key.o.kind != KindString || s.cleared.Contains(key.o.text) {
 		return Value{}, false
 	}
 	return s.source.Get(key.o.text)
@@ -69,17 +59,14 @@ func (s *storedMap) put(key, result Value) Value {
 }
 
 func (s *storedMap) deleteRange(r Range) Value {
-	if r.Empty() {
-		return s.value()
-	}
-	return (&storedMap{s.source, append(slices.Clip(s.cleared), r), MapDeleteRange(Value{o: s.puts}, r).o}).value()
+	return (&storedMap{s.source, s.cleared.With(r), MapDeleteRange(Value{o: s.puts}, r).o}).value()
 }
 
 func (s *storedMap) scan(r Range, withResults bool, yield func(string, Value) bool) {
 	if r.Empty() {
 		return
 	}
-	if r.single() {
+	if r.Single() {
 		if result, found := s.lookup(String(r.Lo)); found {
 			yield(r.Lo, result)
 		}
@@ -96,7 +83,7 @@ func (s *storedMap) scan(r Range, withResults bool, yield func(string, Value) bo
 		for going && next < end && nextKey() < key {
 			yieldPut()
 		}
-		if replaced := next < end && nextKey() == key; going && !replaced && !s.hides(key) {
+		if replaced := next < end && nextKey() == key; going && !replaced && !s.cleared.Contains(key) {
 			going = yield(key, result)
 		}
 		return going
