@@ -16,6 +16,8 @@ CONSTANTS Nodes,
           Batch,       \* requests in one batch
           BatchBytes   \* a batch is full once its requests reach this size
 
+ASSUME Lanes >= 1 /\ Batch >= 1 /\ BatchBytes >= 1
+
 Free == [counter |-> 0, requests |-> <<>>]
 
 OfKind(requests, kind) == SelectSeq(requests, LAMBDA r : r.body.kind = kind)

@@ -11,6 +11,8 @@ CONSTANTS Nodes,
           BatchBytes,  \* a message is full once its commands reach this size
           Window       \* entries sent to a follower but not acknowledged; also entries not committed
 
+ASSUME Batch >= 1 /\ BatchBytes >= 1 /\ Window >= 1
+
 None == 0
 Unknown == -1
 

@@ -1,11 +1,9 @@
 package check
 
 import (
-	"fmt"
-	"path/filepath"
-
 	"github.com/mpcal-link/mpcal-link/core/internal/config"
 	"github.com/mpcal-link/mpcal-link/core/internal/load"
+	"github.com/mpcal-link/mpcal-link/core/internal/modulecheck"
 )
 
 // subject says how a target and a configuration become a model.
@@ -21,9 +19,9 @@ type subject struct {
 
 // moduleSubject is the subject for one model of a module. options holds the command line's search path.
 func moduleSubject(folder string, cfg *config.Config, options load.Options) (subject, error) {
-	specs, err := filepath.Glob(filepath.Join(folder, "*.tla"))
-	if err != nil || len(specs) != 1 {
-		return subject{}, fmt.Errorf("%s should hold one .tla file, and has %d", folder, len(specs))
+	model, err := modulecheck.New(folder, cfg, options.SearchPath)
+	if err != nil {
+		return subject{}, err
 	}
-	return subject{root: specs[0], options: options, config: cfg}, nil
+	return subject{root: model.Root, options: model.Options, config: model.Config, contract: model.Contract, compiled: model.Compiled}, nil
 }

@@ -17,6 +17,12 @@ var files embed.FS
 // MacroModule holds the mapping macros that a spec may use by name.
 const MacroModule = "StockMacros"
 
+// BoundsModule holds the definitions by which a model bounds the stock resources.
+const BoundsModule = "StockBounds"
+
+// Bounds lists those of them that a configuration may replace.
+var Bounds = []string{"LinkCapacity", "LinkMayLose", "TimerMayFire", "MaxRequests", "MaxClients", "RequestBatch", "RequestsFor"}
+
 // Libraries returns the modules that every spec can use: the stock ones and the contracts.
 func Libraries() []fs.FS {
 	library, err := fs.Sub(files, "tla")

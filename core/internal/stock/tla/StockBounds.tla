@@ -5,6 +5,10 @@
 \* Messages that a link holds from one sender to one node.
 LinkCapacity == 2
 
+\* Liveness needs faults to stop, so these may depend on the state. A full link always loses.
+LinkMayLose == TRUE
+TimerMayFire == TRUE
+
 \* Requests in a whole behaviour, unanswered at one time, and handed over in one read.
 MaxRequests == 2
 MaxClients == 2

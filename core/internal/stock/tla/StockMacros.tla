@@ -1,7 +1,7 @@
 ---------------------------- MODULE StockMacros ----------------------------
 (* The models of the stock resources. Each allows all that its Go          *)
 (* implementation can do, and every variable under them starts as <<>>.    *)
-EXTENDS Integers, Sequences, FiniteSets, StockBounds
+EXTENDS Integers, Sequences, FiniteSets, TLC, StockBounds
 
 \* An inbox maps each sender that has messages waiting to their sequence.
 QueueFrom(inbox, sender) == IF sender \in DOMAIN inbox THEN inbox[sender] ELSE <<>>
@@ -36,13 +36,13 @@ mapping macro FifoLink {
             await Len(QueueFrom($variable, self)) < LinkCapacity;
             yield WithQueue($variable, self, Append(QueueFrom($variable, self), $value))
         } or {
-            skip  \* the connection broke or was full
+            await LinkMayLose \/ Len(QueueFrom($variable, self)) >= LinkCapacity
         }
     }
 }
 
 mapping macro Timer {
-    read { with (due \in BOOLEAN) { yield due } }
+    read { with (due \in {FALSE, TimerMayFire}) { yield due } }
     write { skip }
 }
 
@@ -68,6 +68,7 @@ mapping macro ClientRequests {
 \* The variable lists the events that have crossed the port, and that the contract has yet to take.
 mapping macro Port {
     read {
+        await Assert($variable = <<>>, "a step may read a port only once, and only before it writes to it");
         with (event \in ArrivalsAt(NodeOf(self))) {
             $variable := Append($variable, [sent |-> FALSE, event |-> event]);
             yield event

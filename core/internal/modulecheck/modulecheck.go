@@ -1,0 +1,85 @@
+// Package modulecheck puts a module in the world that it is checked in.
+//
+// Authors write neither crashes nor a partner. Both follow from the manifest, as a generated TLA+ module, System,
+// which extends the very spec that is compiled. A module's own properties go in models/Models.tla, which extends System.
+package modulecheck
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mpcal-link/mpcal-link/core/internal/config"
+	"github.com/mpcal-link/mpcal-link/core/internal/load"
+	"github.com/mpcal-link/mpcal-link/core/internal/source"
+	"github.com/mpcal-link/mpcal-link/core/internal/stock"
+	"github.com/mpcal-link/mpcal-link/core/internal/wiring"
+)
+
+// Model is one model of a module, ready to load.
+type Model struct {
+	Root     string // the file of the root module
+	Options  load.Options
+	Config   *config.Config
+	Contract []string // the invariants that say that the module keeps its contract
+	Compiled []string // the archetypes that run in production
+}
+
+// New returns the model that cfg makes of the module in dir.
+func New(dir string, cfg *config.Config, searchPath []string) (*Model, error) {
+	m, err := wiring.Load(dir)
+	if err != nil {
+		return nil, err
+	}
+	world, err := describe(m)
+	if err != nil {
+		return nil, err
+	}
+	var text strings.Builder
+	if err := systemTemplate.Execute(&text, world); err != nil {
+		return nil, err
+	}
+	model := &Model{Root: filepath.Join(dir, "models", "Models.tla"), Options: m.Options}
+	if _, err := os.Stat(model.Root); err != nil {
+		model.Root = "System.tla"
+	}
+	model.Options.SearchPath = append([]string{dir}, searchPath...)
+	model.Options.Overlays = map[string]string{"System": text.String()}
+	for _, instance := range m.Instances {
+		model.Compiled = append(model.Compiled, instance.Archetype)
+	}
+	model.configure(*cfg, m, world)
+	return model, nil
+}
+
+// configure turns a configuration of the spec into one of the system.
+func (model *Model) configure(cfg config.Config, m *wiring.Module, world *system) {
+	top := source.Pos{File: cfg.Path, Line: 1, Column: 1}
+	name := func(text string) *config.Name { return &config.Name{Text: text, Pos: top} }
+	if cfg.Specification == nil && cfg.Init == nil && cfg.Next == nil {
+		cfg.Specification = name("Spec")
+	}
+	for standard, given := range map[string]**config.Name{"Spec": &cfg.Specification, "Init": &cfg.Init, "Next": &cfg.Next} {
+		if *given != nil && (*given).Text == standard {
+			*given = &config.Name{Text: "System" + standard, Pos: (*given).Pos}
+		}
+	}
+
+	cfg.Constants = slices.Clone(cfg.Constants)
+	for i, constant := range cfg.Constants {
+		if constant.Module == "" && slices.Contains(stock.Bounds, constant.Name.Text) && m.Spec.Lookup(constant.Name.Text) == nil {
+			cfg.Constants[i].Module = stock.BoundsModule
+		}
+	}
+	derive := func(bound, definition string) {
+		cfg.Constants = append(cfg.Constants, config.Constant{Name: *name(bound), Module: stock.BoundsModule, Replacement: name(definition)})
+	}
+	derive("NodeOf", "NodeOf__")
+	if world.Port != nil {
+		derive("ArrivalsAt", "Arrivals__")
+		model.Contract = []string{world.Port.Invariant}
+		cfg.Invariants = append([]config.Name{*name(world.Port.Invariant)}, cfg.Invariants...)
+	}
+	model.Config = &cfg
+}
