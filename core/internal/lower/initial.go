@@ -39,10 +39,7 @@ func (l *lowering) init() tla.Expr {
 	if l.PC != nil {
 		give(l.span, l.PC, tla.Eq, l.overAll(tla.Function, (*view).firstLabel))
 	}
-	if len(parts) == 0 {
-		return &tla.Bool{Span: l.span, Value: true}
-	}
-	return junction(l.span, tla.And, parts)
+	return conjunction(l.span, parts)
 }
 
 // initialiser returns a variable's whole initial value, or the set of them.

@@ -151,6 +151,13 @@ func junction(span source.Span, op tla.Builtin, items []tla.Expr) tla.Expr {
 	return tla.Call(span, op, slices.Clone(items)...)
 }
 
+func conjunction(span source.Span, items []tla.Expr) tla.Expr {
+	if len(items) == 0 {
+		return &tla.Bool{Span: span, Value: true}
+	}
+	return junction(span, tla.And, items)
+}
+
 func (l *lowering) noteBranches(step tla.Expr) {
 	note := func(blocks ...tla.Block) {
 		for _, block := range blocks {

@@ -5,7 +5,8 @@ import (
 	"github.com/mpcal-link/mpcal-link/core/internal/tla"
 )
 
-// specification defines Terminating, Next, Spec and Termination.
+// specification defines Terminating, Next, Spec and Termination, and Algorithm!Fairness for a module that
+// extends this one with steps of its own.
 func (l *lowering) specification(init *tla.Def) {
 	span := l.span
 	allDone := func() tla.Expr {
@@ -26,18 +27,26 @@ func (l *lowering) specification(init *tla.Def) {
 		tla.Call(span, init),
 		tla.Call(span, tla.Always, tla.Call(span, tla.BoxAction, tla.Call(span, next), tla.Call(span, l.vars))),
 	}
+	l.define(span, "Spec", nil, tla.Call(span, tla.And, append(parts, l.promises(next)...)...))
+	l.scope.Namespace("Algorithm", map[string]*tla.Def{
+		"Fairness": l.newDef(span, "Algorithm!Fairness", nil, conjunction(span, l.promises(next))),
+	})
+	if !l.Endless {
+		l.defineWeakly("Termination", tla.Call(span, tla.Eventually, allDone()))
+	}
+}
+
+// promises returns the fairness conjuncts of Spec.
+func (l *lowering) promises(next *tla.Def) (parts []tla.Expr) {
 	if l.Options.FairNext || l.Uniprocess && l.Processes[0].Fairness != flow.Unfair {
-		parts = append(parts, l.fair(flow.Weak, tla.Call(span, next)))
+		parts = append(parts, l.fair(flow.Weak, tla.Call(l.span, next)))
 	}
 	for _, p := range l.Processes {
 		if !l.Uniprocess && p.Fairness != flow.Unfair {
 			parts = append(parts, l.overProcess(tla.Forall, p, func(v *view) tla.Expr { return v.fairness(p) }))
 		}
 	}
-	l.define(span, "Spec", nil, tla.Call(span, tla.And, parts...))
-	if !l.Endless {
-		l.defineWeakly("Termination", tla.Call(span, tla.Eventually, allDone()))
-	}
+	return parts
 }
 
 // defineWeakly makes a definition that the user's own may replace, since the PlusCal translator
