@@ -68,8 +68,8 @@ mapping macro ClientRequests {
 \* The variable lists the events that have crossed the port, and that the contract has yet to take.
 mapping macro Port {
     read {
-        await Assert($variable = <<>>, "a step may read a port only once, and only before it writes to it");
         with (event \in ArrivalsAt(NodeOf(self))) {
+            await Assert($variable = <<>>, "a step may read a port only once, and only before it writes to it");
             $variable := Append($variable, [sent |-> FALSE, event |-> event]);
             yield event
         }
