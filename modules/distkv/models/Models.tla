@@ -2,7 +2,7 @@
 (* What the models of kv check, and how far they go. System is KV on        *)
 (* crashing nodes, against any provider of TotalOrder. The variable clients *)
 (* is the history of calls, which all concern one key.                      *)
-EXTENDS System
+EXTENDS System, FiniteSets
 
 CONSTANTS Kinds,           \* of request: some of "put", "create", "delete", "get" and "peek"
           MaxDuplicates,   \* commands that the provider decides again

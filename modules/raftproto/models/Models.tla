@@ -3,11 +3,12 @@
 (* crashing nodes, against any consumer of TotalOrder, which it must keep.  *)
 EXTENDS System, TLC
 
-CONSTANTS MaxTerm,
+CONSTANTS MaxTerm,        \* no server stands for a later one
           MaxInFlight,    \* messages in the whole network
           MaxBarriers,    \* begun by the running servers
           MaxConsumers,   \* streams open at one time
-          MaxProbing      \* servers that look for pre-votes at one time
+          MaxProbing,     \* servers that look for pre-votes at one time
+          MayClose        \* whether a stream may close while its node runs
 
 Leaders == {n \in Nodes : role[n] = "leader"}
 Committed(n) == SubSeq(log[n], 1, commit[n])
@@ -41,7 +42,7 @@ Waiting(inbox) == Total([sender \in DOMAIN inbox |-> Len(inbox[sender])], DOMAIN
 InFlight == Total([n \in Nodes |-> Waiting(network[n])], Nodes)
 
 Bounded ==
-    /\ \A n \in Nodes : term[n] <= MaxTerm
+    /\ \A n \in Nodes : role[n] = "probing" => term[n] < MaxTerm
     /\ Cardinality({n \in Nodes : role[n] = "probing"}) <= MaxProbing
     /\ InFlight <= MaxInFlight
 
@@ -50,5 +51,6 @@ BoundedConsumers(n, e) ==
     CASE e.event = "Propose" -> e.cmd \notin consumer_proposed /\ e.cmd = CHOOSE c \in Commands : c \notin consumer_proposed
       [] e.event = "Barrier" -> Total(barriers, Nodes) < MaxBarriers
       [] e.event = "Resume"  -> Cardinality({m \in Nodes : consumer_stream[m].open}) < MaxConsumers
+      [] e.event = "Close"   -> MayClose
       [] OTHER -> TRUE
 =============================================================================
