@@ -1,0 +1,130 @@
+//go:build unix
+
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/mpcal-link/mpcal-link/cmd/mpcal-link/internal/bench"
+	"github.com/mpcal-link/mpcal-link/cmd/mpcal-link/internal/launch"
+)
+
+// benchCommand gives bench a temporary folder of its own, with a name short enough for sockets.
+func benchCommand(t *testing.T, args ...string) (cmd *exec.Cmd, temporary string) {
+	t.Helper()
+	temporary, err := os.MkdirTemp("", "bench")
+	check(t, err)
+	t.Cleanup(func() { os.RemoveAll(temporary) })
+	cmd = exec.Command(binary(t), append([]string{"bench"}, args...)...)
+	cmd.Env = append(os.Environ(), "TMPDIR="+temporary)
+	return cmd, temporary
+}
+
+func wantEmpty(t *testing.T, dir string) {
+	t.Helper()
+	if left, err := os.ReadDir(dir); err != nil || len(left) > 0 {
+		t.Errorf("left behind: %v (%v)", left, err)
+	}
+}
+
+func TestBenchComparesWithEtcd(t *testing.T) {
+	heavy(t)
+	cmd, temporary := benchCommand(t, "--etcd", installed(t, "etcd"), "--json", "--clients", "2,16", "--rounds", "1", "--duration", "500ms")
+	var progress strings.Builder
+	cmd.Stderr = &progress
+	output, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%v:\n%s", err, &progress)
+	}
+	var report bench.Report
+	check(t, json.Unmarshal(output, &report))
+	if len(report.Comparisons) != 2 {
+		t.Fatalf("want two comparisons in %s", output)
+	}
+	for _, c := range report.Comparisons {
+		if c.Composition.Name != "raft+kv" || c.Composition.Errors > 0 || !strings.HasPrefix(c.Peer.Name, "etcd 3.") || c.Ratio <= 0 {
+			t.Errorf("got %+v", c)
+		}
+	}
+	wantEmpty(t, temporary)
+}
+
+func TestBenchRefusesBadInput(t *testing.T) {
+	for want, args := range map[string][]string{
+		"apt install etcd-server": {"--etcd", "no-such-etcd"},
+		"--clients takes numbers": {"--clients", "64,0"},
+		"--duration must be":      {"--duration", "0s"},
+		"--rounds must be":        {"--rounds", "0"},
+		`"nosuch"`:                {"--etcd", "true", "raft+nosuch"},
+		"cannot start etcd":       {"--etcd", "false"},
+	} {
+		cmd, temporary := benchCommand(t, args...)
+		output, _ := cmd.CombinedOutput()
+		if cmd.ProcessState.ExitCode() != 2 || !strings.Contains(string(output), want) {
+			t.Errorf("bench %v: %v, and output\n%s\nwant status 2 and %q", args, cmd.ProcessState, output, want)
+		}
+		wantEmpty(t, temporary)
+	}
+}
+
+func TestEndedBenchLeavesNoProcess(t *testing.T) {
+	heavy(t)
+	if runtime.GOOS != "linux" {
+		t.Skip("needs /proc")
+	}
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGKILL} {
+		t.Run(signal.String(), func(t *testing.T) {
+			cmd, temporary := benchCommand(t, "--etcd", installed(t, "etcd"), "--rounds", "10000", "--duration", "100ms")
+			process, err := launch.Start(cmd, filepath.Join(t.TempDir(), "log"))
+			check(t, err)
+			defer process.Kill()
+			eventually(t, func() error {
+				if log := process.Log(); !strings.Contains(log, "round 1 of") {
+					return fmt.Errorf("no round has ended:\n%s", log)
+				}
+				return nil
+			})
+			family := descendants(t, process.PID())
+			if want := 3 + 1 + 3*3; len(family) != want {
+				t.Errorf("bench runs %d processes, want %d", len(family), want)
+			}
+
+			check(t, syscall.Kill(process.PID(), signal))
+			awaitGone(t, append(family, process.PID()))
+			if <-process.Exited(); signal == syscall.SIGINT {
+				wantEmpty(t, temporary)
+				if status := cmd.ProcessState.ExitCode(); status != 3 {
+					t.Errorf("the exit status is %d, want 3", status)
+				}
+			}
+		})
+	}
+}
+
+func descendants(t *testing.T, root int) []int {
+	t.Helper()
+	entries, err := os.ReadDir("/proc")
+	check(t, err)
+	children := map[int][]int{}
+	for _, entry := range entries {
+		if pid, err := strconv.Atoi(entry.Name()); err == nil {
+			_, parent := processState(pid)
+			children[parent] = append(children[parent], pid)
+		}
+	}
+	family := slices.Clone(children[root])
+	for i := 0; i < len(family); i++ {
+		family = append(family, children[family[i]]...)
+	}
+	return family
+}

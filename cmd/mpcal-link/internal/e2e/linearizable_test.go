@@ -1,0 +1,66 @@
+//go:build unix
+
+package e2e
+
+import (
+	"testing"
+
+	"github.com/anishathalye/porcupine"
+)
+
+func TestHistoriesAreLinearizable(t *testing.T) {
+	for _, scenario := range []struct {
+		name  string
+		heavy bool
+		fault func(c *cluster, h *history, leader int)
+	}{
+		{"no fault", false, func(*cluster, *history, int) {}},
+		{"leader killed", false, killLeader},
+		{"leader's raft plugin killed", true, func(c *cluster, _ *history, leader int) { c.kill(c.plugin(leader, "raft")) }},
+		{"kv plugins killed", true, killStores},
+		{"leader frozen", true, freezeLeader},
+	} {
+		t.Run(scenario.name, func(t *testing.T) {
+			if scenario.heavy {
+				heavy(t)
+			}
+			c := compose(t, 3)
+			h := record(c)
+			h.progress(0, 1, 2)
+			scenario.fault(c, h, c.leader())
+			h.progress(0, 1, 2)
+			events := h.stop()
+
+			if result := linearizable(events); result != porcupine.Ok {
+				t.Fatalf("the history of %d calls is %s", len(events), result)
+			}
+			checkRevisions(t, events)
+			checkNotTrivial(t, events)
+		})
+	}
+}
+
+func killLeader(c *cluster, h *history, leader int) {
+	thaw := c.freeze(c.PID()) // keeps the node down until the others have moved on
+	c.kill(c.Nodes[leader].PIDs()...)
+	h.progress((leader+1)%3, (leader+2)%3)
+	thaw()
+}
+
+func killStores(c *cluster, h *history, leader int) {
+	c.kill(c.plugin(leader, "kv"))
+	h.progress(0, 1, 2)
+	c.kill(c.plugin((leader+1)%3, "kv"))
+}
+
+// freezeLeader wakes a deposed leader to reads that were sent after its successor's writes.
+func freezeLeader(c *cluster, h *history, leader int) {
+	others := []int{(leader + 1) % 3, (leader + 2) % 3}
+	thaw := c.freeze(c.Nodes[leader].PIDs()...)
+	h.progress(others...)
+	for i := range historyKeys {
+		h.running.Go(func() { h.do(leader, call{verb: read, key: numberedKey("register", i)}) })
+	}
+	h.progress(others...)
+	thaw()
+}
