@@ -7,7 +7,7 @@ import (
 
 // region is a set of product nodes, with the arcs among them that request nothing forbidden.
 type region struct {
-	nodes     []uint32
+	nodes     []uint32 // in order
 	forbidden bits
 	granted   bits // by its arcs, once it is accepted
 }
@@ -16,25 +16,36 @@ type region struct {
 // may still hold a smaller one that does, so it is searched again without the arcs that make the unmet requests.
 type componentSearch struct {
 	*product
-	regionOf []uint32
-	regions  uint32
-	order    []uint32 // when Tarjan's walk reached each node; zero if it has not
-	pending  []region
-	best     *region // the accepted component nearest to a start
-	entry    uint32  // its lowest node
+	marks   []mark
+	regions uint32
+	pending []region
+	best    *region // the accepted component nearest to a start
+	entry   uint32  // its lowest node
 
 	buffer           []arc
 	requests, grants bits
 }
 
+// mark is what the search knows of a node. The two parts are together so that they cost one cache miss.
+type mark struct {
+	region uint32
+	order  uint32 // when Tarjan's walk reached the node; zero if it has not
+}
+
 func (p *product) acceptedComponent(ctx context.Context) (*region, error) {
-	all := region{nodes: make([]uint32, len(p.nodes)), forbidden: p.tableau.forbidden}
-	for v := range all.nodes {
-		all.nodes[v] = uint32(v)
-	}
 	s := componentSearch{
-		product: p, regionOf: make([]uint32, len(p.nodes)), order: make([]uint32, len(p.nodes)),
-		pending: []region{all}, entry: none, requests: newBits(p.tableau.size), grants: newBits(p.tableau.size),
+		product: p, marks: make([]mark, len(p.nodes)), regions: 1,
+		entry: none, requests: newBits(p.tableau.size), grants: newBits(p.tableau.size),
+	}
+	all := region{nodes: make([]uint32, 0, len(p.nodes)), forbidden: p.tableau.forbidden}
+	passing := p.tableau.passingStates()
+	for v, node := range p.nodes {
+		if !passing[node.state] {
+			all.nodes, s.marks[v].region = append(all.nodes, uint32(v)), s.regions
+		}
+	}
+	if len(all.nodes) > 0 {
+		s.pending = []region{all}
 	}
 	for len(s.pending) > 0 {
 		next := s.pending[len(s.pending)-1]
@@ -51,31 +62,35 @@ func (p *product) acceptedComponent(ctx context.Context) (*region, error) {
 func (s *componentSearch) split(ctx context.Context, r region) error {
 	type frame struct {
 		node, low       uint32
-		targets, opened int // the heights of the two stacks when the node was reached
+		targets, opened uint32 // how many of its targets are on their stack, and its own place on the other
 	}
 	var (
 		frames          []frame
 		targets, opened []uint32
 		clock           uint32
 	)
-	inside := s.regionOf[r.nodes[0]]
+	inside := s.marks[r.nodes[0]].region
 	visit := func(v uint32) {
 		clock++
-		s.order[v] = clock
-		frames = append(frames, frame{v, clock, len(targets), len(opened)})
-		opened = append(opened, v)
+		s.marks[v].order = clock
+		f := frame{node: v, low: clock, opened: uint32(len(opened))}
 		s.buffer = s.arcs(v, r.forbidden, s.buffer)
 		for _, a := range s.buffer {
-			if a.to != v {
-				targets = append(targets, a.to)
+			switch m := s.marks[a.to]; {
+			case m.region != inside:
+			case m.order == 0:
+				targets, f.targets = append(targets, a.to), f.targets+1
+			default:
+				f.low = min(f.low, m.order)
 			}
 		}
+		frames, opened = append(frames, f), append(opened, v)
 	}
 	for _, v := range r.nodes {
-		s.order[v] = 0
+		s.marks[v].order = 0
 	}
 	for _, root := range r.nodes {
-		if s.order[root] == 0 {
+		if s.marks[root].order == 0 {
 			visit(root)
 		}
 		for len(frames) > 0 {
@@ -83,20 +98,17 @@ func (s *componentSearch) split(ctx context.Context, r region) error {
 				return context.Cause(ctx)
 			}
 			top := &frames[len(frames)-1]
-			if len(targets) > top.targets {
+			if top.targets > 0 {
 				w := targets[len(targets)-1]
-				targets = targets[:len(targets)-1]
-				switch {
-				case s.regionOf[w] != inside:
-				case s.order[w] == 0:
+				targets, top.targets = targets[:len(targets)-1], top.targets-1
+				// A target that has been reached since is a descendant, whose low has already come up.
+				if s.marks[w].order == 0 {
 					visit(w)
-				default:
-					top.low = min(top.low, s.order[w])
 				}
 				continue
 			}
 			frames = frames[:len(frames)-1]
-			if top.low == s.order[top.node] {
+			if top.low == s.marks[top.node].order {
 				s.judge(opened[top.opened:], r.forbidden)
 				opened = opened[:top.opened]
 			} else {
@@ -110,11 +122,12 @@ func (s *componentSearch) split(ctx context.Context, r region) error {
 
 // judge accepts a component, rejects it, or queues it for another look.
 func (s *componentSearch) judge(nodes []uint32, forbidden bits) {
+	slices.Sort(nodes) // so that the passes over them go through memory in order
 	s.regions++
 	for _, v := range nodes {
-		s.regionOf[v] = s.regions
+		s.marks[v].region = s.regions
 	}
-	entry := slices.Min(nodes)
+	entry := nodes[0]
 	if entry >= s.entry {
 		return
 	}
@@ -124,7 +137,7 @@ func (s *componentSearch) judge(nodes []uint32, forbidden bits) {
 	for _, v := range nodes {
 		s.buffer = s.arcs(v, forbidden, s.buffer)
 		for _, a := range s.buffer {
-			if s.regionOf[a.to] == s.regions {
+			if s.marks[a.to].region == s.regions {
 				cyclic = true
 				s.requests.addAll(a.move.requests)
 				s.grants.addAll(a.move.grants)

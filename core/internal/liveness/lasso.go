@@ -8,7 +8,7 @@ func (p *product) lasso(r *region) *Lasso {
 	for _, v := range r.nodes {
 		inside.add(int(v))
 	}
-	entry := slices.Min(r.nodes)
+	entry := r.nodes[0]
 	found := &Lasso{}
 	found.Start, found.Prefix = p.pathFromStart(entry)
 

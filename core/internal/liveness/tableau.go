@@ -149,6 +149,33 @@ func (t *tableau) stateOwing(set bits) uint32 {
 	return state
 }
 
+// passingStates marks states that no accepted cycle goes through, by the moves built so far: those that only passing
+// states lead to, and whose own loops leave something ungranted. The wait for the P of P ~> Q is one, and it is paired
+// with every node of the graph.
+func (t *tableau) passingStates() []bool {
+	passing, entries, granted := make([]bool, len(t.states)), make([]int, len(t.states)), make([]bits, len(t.states))
+	moves := func(from int) []move { return slices.Concat(t.states[from].moves...) }
+	for from := range t.states {
+		granted[from] = newBits(t.size)
+		for _, m := range moves(from) {
+			if int(m.to) == from {
+				granted[from].addAll(m.grants)
+			} else {
+				entries[m.to]++
+			}
+		}
+	}
+	// States are numbered as they are met, so one pass in order finds nearly all.
+	for from := range t.states {
+		if passing[from] = entries[from] == 0 && !t.constant.within(granted[from]); passing[from] {
+			for _, m := range moves(from) {
+				entries[m.to]--
+			}
+		}
+	}
+	return passing
+}
+
 func (t *tableau) free() choice { return choice{newBits(t.size), newBits(t.size)} }
 
 func (t *tableau) satisfyAll(fs []*Formula, letter Letter) []choice {
