@@ -191,9 +191,14 @@ func describe(result *report.Result, j job, found search.Result) {
 		return
 	case search.Deadlock:
 		problem = "deadlock: no step can be taken from the last state"
+		if n := len(result.Trace); n > 0 && result.Trace[n-1].Variables["pc"] != "" {
+			problem += ", where pc = " + result.Trace[n-1].Variables["pc"]
+		}
 	case search.Assumption:
 		problem = "this assumption is false"
-		if found.Property != "" {
+		if found.Afterwards {
+			problem = "postcondition " + found.Property + " is false"
+		} else if found.Property != "" {
 			problem = "assumption " + found.Property + " is false"
 		}
 	case search.Invariant:

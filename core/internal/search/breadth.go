@@ -72,6 +72,9 @@ func (b *breadthFirst) explore() *Finding {
 	for b.next.states > 0 {
 		b.current.reset()
 		b.current, b.next = b.next, b.current
+		for _, c := range b.checkers {
+			c.level = b.depth
+		}
 		b.depth++
 		size := min(max(b.current.states/chunksPerLevel, 4), maxChunk)
 		for b.current.states > 0 {

@@ -10,6 +10,7 @@ import (
 type checker struct {
 	Worker
 	plan       *Plan
+	level      int // of the state whose successors are being checked; zero for initial states
 	successors Successors
 	premiseMet map[Pred]bool
 	// The premises not yet seen to hold; once one has, it is evaluated no more.
@@ -33,6 +34,13 @@ func premises(checks []Check) (preds []Pred) {
 		}
 	}
 	return preds
+}
+
+// tellLevel comes before evaluating the state being expanded (ahead is 0), or one of its successors (1).
+func (c *checker) tellLevel(ahead int) {
+	if c.plan.Levels {
+		c.Worker.(Observer).SetLevel(c.level + ahead)
+	}
 }
 
 // evaluate takes p as a step predicate unless t is nil.
@@ -73,6 +81,7 @@ func (c *checker) stillUnmet(preds []Pred, s, t State) []Pred {
 }
 
 func (c *checker) checkState(s State, initial bool) *Finding {
+	c.tellLevel(1)
 	if found := c.firstBroken(c.plan.Invariants, Invariant, s, nil); found != nil {
 		return found
 	}
@@ -84,6 +93,7 @@ func (c *checker) checkState(s State, initial bool) *Finding {
 }
 
 func (c *checker) checkStep(s, t State) *Finding {
+	c.tellLevel(0)
 	if found := c.firstBroken(c.plan.Steps, ActionProperty, s, t); found != nil {
 		return found
 	}
@@ -95,6 +105,7 @@ func (c *checker) checkStep(s, t State) *Finding {
 // If known, t is taken to satisfy the state constraints.
 func (c *checker) within(s, t State, known bool) (bool, error) {
 	if !known {
+		c.tellLevel(1)
 		for _, p := range c.plan.Constraints {
 			if holds, err := c.Holds(p, t); !holds || err != nil {
 				c.cut = true
@@ -103,6 +114,7 @@ func (c *checker) within(s, t State, known bool) (bool, error) {
 		}
 	}
 	if s != nil {
+		c.tellLevel(0)
 		for _, p := range c.plan.StepConstraints {
 			if holds, err := c.HoldsOn(p, s, t); !holds || err != nil {
 				c.cut = true
@@ -113,10 +125,16 @@ func (c *checker) within(s, t State, known bool) (bool, error) {
 	return true, nil
 }
 
-// expand leaves the successors of s in c.successors, and reports a deadlock or an error.
-func (c *checker) expand(s State) *Finding {
+// next leaves the successors of s in c.successors.
+func (c *checker) next(s State) error {
+	c.tellLevel(0)
 	c.successors.Reset()
-	if err := c.Next(s, &c.successors); err != nil {
+	return c.Next(s, &c.successors)
+}
+
+// expand is next, with a deadlock or an error as a finding.
+func (c *checker) expand(s State) *Finding {
+	if err := c.next(s); err != nil {
 		return failed(err)
 	}
 	if c.successors.Len() == 0 && c.plan.Deadlock {
@@ -140,6 +158,7 @@ func (c *checker) fingerprint(s State) (fingerprint, error) {
 	if !c.plan.Keyed {
 		return hash(s), nil
 	}
+	c.tellLevel(1)
 	key, err := c.Key(s)
 	return hash(key), err
 }

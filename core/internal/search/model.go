@@ -45,16 +45,26 @@ type Worker interface {
 	Key(s State) ([]uint32, error)
 }
 
+// Observer is a Worker whose expressions can ask about the search. A Plan with Levels or Postconditions needs one.
+type Observer interface {
+	// SetLevel gives the level of the s of the calls that follow. An initial state's is 1, and before that it is 0.
+	SetLevel(level int)
+	// SetFigures is called before the postconditions are evaluated.
+	SetFigures(Figures)
+}
+
 // Plan says what to check.
 type Plan struct {
 	Width    int  // ids in a state
 	Keyed    bool // states with the same Worker.Key count as one
 	Deadlock bool // a state with no successor at all is a violation
+	Levels   bool // workers are told each state's level; not with Liveness
 
-	Assumptions []Check // constant predicates, checked first
-	Initially   []Check // state predicates that a property demands of initial states
-	Invariants  []Check // state predicates
-	Steps       []Check // step predicates: the [A]_v of each action property
+	Assumptions    []Check // constant predicates, checked first
+	Postconditions []Check // constant predicates, checked after a search that found nothing
+	Initially      []Check // state predicates that a property demands of initial states
+	Invariants     []Check // state predicates
+	Steps          []Check // step predicates: the [A]_v of each action property
 
 	// A state or step that fails one of these is checked, but neither counted nor explored.
 	Constraints, StepConstraints []Pred

@@ -20,7 +20,7 @@ type Script struct {
 func Replay(ctx context.Context, model Model, script Script, options Options) (result Result, followed int) {
 	m := &scripted{Model: model, script: script, plan: *model.Plan()}
 	m.plan.Width++
-	m.plan.Keyed = false
+	m.plan.Keyed, m.plan.Postconditions = false, nil
 	m.plan.Constraints = append([]Pred{onScript}, m.plan.Constraints...)
 	options.Workers, options.Simulation = 1, nil
 	result = Run(ctx, m, options)
@@ -93,6 +93,10 @@ type scriptedWorker struct {
 	model *scripted
 	inner Successors
 }
+
+func (w *scriptedWorker) SetLevel(level int) { w.Worker.(Observer).SetLevel(level) }
+
+func (w *scriptedWorker) SetFigures(f Figures) { w.Worker.(Observer).SetFigures(f) }
 
 func (w *scriptedWorker) Init(yield func(State) bool) error {
 	return w.Worker.Init(func(s State) bool {

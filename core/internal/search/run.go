@@ -77,9 +77,10 @@ type Finding struct {
 type Result struct {
 	Finding
 	Figures
-	Simulated bool          // every walk of a simulation was taken, and none failed
-	Abandoned bool          // an evaluation ignored the end of the context, and is still running
-	Warnings  source.Errors // reasons to doubt a pass
+	Simulated  bool          // every walk of a simulation was taken, and none failed
+	Afterwards bool          // the finding is about a postcondition
+	Abandoned  bool          // an evaluation ignored the end of the context, and is still running
+	Warnings   source.Errors // reasons to doubt a pass
 }
 
 // run is what an exhaustive search and a simulation share.
@@ -132,10 +133,20 @@ func (r *run) search() Result {
 	if found := r.checkers[0].firstBroken(r.plan.Assumptions, Assumption, nil, nil); found != nil {
 		return Result{Finding: *found}
 	}
+	var result Result
 	if r.options.Simulation != nil {
-		return r.simulate(*r.options.Simulation)
+		result = r.simulate(*r.options.Simulation)
+	} else {
+		result = r.exhaust()
 	}
-	return r.exhaust()
+	if len(r.plan.Postconditions) > 0 && (result.Verdict == OK || result.Simulated) {
+		c := r.checkers[0]
+		c.Worker.(Observer).SetFigures(r.snapshot())
+		if found := c.firstBroken(r.plan.Postconditions, Assumption, nil, nil); found != nil {
+			return Result{Finding: *found, Afterwards: true}
+		}
+	}
+	return result
 }
 
 func (r *run) snapshot() Figures {

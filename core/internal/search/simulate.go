@@ -103,7 +103,7 @@ func (w *walker) walk(start State, depth int, random *rand.Rand, t *tally) *Find
 		if found := w.run.interrupted(); found != nil {
 			return found
 		}
-		t.depth = len(w.path)
+		t.depth, w.level = len(w.path), len(w.path)
 		found := w.expand(w.path[len(w.path)-1].State)
 		t.generated += w.successors.Len()
 		if moved = false; found == nil && len(w.path) < depth {

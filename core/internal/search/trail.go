@@ -74,8 +74,8 @@ func (r *run) retrace(path []fingerprint) ([]Move, error) {
 	}
 	for n := 1; n == len(moves) && n < len(path); n++ {
 		s := moves[n-1].State
-		c.successors.Reset()
-		if err := c.Next(s, &c.successors); err != nil {
+		c.level = n
+		if err := c.next(s); err != nil {
 			return nil, err
 		}
 		for i := range c.successors.Len() {
