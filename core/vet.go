@@ -9,6 +9,7 @@ import (
 
 	"github.com/mpcal-link/mpcal-link/core/internal/build"
 	"github.com/mpcal-link/mpcal-link/core/internal/load"
+	"github.com/mpcal-link/mpcal-link/core/internal/manifest"
 	"github.com/mpcal-link/mpcal-link/core/internal/source"
 )
 
@@ -28,15 +29,19 @@ func Vet(target string, options VetOptions) (warnings []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, w := range spec.Warnings {
-		warnings = append(warnings, fmt.Sprintf("%s: warning: %s", w.Pos, w.Message))
+	return warningLines(spec.Warnings), nil
+}
+
+func warningLines(warnings source.Errors) (lines []string) {
+	for _, w := range warnings {
+		lines = append(lines, fmt.Sprintf("%s: warning: %s", w.Pos, w.Message))
 	}
-	return warnings, nil
+	return lines
 }
 
 // vetFolder vets a module as the compiler would, or else each .tla file in the folder.
 func vetFolder(folder string, options VetOptions) (warnings []string, err error) {
-	if _, err := os.Stat(filepath.Join(folder, "module.toml")); err == nil {
+	if _, err := os.Stat(filepath.Join(folder, manifest.FileName)); err == nil {
 		_, err := build.Generate(folder)
 		return nil, err
 	}

@@ -24,15 +24,23 @@ Each mistake is printed as file:line:column. Exit status: 0 none, 2 some.`,
 			var errs []error
 			for _, target := range targets {
 				warnings, err := core.Vet(target, options)
-				for _, warning := range warnings {
-					fmt.Fprintln(cmd.ErrOrStderr(), warning)
-				}
+				warn(cmd, warnings)
 				errs = append(errs, err)
 			}
 			return errors.Join(errs...)
 		},
 	}
-	cmd.Flags().StringArrayVarP(&options.SearchPath, "include", "I", nil, "also look for TLA+ modules in `DIR` (repeatable)")
+	includeFlag(cmd, &options.SearchPath)
 	cmd.Flags().BoolVar(&options.Translation, "translation", false, "read the TLA+ between the translation markers, not the algorithm")
 	root.AddCommand(cmd)
+}
+
+func includeFlag(cmd *cobra.Command, searchPath *[]string) {
+	cmd.Flags().StringArrayVarP(searchPath, "include", "I", nil, "also look for TLA+ modules in `DIR` (repeatable)")
+}
+
+func warn(cmd *cobra.Command, warnings []string) {
+	for _, warning := range warnings {
+		fmt.Fprintln(cmd.ErrOrStderr(), warning)
+	}
 }

@@ -12,6 +12,9 @@ import (
 	"github.com/mpcal-link/mpcal-link/core/internal/syntax"
 )
 
+// CopyNotice starts a module that translate has copied for TLC. It is read only if the original is not found.
+const CopyNotice = "\\* Copied by mpcal-link translate, for TLC. Edit the original instead.\n"
+
 // finder finds modules by name, and parses each file once.
 type finder struct {
 	Options
@@ -19,6 +22,8 @@ type finder struct {
 	modules map[string]*syntax.Module
 	files   []source.File
 	errs    source.Errors
+	// translations holds the TLA+ of each algorithm that is instantiated, or nil until that is made.
+	translations map[*syntax.Module][]syntax.Unit
 }
 
 // openRoot parses the root file. Its module is nil if it has none.
@@ -27,7 +32,7 @@ func openRoot(path string, options Options) (*finder, *syntax.Module, error) {
 		options.Libraries, options.MacroModules = stock.Libraries(), []string{stock.MacroModule}
 	}
 	f := &finder{
-		Options: options, modules: map[string]*syntax.Module{},
+		Options: options, modules: map[string]*syntax.Module{}, translations: map[*syntax.Module][]syntax.Unit{},
 		folders: append([]string{filepath.Dir(path)}, options.SearchPath...),
 	}
 	text, ok := options.Overlays[strings.TrimSuffix(filepath.Base(path), ".tla")]
@@ -93,9 +98,12 @@ func (f *finder) read(module string) (source.File, error) {
 	if text, ok := f.Overlays[module]; ok {
 		return source.File{Path: name, Text: text}, nil
 	}
+	copied, missing := source.File{}, fs.ErrNotExist
 	for _, folder := range f.folders {
 		path := filepath.Join(folder, name)
-		if text, err := source.Read(path); !errors.Is(err, fs.ErrNotExist) {
+		if text, err := source.Read(path); strings.HasPrefix(text, CopyNotice) {
+			copied, missing = source.File{Path: path, Text: text}, nil
+		} else if !errors.Is(err, fs.ErrNotExist) {
 			return source.File{Path: path, Text: text}, err
 		}
 	}
@@ -104,5 +112,5 @@ func (f *finder) read(module string) (source.File, error) {
 			return source.File{Path: "builtin/" + name, Text: string(text)}, err
 		}
 	}
-	return source.File{}, fs.ErrNotExist
+	return copied, missing
 }

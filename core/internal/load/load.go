@@ -1,6 +1,7 @@
 package load
 
 import (
+	"github.com/mpcal-link/mpcal-link/core/internal/flow"
 	"github.com/mpcal-link/mpcal-link/core/internal/resolve"
 	"github.com/mpcal-link/mpcal-link/core/internal/source"
 	"github.com/mpcal-link/mpcal-link/core/internal/syntax"
@@ -9,24 +10,29 @@ import (
 
 // File loads the first module in a file. Mistakes in the text come back as source.Errors.
 func File(path string, options Options) (*Spec, error) {
+	_, _, spec, err := whole(path, options)
+	return spec, err
+}
+
+func whole(path string, options Options) (*finder, *syntax.Module, *Spec, error) {
 	files, root, err := openRoot(path, options)
 	if err != nil {
-		return nil, err
+		return nil, nil, nil, err
 	}
-	if root == nil {
-		return nil, files.errs.Err()
+	var spec *Spec
+	if root != nil {
+		spec = files.specify(root, options.Mappings)
 	}
-	spec := files.specify(root)
 	if err := files.errs.Err(); err != nil {
-		return nil, err
+		return nil, nil, nil, err
 	}
-	return spec, nil
+	return files, root, spec, nil
 }
 
 // specify resolves the specification whose root is m.
-func (f *finder) specify(m *syntax.Module) *Spec {
+func (f *finder) specify(m *syntax.Module, overrides []flow.Override) *Spec {
 	spec := &Spec{Name: m.Name.Name}
-	r := &resolve.Resolver{Host: &host{finder: f, spec: spec}}
+	r := &resolve.Resolver{Host: &host{f, spec, overrides}}
 	spec.resolver = r
 	spec.scope, spec.Assumptions = r.Root(m)
 	spec.Constants, spec.Variables, spec.Defs, spec.Files = r.Constants, r.Variables, r.Defs, f.files

@@ -258,3 +258,6 @@ func (s *Scope) Spellings() map[tla.Decl]string {
 
 // Incomplete reports whether a mistake has hidden names from s, so that undefined ones go unreported.
 func (s *Scope) Incomplete() bool { return s.incomplete }
+
+// GivesWay reports whether a name was generated, and yields to a declaration of the user's.
+func (s *Scope) GivesWay(name string) bool { return s.names[name].weak }

@@ -177,3 +177,20 @@ type Claim struct {
 	Body               Expr
 	Assumption, Proved bool
 }
+
+// Declared returns the names that u itself spells out as new.
+func Declared(u Unit) (names []string) {
+	switch u := u.(type) {
+	case *Declaration:
+		for _, name := range u.Names {
+			names = append(names, name.Name)
+		}
+	case *Definition:
+		return []string{u.Name.Name}
+	case *Instance:
+		return []string{u.Name.Name}
+	case *Claim:
+		return []string{u.Name.Name}
+	}
+	return names
+}

@@ -80,6 +80,20 @@ func ParseExpr(text string, pos source.Pos) (Expr, source.Errors) {
 	return e, p.errs
 }
 
+// ParseGenerated parses units that the user has never seen, so all their positions are span.
+func ParseGenerated(text string, span source.Span) (units []Unit, errs source.Errors) {
+	p := &parser{tokens: newLexer(text, source.Pos{Line: 1, Column: 1}).tokens("the end of the translation")}
+	for i := range p.tokens {
+		p.tokens[i].Span = span
+	}
+	p.try(func() {
+		for p.peek().kind != endToken {
+			units = append(units, p.unit())
+		}
+	})
+	return units, p.errs
+}
+
 // place puts an algorithm among the units where its translation belongs.
 func (m *Module) place(a *Algorithm) {
 	at := a.Comment.End

@@ -205,3 +205,14 @@ func scanString(s string) (tokenKind, string, int) {
 	}
 	return illegalToken, "this string is never closed", i
 }
+
+// IsName reports whether s is an identifier that every TLA+ tool accepts.
+func IsName(s string) bool {
+	kind, text, size := classify(s)
+	return kind == wordToken && text == s && size == len(s) && namePattern.MatchString(s) && !reserved[s]
+}
+
+var namePattern = regexp.MustCompile(`^[a-zA-Z_]\w*$`)
+
+// reserved holds the words that SANY keeps for proofs and sets, and that are plain names here.
+var reserved = table(map[string]bool{`ACTION BOOLEAN DEFINE HAVE NEW PICK STATE STRING SUFFICES TAKE TEMPORAL WITNESS`: true})
