@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/mpcal-link/mpcal-link/core/internal/manifest"
 	"github.com/mpcal-link/mpcal-link/core/internal/report"
 	"github.com/mpcal-link/mpcal-link/core/internal/search"
 	"github.com/mpcal-link/mpcal-link/core/internal/source"
@@ -40,7 +41,7 @@ func (c *checker) cacheFile(t target, config source.File, j *job) (string, error
 	if err != nil {
 		return "", fmt.Errorf("cannot identify this build for the cache; use --no-cache: %w", err)
 	}
-	manifest, err := source.Read(filepath.Join(t.path, manifestName))
+	bindings, err := source.Read(filepath.Join(t.path, manifest.FileName))
 	if err != nil {
 		return "", err
 	}
@@ -50,9 +51,8 @@ func (c *checker) cacheFile(t target, config source.File, j *job) (string, error
 		Config           source.File
 		Specs            []source.File
 		Constants        []string
-		Translation      bool
 		Simulation       *search.Simulation
-	}{checker, t.path, manifest, config, j.spec.Files, c.Constants, c.Translation, j.simulation})
+	}{checker, t.path, bindings, config, j.spec.Files, c.Constants, j.simulation})
 	return filepath.Join(c.Cache, cacheVersion, fmt.Sprintf("%x.json", sha256.Sum256(inputs))), err
 }
 

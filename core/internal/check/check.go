@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"time"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/report"
@@ -38,6 +39,9 @@ type Options struct {
 	Output, Log io.Writer
 	Progress    func(line string)
 }
+
+// maxWorkers keeps a slip of the finger from filling the memory with workers' buffers.
+const maxWorkers = 1024
 
 type checker struct {
 	Options
@@ -82,10 +86,17 @@ func (c *checker) prepare(names []string) ([]target, error) {
 		return nil, errors.New("nothing to check: name a .tla file, a module's folder, or FOLDER/...")
 	case c.Workers < 0 || c.Runs < 0 || c.Depth < 0 || c.Timeout < 0:
 		return nil, errors.New("--workers, --runs, --depth and --timeout cannot be negative")
+	case c.Workers > maxWorkers:
+		return nil, fmt.Errorf("--workers %d: there can be at most %d", c.Workers, maxWorkers)
 	case c.Config != "" && len(c.Models) > 0:
 		return nil, errors.New("--config and --model both choose the model; give one of them")
 	case c.Replay != "" && c.Simulate:
 		return nil, errors.New("--replay follows one behaviour, so it cannot go with --simulate")
+	}
+	for _, folder := range c.SearchPath {
+		if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+			return nil, fmt.Errorf("--include %s: there is no such folder", folder)
+		}
 	}
 	targets, err := c.findTargets(names)
 	if err != nil || c.Replay == "" {

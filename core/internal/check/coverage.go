@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mpcal-link/mpcal-link/core/internal/flow"
 	"github.com/mpcal-link/mpcal-link/core/internal/report"
 	"github.com/mpcal-link/mpcal-link/core/internal/search"
 )
@@ -26,23 +27,36 @@ func (c *checker) checkModule(t target) {
 	}
 	// A simulation that a module asks for shows all that it can by finishing, but cannot vouch for the module alone.
 	searched := slices.ContainsFunc(outcomes, func(o outcome) bool { return o.Result.Verdict == search.OK })
-	var branches []search.Branch
+	var compiled, modelled []search.Branch
 	for _, o := range outcomes {
 		o.Result.Excused = searched && o.Passed && o.Result.Method == report.Simulation
-		branches = append(branches, o.Branches...)
+		compiled, modelled = append(compiled, o.Compiled...), append(modelled, o.Modelled...)
 	}
-	if len(branches) > 0 && !slices.ContainsFunc(outcomes, func(o outcome) bool { return !o.Passed }) {
-		c.publish(coverage(t, merged(branches)))
+	if !slices.ContainsFunc(outcomes, func(o outcome) bool { return !o.Passed }) {
+		c.publish(coverage(t, merged(compiled), merged(modelled)))
 	}
 }
 
-func coverage(t target, branches []search.Branch) *report.Result {
+func coverage(t target, branches, modelled []search.Branch) *report.Result {
 	result := &report.Result{Verdict: search.OK, Target: t.path, Method: report.Coverage}
 	for _, b := range branches {
 		if !b.Reached {
 			result.Verdict = search.Incomplete
-			result.Problems = append(result.Problems, report.At(b.Pos, fmt.Sprintf("no chosen model reaches %s, in archetype %s", b.Name, b.Archetype)))
+			owner := "archetype " + b.Archetype
+			if b.Procedure != "" {
+				owner = "procedure " + b.Procedure
+			}
+			result.Problems = append(result.Problems, report.At(b.Pos, fmt.Sprintf("no chosen model reaches %s, in %s", b.Name, owner)))
 		}
+	}
+	for _, b := range modelled {
+		if !b.Reached {
+			result.Warnings = append(result.Warnings, report.At(b.Pos, "no chosen model reaches "+b.Name))
+		}
+	}
+	if len(branches) == 0 {
+		result.Verdict, result.Remark = search.Incomplete, "no chosen model runs an archetype that the module compiles"
+		return result
 	}
 	result.Remark = fmt.Sprintf("%d of %d labels and branches reached, counting only %s", len(branches)-len(result.Problems), len(branches), modelNames(t.configs))
 	if len(t.others) > 0 {
@@ -59,33 +73,40 @@ func modelNames(configs []string) string {
 	return strings.Join(names, ", ")
 }
 
-// noteCoverage keeps the branches that a module answers for as a whole, and warns of other labels never reached.
+// noteCoverage warns of the labels that a spec never reaches. A module answers for its branches as a whole instead.
 func (o *outcome) noteCoverage(j job, module bool) {
-	if o.Result.Generated == 0 {
-		return
-	}
-	branches := j.model.Coverage()
-	compiled := func(b search.Branch) bool {
-		return module && b.Archetype != "" && (j.compiled == nil || slices.Contains(j.compiled, b.Archetype))
-	}
 	never := " is never reached"
 	if o.Result.Method == report.Simulation {
 		never = " was reached in no run"
 	}
-	for _, b := range merged(branches) {
-		if compiled(b) {
-			o.Branches = append(o.Branches, b)
-		} else if b.Whole && !b.Reached && !module {
+	for _, b := range merged(j.model.Coverage()) {
+		switch {
+		case module && j.compiles(b):
+			o.Compiled = append(o.Compiled, b)
+		case module && b.Whole:
+			o.Modelled = append(o.Modelled, b)
+		case b.Whole && !b.Reached && o.Result.Generated > 0:
 			o.Result.Warnings = append(o.Result.Warnings, report.At(b.Pos, b.Name+never))
 		}
 	}
+}
+
+// compiles reports whether b is in a compiled archetype, or in a procedure that one can call.
+func (j job) compiles(b search.Branch) bool {
+	if b.Procedure == "" {
+		return slices.Contains(j.compiled, b.Archetype)
+	}
+	return slices.ContainsFunc(j.spec.Algorithm.Program.Processes, func(p *flow.Process) bool {
+		return slices.Contains(j.compiled, p.Archetype) &&
+			slices.ContainsFunc(p.Procedures, func(called *flow.Procedure) bool { return called.Source == b.Procedure })
+	})
 }
 
 // merged lists each branch once, in the order of the text, as reached if any of its copies was.
 func merged(branches []search.Branch) (distinct []search.Branch) {
 	order := func(a, b search.Branch) int {
 		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.Pos.Column, b.Pos.Column),
-			cmp.Compare(a.Name, b.Name), cmp.Compare(a.Archetype, b.Archetype))
+			cmp.Compare(a.Name, b.Name), cmp.Compare(a.Archetype, b.Archetype), cmp.Compare(a.Procedure, b.Procedure))
 	}
 	for _, b := range slices.SortedFunc(slices.Values(branches), order) {
 		if last := len(distinct) - 1; last >= 0 && order(distinct[last], b) == 0 {

@@ -24,13 +24,16 @@ const (
 	defaultDepth = 200
 )
 
+// ampleMemory is the least limit at which the evaluator's caches may have their usual size.
+const ampleMemory = 1 << 30
+
 // outcome is the result for one model, and what its module needs to know besides.
 type outcome struct {
 	Result *report.Result
 	// Passed is set if the search did all that it was asked, and found nothing.
 	Passed bool
-	// Branches are those of the compiled archetypes.
-	Branches []search.Branch
+	// Compiled is the labels and branches of a module's compiled archetypes, and Modelled its other labels and actions.
+	Compiled, Modelled []search.Branch
 }
 
 // job is a model that is ready to search, unless it has an outcome already.
@@ -78,6 +81,7 @@ func (c *checker) checkModel(t target, configPath string) outcome {
 	describe(result, j, found)
 	if o.Passed && c.script == nil {
 		o.noteCoverage(j, t.module)
+		slices.SortStableFunc(result.Warnings, func(a, b report.Note) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line)) })
 		c.remember(j.cacheFile, o)
 	}
 	return o
@@ -109,6 +113,9 @@ func (c *checker) load(j *job, t target, configPath string) error {
 	}
 	j.subject = subject{root: t.path, config: cfg, options: load.Options{SearchPath: c.SearchPath, Translation: c.Translation}}
 	if t.module {
+		if c.Translation {
+			return errors.New("--translation is not for a module, which is checked as it is compiled: from its algorithm")
+		}
 		if j.subject, err = moduleSubject(t.path, cfg, j.options); err != nil {
 			return err
 		}
@@ -124,8 +131,17 @@ func (c *checker) load(j *job, t target, configPath string) error {
 			return nil
 		}
 	}
-	j.model, err = tlamodel.New(j.spec, j.config, tlamodel.Options{Print: c.Log})
-	return err
+	options := tlamodel.Options{Print: c.Log}
+	if c.Memory < ampleMemory {
+		options.CacheBytes = int64(c.Memory / 8)
+	}
+	if j.model, err = tlamodel.New(j.spec, j.config, options); err != nil {
+		return err
+	}
+	if len(j.spec.Variables) > 0 && j.config.Specification == nil && j.config.Init == nil {
+		j.spec.Warnings.Add(source.Pos{File: configPath, Line: 1, Column: 1}, "there is no SPECIFICATION, or INIT and NEXT, so only assumptions are checked")
+	}
+	return nil
 }
 
 // simulation returns nil for an exhaustive search. The command line comes before the configuration's directive.

@@ -10,10 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mpcal-link/mpcal-link/core/internal/manifest"
 	"github.com/mpcal-link/mpcal-link/core/internal/source"
 )
-
-const manifestName = "module.toml"
 
 // target is a spec or a module's folder, with the configurations to check it under.
 type target struct {
@@ -54,12 +53,14 @@ func expand(name string) []target {
 	t := target{path: filepath.Clean(name)}
 	info, err := os.Stat(t.path)
 	switch {
+	case errors.Is(err, fs.ErrNotExist) && exists(t.path+".tla"):
+		t.path += ".tla" // as TLC allows
 	case errors.Is(err, fs.ErrNotExist):
 		t.err = fmt.Errorf("%s: there is no such file or folder", name)
 	case err != nil:
 		t.err = err
 	case info.IsDir() && !isModule(t.path):
-		t.err = fmt.Errorf("%s has no %s; name a .tla file, or write %s for the modules under it", name, manifestName, filepath.Join(name, "..."))
+		t.err = fmt.Errorf("%s has no %s; name a .tla file, or write %s for the modules under it", name, manifest.FileName, filepath.Join(name, "..."))
 	case strings.EqualFold(filepath.Ext(name), ".cfg"):
 		t.err = fmt.Errorf("%s is a configuration; name its spec or module, and give this with --config", name)
 	default:
@@ -68,8 +69,10 @@ func expand(name string) []target {
 	return []target{t}
 }
 
-func isModule(folder string) bool {
-	_, err := os.Stat(filepath.Join(folder, manifestName))
+func isModule(folder string) bool { return exists(filepath.Join(folder, manifest.FileName)) }
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
 	return err == nil
 }
 
@@ -88,7 +91,7 @@ func modulesUnder(root string) (targets []target) {
 		return nil
 	})
 	if err == nil && len(targets) == 0 {
-		err = fmt.Errorf("no folder under it has a %s", manifestName)
+		err = fmt.Errorf("no folder under it has a %s", manifest.FileName)
 	}
 	if err != nil {
 		return []target{{path: root, err: fmt.Errorf("%s: %w", root, err)}}

@@ -143,5 +143,6 @@ type Branch struct {
 	Name      string // such as "label send" or "else branch in label send"
 	Whole     bool   // a whole label or action, rather than a branch inside one
 	Archetype string // the archetype that it belongs to, if any
+	Procedure string // or the procedure, by its name as written
 	Reached   bool
 }
