@@ -184,6 +184,9 @@ type Sink interface {
 
 // Next gives out the successors of s under each action in turn.
 func (m *Machine) Next(actions []*Action, s []uint32, out Sink) error {
+	if m.keyer.renamer != nil {
+		m.keyer.parent = append(m.keyer.parent[:0], s...)
+	}
 	for _, a := range actions {
 		if a.guardSlot >= 0 && s[a.guardSlot] != a.guardID && s[a.guardSlot] < irregular {
 			continue

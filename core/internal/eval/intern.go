@@ -76,7 +76,7 @@ func (t *internTable) place(entry uint64) {
 }
 
 func (t *internTable) doubled() *internTable {
-	if len(t.values) >= irregular {
+	if 2*len(t.values) >= irregular {
 		value.Fail("the states hold more than %d distinct values", len(t.values))
 	}
 	larger := newInternTable(2 * len(t.values))

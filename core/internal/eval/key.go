@@ -2,6 +2,7 @@ package eval
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/tla"
 	"github.com/mpcal-link/mpcal-link/core/internal/value"
@@ -9,17 +10,15 @@ import (
 
 // Key is how states are identified under a view and a group of symmetries.
 //
-// A key is a list of 64-bit hashes, one for each slot or expression in the view: the least such list under any
-// symmetry. The hash of a renamed value is found without building that value, so symmetry interns nothing.
+// Under each symmetry a state has a hash: the sum of the hashes of its renamed slots, each times a weight for the slot
+// that it moves to. Symmetric states have the same hashes in another order, so the key is a sum over them. Because
+// a hash is a sum, a successor's follow from its parent's and the few slots that differ, and no state is ever renamed.
 type Key struct {
-	slots      []int
-	functions  []*Function
-	symmetries []symmetry // the identity first
-}
+	slots     []int
+	functions []*Function
 
-type symmetry struct {
-	renaming value.Value // a function on model values
-	source   []int       // by slot, where its value comes from
+	group   []value.Value // functions on model values, the identity first; nil without symmetry
+	weights [][]uint64    // by slot and then by symmetry; nil for a slot outside the view
 }
 
 // Key compiles a view, or the whole state if view is nil. group holds functions on model values, without the identity.
@@ -32,12 +31,17 @@ func (c *Code) Key(view *Term, group []value.Value) *Key {
 			k.slots = append(k.slots, slot)
 		}
 	}
-	for _, renaming := range append([]value.Value{value.EmptySeq}, group...) {
-		s := symmetry{renaming, make([]int, c.layout.width)}
-		for _, root := range c.layout.roots {
-			s.move(root, root)
+	if len(group) == 0 {
+		return k
+	}
+	k.group, k.weights = append([]value.Value{value.EmptySeq}, group...), make([][]uint64, c.layout.width)
+	for _, slot := range k.slots {
+		k.weights[slot] = make([]uint64, len(k.group))
+	}
+	for _, root := range c.layout.roots {
+		for symmetry := 0; k.weights[root.lo] != nil && symmetry < len(k.group); symmetry++ {
+			k.weigh(symmetry, root, root)
 		}
-		k.symmetries = append(k.symmetries, s)
 	}
 	return k
 }
@@ -57,128 +61,108 @@ func (c *Code) addToKey(k *Key, t *Term) {
 	}
 }
 
-func (s symmetry) move(from, to *part) {
-	s.source[to.lo] = from.lo
+func weight(place int) uint64 { return scramble(uint64(place)+1) | 1 }
+
+func (k *Key) weigh(symmetry int, from, to *part) {
+	k.weights[from.lo][symmetry] = weight(to.lo)
 	for _, child := range from.parts {
-		s.move(child, to.child(renamed(child.path[len(child.path)-1], s.renaming)))
+		k.weigh(symmetry, child, to.child(renamed(child.path[len(child.path)-1], k.group[symmetry])))
 	}
-}
-
-func renamed(v, renaming value.Value) value.Value {
-	return value.Rewrite(v, func(leaf value.Value) value.Value { return renamedLeaf(leaf, renaming) })
-}
-
-func renamedLeaf(leaf, renaming value.Value) value.Value {
-	if leaf.Kind() == value.KindModel {
-		if other, found := value.Lookup(renaming, leaf); found {
-			return other
-		}
-	}
-	return leaf
-}
-
-func symmetric(v value.Value, group []value.Value) bool {
-	for _, renaming := range group {
-		if !value.Equal(v, renamed(v, renaming)) {
-			return false
-		}
-	}
-	return true
-}
-
-func scramble(h uint64) uint64 {
-	h = (h ^ h>>30) * 0xbf58476d1ce4e5b9
-	h = (h ^ h>>27) * 0x94d049bb133111eb
-	return h ^ h>>31
-}
-
-// renamedHash adds up the hashes of a value's parts, since renaming changes their order.
-func renamedHash(v, renaming value.Value) uint64 {
-	sum := uint64(v.Kind())
-	switch {
-	case v.Kind() == value.KindSet:
-		for _, x := range value.Elements(v) {
-			sum += scramble(renamedHash(x, renaming))
-		}
-	case v.Kind() != value.KindFunction:
-		return value.Hash(renamedLeaf(v, renaming))
-	case value.IsSequence(v):
-		for i, x := range value.Items(v) {
-			sum += entryHash(value.Hash(value.Int(int64(i+1))), renamedHash(x, renaming))
-		}
-	default:
-		keys := value.Elements(value.Domain(v))
-		for i, x := range value.Results(v) {
-			sum += entryHash(renamedHash(keys[i], renaming), renamedHash(x, renaming))
-		}
-	}
-	return scramble(sum)
-}
-
-func entryHash(key, result uint64) uint64 {
-	return scramble(scramble(key) + bits.RotateLeft64(result, 17))
 }
 
 // keyer is a machine's working memory for keys.
 type keyer struct {
-	hashes []knownHash // a cache, indexed by a hash of what is asked
-	values []value.Value
-	best   []uint64
-	words  []uint32
-}
+	words []uint32
 
-type knownHash struct{ asked, hash uint64 }
-
-const knownHashBits = 17
-
-// component returns the i-th hash of the key of s under one symmetry.
-func (m *Machine) component(k *Key, number, i int, s []uint32) uint64 {
-	symmetry := &k.symmetries[number]
-	if i >= len(k.slots) {
-		if len(k.symmetries) == 1 {
-			return value.Hash(m.keyer.values[i-len(k.slots)])
-		}
-		return renamedHash(m.keyer.values[i-len(k.slots)], symmetry.renaming)
-	}
-	id := s[symmetry.source[k.slots[i]]]
-	if len(k.symmetries) == 1 {
-		return uint64(id)
-	}
-	asked := uint64(number+1)<<32 | uint64(id)
-	known := &m.keyer.hashes[asked*0x9e3779b97f4a7c15>>(64-knownHashBits)]
-	if known.asked != asked {
-		*known = knownHash{asked, renamedHash(m.code.values.value(id&^irregular), symmetry.renaming) + uint64(id/irregular)}
-	}
-	return known.hash
+	parent  []uint32 // the state whose successors were last asked for
+	base    []uint32 // the state that terms and sums are for
+	terms   [][]uint64
+	sums    []uint64
+	hashes  []uint64
+	renamer *renamer
 }
 
 // Key returns what identifies s. It lasts until the next call.
 func (m *Machine) Key(k *Key, s []uint32) ([]uint32, error) {
 	w := &m.keyer
-	if w.best == nil {
-		w.best, w.values = make([]uint64, len(k.slots)+len(k.functions)), make([]value.Value, len(k.functions))
-		w.hashes = make([]knownHash, min(len(k.symmetries)-1, 1)<<knownHashBits)
+	w.words = w.words[:0]
+	if k.group != nil {
+		return m.symmetricKey(k, s)
 	}
-	for i, f := range k.functions {
-		var err error
-		if w.values[i], err = m.Value(f, s); err != nil {
+	for _, slot := range k.slots {
+		w.words = append(w.words, s[slot])
+	}
+	for _, f := range k.functions {
+		v, err := m.Value(f, s)
+		if err != nil {
 			return nil, err
 		}
+		w.add(value.Hash(v))
 	}
-	for number := range k.symmetries {
-		less := number == 0
-		for i, least := range w.best {
-			hash := m.component(k, number, i, s)
-			if less = less || hash < least; less {
-				w.best[i] = hash
-			} else if hash > least {
-				break
+	return w.words, nil
+}
+
+func (w *keyer) add(hash uint64) { w.words = append(w.words, uint32(hash), uint32(hash>>32)) }
+
+func (m *Machine) symmetricKey(k *Key, s []uint32) ([]uint32, error) {
+	w := &m.keyer
+	if w.renamer == nil {
+		w.start(k, m.code.values, s)
+	}
+	if len(w.parent) > 0 {
+		w.rebase(k, w.parent)
+		w.parent = w.parent[:0]
+	}
+	hashes, base := w.hashes, w.base[:len(s)]
+	copy(hashes, w.sums)
+	for slot, id := range s {
+		if id != base[slot] && k.weights[slot] != nil {
+			row, weights, old := w.renamer.ofID(id)[:len(hashes)], k.weights[slot][:len(hashes)], w.terms[slot][:len(hashes)]
+			for i := range hashes {
+				hashes[i] += row[i]*weights[i] - old[i]
 			}
 		}
 	}
-	w.words = w.words[:0]
-	for _, hash := range w.best {
-		w.words = append(w.words, uint32(hash), uint32(hash>>32))
+	for number, f := range k.functions {
+		v, err := m.Value(f, s)
+		if err != nil {
+			return nil, err
+		}
+		factor := weight(len(s) + number)
+		for i, hash := range w.renamer.of(v) {
+			hashes[i] += hash * factor
+		}
 	}
+	// The least hash makes up for the low bits that the sum loses when a state is its own image many times.
+	sum, least := uint64(0), hashes[0]
+	for _, hash := range hashes {
+		hi, lo := bits.Mul64(hash, hash^0x9e3779b97f4a7c15)
+		sum, least = sum+(hi^lo), min(least, hash)
+	}
+	w.add(sum)
+	w.add(least)
 	return w.words, nil
+}
+
+func (w *keyer) start(k *Key, values *interner, s []uint32) {
+	w.renamer, w.sums, w.hashes = newRenamer(k.group, values), make([]uint64, len(k.group)), make([]uint64, len(k.group))
+	w.base, w.terms = slices.Repeat([]uint32{noID}, len(s)), make([][]uint64, len(s))
+	for _, slot := range k.slots {
+		w.terms[slot] = make([]uint64, len(k.group))
+	}
+	w.rebase(k, s)
+}
+
+func (w *keyer) rebase(k *Key, s []uint32) {
+	sums, base := w.sums, w.base[:len(s)]
+	for slot, id := range s {
+		if id != base[slot] && k.weights[slot] != nil {
+			base[slot] = id
+			row, weights, terms := w.renamer.ofID(id)[:len(sums)], k.weights[slot][:len(sums)], w.terms[slot][:len(sums)]
+			for i := range sums {
+				term := row[i] * weights[i]
+				sums[i], terms[i] = sums[i]+term-terms[i], term
+			}
+		}
+	}
 }

@@ -18,7 +18,10 @@ type Layout struct {
 	parts int
 }
 
-const irregular = 1 << 31
+const (
+	irregular = 1 << 31
+	noID      = 1<<32 - 1 // no slot holds it
+)
 
 // part is a variable, or an element of one that is split.
 type part struct {
