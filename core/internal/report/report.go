@@ -109,7 +109,7 @@ func (r Report) Overall() Result {
 	}
 	overall := Result{Verdict: worst.Verdict, Property: worst.Property, Problems: worst.Problems, Trace: worst.Trace, Loop: worst.Loop}
 	if worst.Verdict != search.OK {
-		overall.Target, overall.Config = worst.Target, worst.Config
+		overall.Target, overall.Config, overall.Remark = worst.Target, worst.Config, worst.Remark
 	}
 	for _, result := range r {
 		overall.Distinct += result.Distinct

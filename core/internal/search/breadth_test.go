@@ -222,6 +222,12 @@ func TestAModelThatChangesItsMindKeepsItsVerdict(t *testing.T) {
 	}
 }
 
+func TestOnlyAHugeSearchWarnsOfCollisions(t *testing.T) {
+	if small, huge := collisionWarning(100_000_000), collisionWarning(1_000_000_000); small != nil || !strings.Contains(huge.Error(), "2.7%") {
+		t.Fatalf("got %q and %q", small, huge)
+	}
+}
+
 // cube is ten counters with nothing to evaluate, so that only the search is timed.
 type cube struct {
 	*toy

@@ -48,6 +48,9 @@ func (b *breadthFirst) checkLiveness() *Finding {
 		lassos[i], found = b.findFault(&b.graph, faults[i])
 		return found
 	})
+	if found != nil && found.Verdict == Incomplete && b.next.states == 0 {
+		found.Message += " while liveness was being checked; all else holds of every state"
+	}
 	if found == nil || found.Verdict != Liveness {
 		return found
 	}

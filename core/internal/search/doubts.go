@@ -1,6 +1,7 @@
 package search
 
 import (
+	"math"
 	"slices"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/liveness"
@@ -16,6 +17,7 @@ func (b *breadthFirst) doubts() (warnings source.Errors, err error) {
 		}
 		return warnings, nil
 	}
+	warnings = collisionWarning(b.distinct)
 	// A property may come as several conjuncts with one name, and is vacuous only if all are.
 	tested := map[string]bool{}
 	for _, check := range checks {
@@ -52,6 +54,15 @@ func (b *breadthFirst) doubts() (warnings source.Errors, err error) {
 		}
 	}
 	return warnings, nil
+}
+
+// collisionWarning speaks up once the chance that two states shared a fingerprint is over one in a thousand.
+func collisionWarning(states uint32) (warnings source.Errors) {
+	if chance := -math.Expm1(-float64(states) * float64(states) / (1 << 65)); chance > 0.001 {
+		warnings.Add(source.Pos{}, "there is a %.1f%% chance that two of so many states shared a fingerprint, so that one was "+
+			"missed; a second run with the same count all but rules it out", 100*chance)
+	}
+	return warnings
 }
 
 // achievable reports whether f is only fairness for the model's own actions, which a round-robin schedule satisfies.

@@ -1,6 +1,8 @@
 package search
 
 import (
+	"context"
+	"errors"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -268,6 +270,22 @@ func TestAnEndlessModelStillShowsItsBadCycle(t *testing.T) {
 	m.plan.Fairness = []*Formula{m.fair(false, true, 0)}
 	m.plan.Liveness = []Temporal{{Formula: Eventually(m.at(5))}}
 	if got := Run(t.Context(), m, Options{tuning: tuning{earlyLiveness: 50}}); got.Verdict != Liveness {
+		t.Fatalf("got %+v", got)
+	}
+}
+
+func TestLivenessThatIsCutShortIsNotAPass(t *testing.T) {
+	ctx, cancel := context.WithCancelCause(t.Context())
+	m := chain([]uint32{1}, nil)
+	m.plan.Fairness = []*Formula{m.fair(false, true, 0)}
+	// The last thing to be evaluated before the cycles are looked for.
+	m.plan.Liveness = []Temporal{{Formula: Eventually(Now(m.pred(func(s, _ uint32) bool {
+		if s == 1 {
+			cancel(errors.New("enough"))
+		}
+		return s == 1
+	})))}}
+	if got := Run(ctx, m, Options{}); got.Verdict != Incomplete || !strings.HasPrefix(got.Message, "enough while liveness") {
 		t.Fatalf("got %+v", got)
 	}
 }

@@ -154,8 +154,34 @@ func (w *walker) withPath(found *Finding, n int) *Finding {
 	for i := range moves {
 		moves[i].State = slices.Clone(moves[i].State)
 	}
+	if !w.plan.Levels { // or the fault may need the path to be as long as it is
+		moves = w.withoutDetours(moves)
+	}
 	found.Trace = append(moves, found.Trace...)
 	return found
+}
+
+// withoutDetours goes from each state straight to the latest state of the path that is one step from it.
+func (w *walker) withoutDetours(path []Move) []Move {
+	latest := map[fingerprint]int{}
+	for i, move := range path {
+		latest[hash(move.State)] = i
+	}
+	short := []Move{path[0]}
+	for at := latest[hash(path[0].State)]; at < len(path)-1; {
+		s, best := path[at].State, path[at+1]
+		if w.next(s) == nil {
+			for i := range w.successors.Len() {
+				if action, t := w.successors.At(i); latest[hash(t)] > latest[hash(best.State)] {
+					if within, _ := w.within(s, t, true); within {
+						best = Move{action, path[latest[hash(t)]].State}
+					}
+				}
+			}
+		}
+		short, at = append(short, best), latest[hash(best.State)]
+	}
+	return short
 }
 
 // checkCycles looks for a fair, faulty cycle among the states of the walk, over every step that joins two of them.

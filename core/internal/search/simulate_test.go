@@ -48,6 +48,17 @@ func TestSimulationFindsAFaultThatNeedsOneActionToLag(t *testing.T) {
 	}
 }
 
+func TestASimulatedTraceHasNoDetours(t *testing.T) {
+	m := chain([]uint32{1, 2}, []uint32{0, 2}, []uint32{0, 1, 3}, []uint32{2, 4}, nil)
+	m.plan.Deadlock = true
+	for seed := range uint64(20) {
+		got := Run(t.Context(), m, Options{Simulation: &Simulation{Runs: 50, Depth: 100, Seed: seed}})
+		if !slices.Equal(numbers(got.Trace), []uint32{0, 2, 3, 4}) {
+			t.Fatalf("seed %d: got %+v", seed, got)
+		}
+	}
+}
+
 func TestSimulatedLivenessNeedsAWholeFairCycle(t *testing.T) {
 	options := Options{Simulation: &Simulation{Runs: 50, Depth: 10}}
 	far := grid(100)
