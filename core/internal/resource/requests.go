@@ -25,10 +25,11 @@ var (
 // Requests carries clients' calls. A read yields all that are waiting, as a sequence of [id, body],
 // and a write takes a sequence of replies of the same form.
 type Requests struct {
-	bell    Bell
-	budget  *semaphore.Weighted
-	visible inputs[value.Value]
-	replies outputs[reply]
+	bell     Bell
+	budget   *semaphore.Weighted
+	visible  inputs[value.Value]
+	replies  outputs[reply]
+	lastRead int64 // the id of the last request that a finished step took
 
 	mu      sync.Mutex
 	lastID  int64
@@ -90,12 +91,20 @@ func (r *Requests) Read(s *machine.Step, _ Index) (value.Value, bool) {
 func (r *Requests) Write(s *machine.Step, _ Index, replies value.Value) bool {
 	s.Touch(r)
 	for _, item := range value.Items(replies) {
-		r.replies.items = append(r.replies.items, reply{value.Apply(item, idField).Int(), value.Apply(item, bodyField)})
+		// In the macro, a request does not exist until it is read.
+		if id := value.Apply(item, idField).Int(); id <= r.lastRead+int64(r.visible.taken) {
+			r.replies.items = append(r.replies.items, reply{id, value.Apply(item, bodyField)})
+		}
 	}
 	return true
 }
 
-func (r *Requests) Keep()    { r.visible.keep(); r.replies.keep() }
+func (r *Requests) Keep() {
+	r.lastRead += int64(r.visible.taken)
+	r.visible.keep()
+	r.replies.keep()
+}
+
 func (r *Requests) Discard() { r.visible.discard(); r.replies.discard() }
 
 func (r *Requests) Flush() error {

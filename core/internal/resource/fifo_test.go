@@ -1,0 +1,268 @@
+package resource_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net"
+	"runtime"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/mpcal-link/mpcal-link/core/internal/machine"
+	"github.com/mpcal-link/mpcal-link/core/internal/resource"
+	"github.com/mpcal-link/mpcal-link/core/internal/value"
+)
+
+// network is the sockets of three nodes, which stay bound while a node is down, as under a host.
+type network struct {
+	t         *testing.T
+	sockets   []*net.TCPListener
+	addresses []string
+}
+
+func newNetwork(t *testing.T) *network {
+	n := &network{t: t}
+	for range 3 {
+		socket, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+		must(t, err)
+		t.Cleanup(func() { socket.Close() })
+		n.sockets, n.addresses = append(n.sockets, socket), append(n.addresses, socket.Addr().String())
+	}
+	return n
+}
+
+// end is one life of a node.
+type end struct {
+	*resource.FIFO
+	*rig
+	node  int
+	bell  resource.Bell
+	crash func()
+}
+
+func (n *network) start(node int) *end {
+	file, err := n.sockets[node-1].File()
+	must(n.t, err)
+	defer file.Close()
+	listener, err := net.FileListener(file)
+	must(n.t, err)
+	e := &end{rig: newRig(n.t, uint64(node)), node: node, bell: resource.NewBell()}
+	e.FIFO = resource.NewFIFO("link", resource.Peers{Cluster: 7, Node: node, Addresses: n.addresses, Listener: listener, Log: zerolog.Nop()}, e.bell)
+	ctx, cancel := context.WithCancel(context.Background())
+	stopped := make(chan struct{})
+	go func() {
+		defer close(stopped)
+		if err := e.Serve(ctx); err != nil {
+			n.t.Error(err)
+		}
+	}()
+	e.crash = func() { cancel(); <-stopped }
+	n.t.Cleanup(e.crash)
+	return e
+}
+
+func (e *end) send(to int, message value.Value) {
+	e.t.Helper()
+	if !e.write(e.FIFO, at(to), message) {
+		e.t.Fatal("a send blocked")
+	}
+	must(e.t, e.Flush())
+}
+
+// receive waits for a message as the driver does: it polls only when the bell has rung.
+func (e *end) receive() value.Value {
+	e.t.Helper()
+	for {
+		if message, ok := e.read(e.FIFO, at(e.node)); ok {
+			return message
+		}
+		must(e.t, e.Flush())
+		await(e.t, e.bell)
+		e.Poll()
+	}
+}
+
+func TestALinkDoesOnlyWhatItsMacroAllows(t *testing.T) {
+	received := 0
+	for seed := range uint64(6) {
+		r, n, h := rand.New(rand.NewPCG(seed, 0)), newNetwork(t), &history{}
+		ends := []*end{n.start(1), n.start(2), n.start(3)}
+		drain := func(e *end) {
+			e.Poll()
+			for message, ok := e.read(e.FIFO, at(e.node)); ok; message, ok = e.read(e.FIFO, at(e.node)) {
+				h.add(e.node, "receive", e.node, message)
+				received++
+			}
+		}
+		// Few sends, since the checker tries losing every subset of those that go unread.
+		for sent := 0; sent < 14; {
+			e, to := ends[r.IntN(3)], 1+r.IntN(2)
+			switch r.IntN(12) {
+			case 0:
+				e.crash()
+				ends[e.node-1] = n.start(e.node)
+			case 1, 2:
+				e.Poll()
+				e.abandon(e.FIFO, at(e.node), at(to), value.Int(-1))
+			case 3, 4, 5, 6:
+				sent++
+				e.write(e.FIFO, at(to), value.Int(int64(sent)))
+				h.add(e.node, "send", to, value.Int(int64(sent)))
+			default:
+				must(t, e.Flush())
+				for _, receiver := range ends[:2] {
+					select {
+					case <-receiver.bell:
+						drain(receiver)
+					case <-time.After(2 * time.Millisecond): // any timing must do
+					}
+				}
+			}
+		}
+		if !h.allowed(t) {
+			t.Errorf("seed %d: FifoLink does not allow %v", seed, h.trace)
+		}
+	}
+	if received == 0 {
+		t.Error("no message arrived")
+	}
+}
+
+func TestTheLinksMacroRefusesDuplicatesReorderingAndInventions(t *testing.T) {
+	for arrivals, want := range map[[2]int64]bool{{1, 3}: true, {1, 1}: false, {2, 1}: false, {1, 4}: false} {
+		h := &history{}
+		for message := range int64(3) {
+			h.add(1, "send", 2, value.Int(message+1))
+		}
+		for _, message := range arrivals {
+			h.add(2, "receive", 2, value.Int(message))
+		}
+		if h.allowed(t) != want {
+			t.Errorf("receiving %v is allowed: %t", arrivals, !want)
+		}
+	}
+}
+
+func TestAHealthyLinkLosesNothingAndSendsOnlyOnFlush(t *testing.T) {
+	const count = 20_000 // more than a receiver queues
+	n := newNetwork(t)
+	one, two, three := n.start(1), n.start(2), n.start(3)
+	three.write(three.FIFO, at(2), value.String("held back"))
+	for i := range int64(count) {
+		one.send(2, value.Int(i))
+	}
+	for i := range int64(count) {
+		if got := two.receive(); got != value.Int(i) {
+			t.Fatalf("message %d is %s", i, got)
+		}
+	}
+	must(t, three.Flush())
+	if got := two.receive().String(); got != `"held back"` {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestAStepFindsTheSenderThatItCanTake(t *testing.T) {
+	n := newNetwork(t)
+	one, two, three := n.start(1), n.start(2), n.start(3)
+	one.send(3, value.False)
+	two.send(3, value.True)
+	eventually(t, "the wanted message is read", func() bool {
+		three.Poll()
+		return three.step(func(s *machine.Step) bool { m, ok := three.Read(s, at(3)); return ok && m.Bool() })
+	})
+	if got := three.receive(); got != value.False {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestAPeerThatDoesNotReadBlocksNoOneAndCostsBoundedMemory(t *testing.T) {
+	for name, fault := range map[string]func(*network){
+		"gone":   func(n *network) { n.sockets[2].Close() },
+		"frozen": func(*network) {},
+		"deaf":   func(n *network) { n.start(3) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			n := newNetwork(t)
+			fault(n)
+			one, two, bulk := n.start(1), n.start(2), value.String(strings.Repeat("x", 1<<20))
+			for i := range int64(250) {
+				one.send(3, bulk)
+				one.send(2, value.Int(i))
+				if got := two.receive(); got != value.Int(i) {
+					t.Fatalf("message %d is %s", i, got)
+				}
+			}
+			var memory runtime.MemStats
+			runtime.GC()
+			if runtime.ReadMemStats(&memory); memory.HeapAlloc > 128<<20 {
+				t.Errorf("%d MiB are held", memory.HeapAlloc>>20)
+			}
+		})
+	}
+}
+
+func TestALinkRecoversWhenEitherEndRestarts(t *testing.T) {
+	n := newNetwork(t)
+	ends := []*end{n.start(1), n.start(2)}
+	for round := range int64(6) {
+		eventually(t, "a message gets through", func() bool {
+			ends[0].send(2, value.Int(round))
+			ends[1].Poll()
+			message, ok := ends[1].read(ends[1].FIFO, at(2))
+			for ok && message != value.Int(round) {
+				message, ok = ends[1].read(ends[1].FIFO, at(2))
+			}
+			return ok
+		})
+		ends[round%2].crash()
+		ends[round%2] = n.start(int(round%2) + 1)
+	}
+}
+
+func TestStrangersAndDamageAreDropped(t *testing.T) {
+	const greeting = "mpfifo\x00%c\x00\x00\x00\x00\x00\x00\x00%c\x00\x00\x00%c\x00\x00\x00%c"
+	const sayFalse, sayTrue = "\x00\x00\x00\x01\x00", "\x00\x00\x00\x01\x01"
+	n := newNetwork(t)
+	one, friend := n.start(1), fmt.Sprintf(greeting, 1, 7, 2, 1)
+	say := func(text string) net.Conn {
+		conn, err := net.Dial("tcp", n.addresses[0])
+		must(t, err)
+		t.Cleanup(func() { conn.Close() })
+		must(t, conn.SetDeadline(time.Now().Add(patience)))
+		_, err = io.WriteString(conn, text)
+		must(t, err)
+		return conn
+	}
+	for name, text := range map[string]string{
+		"another protocol":   "GET / HTTP/1.1\r\nHost: localhost\r\n\r\n",
+		"a newer version":    fmt.Sprintf(greeting, 2, 7, 2, 1),
+		"another cluster":    fmt.Sprintf(greeting, 1, 8, 2, 1),
+		"an unknown node":    fmt.Sprintf(greeting, 1, 7, 4, 1),
+		"a wrong address":    fmt.Sprintf(greeting, 1, 7, 2, 3),
+		"too long a message": friend + "\xff\xff\xff\xff",
+		"a damaged message":  friend + "\x00\x00\x00\x01\x63",
+	} {
+		if _, err := say(text + sayFalse).Read(make([]byte, 1)); !errors.Is(err, io.EOF) && !errors.Is(err, syscall.ECONNRESET) {
+			t.Errorf("%s: the connection was not dropped: %v", name, err)
+		}
+	}
+	say(friend + sayTrue)
+	if got := one.receive(); got != value.True {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestALinkRefusesNodesThatItCannotReach(t *testing.T) {
+	one := newNetwork(t).start(1)
+	one.wantWriteToFail(one.FIFO, at(4), value.True, "cannot send to link[4]: the nodes are 1..3")
+	_, err := one.try(func(s *machine.Step) bool { _, ok := one.Read(s, at(2)); return ok })
+	wantError(t, err, "node 1 cannot reach link[2], which is on another node")
+}
