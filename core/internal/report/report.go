@@ -50,6 +50,7 @@ type Result struct {
 	Warnings []Note  `json:"warnings,omitempty"`
 	Trace    []State `json:"trace"`
 	Loop     *Loop   `json:"loop,omitempty"`
+	Attempt  *Step   `json:"attempt,omitempty"` // the step from the last state that failed
 
 	// Excused is set on a finished simulation that a module asks for beside models that hold.
 	Excused bool `json:"-"`
@@ -107,7 +108,7 @@ func (r Report) Overall() Result {
 	if len(r) == 1 {
 		return *worst
 	}
-	overall := Result{Verdict: worst.Verdict, Property: worst.Property, Problems: worst.Problems, Trace: worst.Trace, Loop: worst.Loop}
+	overall := Result{Verdict: worst.Verdict, Property: worst.Property, Problems: worst.Problems, Trace: worst.Trace, Loop: worst.Loop, Attempt: worst.Attempt}
 	if worst.Verdict != search.OK {
 		overall.Target, overall.Config, overall.Remark = worst.Target, worst.Config, worst.Remark
 	}

@@ -50,6 +50,8 @@ func (r *Result) writeTrace(b *strings.Builder) {
 		entry(strconv.Itoa(i+1), heading, state.changes)
 	}
 	switch {
+	case r.Attempt != nil:
+		entry("", r.Attempt.String()+"  <- this step fails", nil)
 	case r.Loop == nil:
 	case r.Loop.To == len(r.Trace)-1:
 		entry("", fmt.Sprintf("state %d then lasts for ever: no fairness condition forces a step", len(r.Trace)), nil)

@@ -45,6 +45,9 @@ func (r *Result) SetTrace(model search.Model, found search.Finding) {
 		}
 		r.Trace, before = append(r.Trace, state), variables
 	}
+	if found.Attempt != nil {
+		r.Attempt = new(step(*found.Attempt))
+	}
 	if found.Verdict == search.Liveness && len(found.Trace) > 0 {
 		r.Loop = &Loop{To: found.Loop}
 		if found.Loop < len(found.Trace)-1 {

@@ -210,6 +210,15 @@ func TestErrorsAndPanicsComeWithTheirTrace(t *testing.T) {
 	}
 }
 
+func TestAFailedStepIsNamed(t *testing.T) {
+	m := &toy{starts: []uint32{0}, next: func(uint32) ([]toyStep, error) {
+		return nil, &StepError{Action: 7, Err: &AssertionError{Message: "planted"}}
+	}}
+	if got := Run(t.Context(), m, Options{}); got.Verdict != Assertion || got.Attempt == nil || *got.Attempt != 7 {
+		t.Fatalf("got %+v", got)
+	}
+}
+
 func TestAModelThatChangesItsMindKeepsItsVerdict(t *testing.T) {
 	calls := uint32(0)
 	m := &toy{starts: []uint32{0}, next: func(uint32) ([]toyStep, error) {

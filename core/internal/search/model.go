@@ -97,6 +97,15 @@ type AssertionError struct {
 
 func (e *AssertionError) Error() string { return e.Pos.String() + ": " + e.Message }
 
+// StepError is how Worker.Next may wrap an error, to say which action it was taking.
+type StepError struct {
+	Action Action
+	Err    error
+}
+
+func (e *StepError) Error() string { return e.Err.Error() }
+func (e *StepError) Unwrap() error { return e.Err }
+
 // Successors collects the steps from one state. Its memory is reused, so adding to it does not allocate.
 type Successors struct {
 	ids     []uint32

@@ -67,6 +67,7 @@ type Finding struct {
 	Pos      source.Pos // where that, or the error, is written
 	Message  string     // for Assertion, Error and Incomplete
 	Trace    []Move
+	Attempt  *Action // for Assertion and Error, what was being taken from the last state, if that is known
 	// Loop is, for Liveness, the index of the state that follows the last, through LoopAction. If it is the last
 	// state itself, the behaviour stutters there.
 	Loop       int
@@ -237,6 +238,11 @@ func cutShort(cause error) *Finding { return &Finding{Verdict: Incomplete, Messa
 
 // failed describes an error from a model.
 func failed(err error) *Finding {
+	if e, ok := errors.AsType[*StepError](err); ok {
+		found := failed(e.Err)
+		found.Attempt = &e.Action
+		return found
+	}
 	if e, ok := errors.AsType[*AssertionError](err); ok {
 		return &Finding{Verdict: Assertion, Pos: e.Pos, Message: e.Message}
 	}
