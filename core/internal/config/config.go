@@ -38,6 +38,7 @@ type Constant struct {
 	Args        []value.Value
 	Value       value.Value // absent if there is a Replacement
 	Replacement *Name
+	Required    bool // it comes from the command line, so the spec must have the name
 }
 
 // Simulation is the directive `\* mpcal-link: simulate runs=R depth=D seed=S`. A field left out is zero.
@@ -69,6 +70,7 @@ func (c *Config) Set(assignment string) error {
 	return parse(c, "--const "+assignment, assignment, func(p *parser) {
 		given := p.constant()
 		p.expect(endOfText)
+		given.Required = true
 		c.Constants = append(slices.DeleteFunc(c.Constants, given.sameTarget), given)
 	})
 }

@@ -32,6 +32,12 @@ func (p *Program) builtin(op tla.Builtin, args []*meaning, at site) *Term {
 		return p.relation(op, at.pos, arg(0)(), arg(1)())
 	case tla.SelectSeq, tla.SortSeq:
 		return p.withOperator(op, arg(0)(), args[1], at)
+	case tla.TLCGet:
+		key := arg(0)()
+		if key.value == levelKey && p.levelUse.Line == 0 {
+			p.levelUse = at.pos
+		}
+		return p.node(op, at.pos, key)
 	case tla.TLCEval:
 		return arg(0)()
 	case tla.Prime, tla.Unchanged, tla.BoxAction, tla.AngleAction, tla.Enabled, tla.WeakFair, tla.StrongFair:
@@ -78,10 +84,14 @@ func (p *Program) Junction(op tla.Builtin, pos source.Pos, terms ...*Term) *Term
 }
 
 func (p *Program) relation(op tla.Builtin, pos source.Pos, left, right *Term) *Term {
-	t := p.build(op, pos, left, right)
-	if left.op == opNext && !left.has(readsWork) {
-		t.traits |= assigns
+	if left.op != opNext || left.has(readsWork) {
+		return p.build(op, pos, left, right)
 	}
+	if op == tla.Eq {
+		right = p.piecewise(left.slot, right)
+	}
+	t := p.node(op, pos, left, right)
+	t.traits |= assigns
 	return t
 }
 

@@ -145,6 +145,12 @@ func (c *compiler) bare(t *Term) valueFn {
 		a := c.value(t.args[0])
 		return func(m *Machine) value.Value { return op(a(m)) }
 	}
+	if (t.op == tla.Cap || t.op == tla.SetMinus) && t.args[1].has(sieved) {
+		return c.sift(t.args[0], t.args[1], t.op == tla.Cap)
+	}
+	if t.op == tla.Cap && t.args[0].has(sieved) {
+		return c.sift(t.args[1], t.args[0], true)
+	}
 	if op := binary[t.op]; op != nil {
 		a, b := c.value(t.args[0]), c.value(t.args[1])
 		return func(m *Machine) value.Value { return op(a(m), b(m)) }
@@ -222,6 +228,9 @@ func (c *compiler) updates(terms []*Term) []*update {
 	updates := make([]*update, len(terms))
 	for i, t := range terms {
 		updates[i] = &update{keys: c.values(t.keys()), old: t.slot, value: c.value(t.args[len(t.args)-1])}
+		if t.idle != nil {
+			updates[i].idle = c.test(t.idle)
+		}
 	}
 	return updates
 }

@@ -129,10 +129,14 @@ func (p *Program) binder(e *tla.Binder, s *scope, m mode) *Term {
 	case op == opForall || op == opExists:
 		return p.quantifier(op, e, e.Bindings, s, m)
 	}
-	return p.loop(op, e.Pos(), p.domain(e, s, m), func(mark int) (*pattern, *Term) {
+	t := p.loop(op, e.Pos(), p.domain(e, s, m), func(mark int) (*pattern, *Term) {
 		pattern, inner := p.bindAll(e.Bindings, s, opLocal, mark)
 		return pattern, p.expand(e.Body, inner, m)
 	})
+	if t.op == opFunction && len(e.Bindings) == 1 {
+		t.instance = p.instantiator(e, e.Bindings, s, m)
+	}
+	return t
 }
 
 // loop makes a term that binds names to each element of set.
@@ -153,7 +157,14 @@ func (p *Program) quantifier(op tla.Builtin, e *tla.Binder, bindings []tla.Bindi
 		pattern, inner := p.bind(first, s, opLocal, mark)
 		return pattern, p.quantifier(op, e, rest, inner, m)
 	})
-	t.instance = func(x value.Value) *Term {
+	t.instance = p.instantiator(e, bindings, s, m)
+	return t
+}
+
+// instantiator returns what expands the rest of a binder, given a value for the first of these bindings.
+func (p *Program) instantiator(e *tla.Binder, bindings []tla.Binding, s *scope, m mode) func(value.Value) *Term {
+	first := bindings[0]
+	return func(x value.Value) *Term {
 		parts, inner := []value.Value{x}, s
 		if first.Tuple {
 			if err := value.Catch(func() { parts = unpack(x, len(first.Names)) }); err != nil {
@@ -163,9 +174,8 @@ func (p *Program) quantifier(op tla.Builtin, e *tla.Binder, bindings []tla.Bindi
 		for i, name := range first.Names {
 			inner = inner.with(name, &meaning{term: p.literal(name.Pos(), parts[i])})
 		}
-		return p.quantifier(op, e, rest, inner, m)
+		return p.quantifier(binderOps[e.Kind], e, bindings[1:], inner, m)
 	}
-	return t
 }
 
 func (p *Program) domain(e *tla.Binder, s *scope, m mode) *Term {

@@ -53,9 +53,7 @@ func (c *Code) addToKey(k *Key, t *Term) {
 			c.addToKey(k, arg)
 		}
 	case opVar:
-		for root, slot := c.layout.roots[t.slot], 0; slot < root.hi-root.lo; slot++ {
-			k.slots = append(k.slots, root.lo+slot)
-		}
+		k.slots = append(k.slots, c.layout.slotsOf(t.slot)...)
 	default:
 		k.functions = append(k.functions, c.Function(c.program.keep(t, nil, mode{})))
 	}

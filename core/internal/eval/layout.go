@@ -37,6 +37,15 @@ type part struct {
 // Width is the number of slots in a state.
 func (l *Layout) Width() int { return l.width }
 
+func (l *Layout) slotsOf(variables ...int) (slots []int) {
+	for _, variable := range variables {
+		for slot := l.roots[variable].lo; slot < l.roots[variable].hi; slot++ {
+			slots = append(slots, slot)
+		}
+	}
+	return slots
+}
+
 // add lays out a part that is split by each of domains in turn.
 func (l *Layout) add(variable int, path, domains []value.Value) *part {
 	p := &part{variable: variable, number: l.parts, lo: l.width, path: path}

@@ -12,6 +12,9 @@ import (
 
 // Machine runs code for one goroutine. It can run what its Code had compiled when it was made.
 type Machine struct {
+	Level   int      // of the current state, for TLCGet
+	Figures *Figures // nil until the search has ended
+
 	code  *Code
 	width int
 

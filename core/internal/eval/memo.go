@@ -41,6 +41,7 @@ func observe(ids []uint32, o observation) uint32 {
 // All machines share it. Reading takes no lock: a table never changes what it has published.
 type memo struct {
 	number int
+	wanted int // hits for each trialMisses, below which it is not worth its cost
 	table  atomic.Pointer[memoTable]
 	mu     sync.Mutex
 }

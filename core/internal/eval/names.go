@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"strings"
+
 	"github.com/mpcal-link/mpcal-link/core/internal/source"
 	"github.com/mpcal-link/mpcal-link/core/internal/tla"
 	"github.com/mpcal-link/mpcal-link/core/internal/value"
@@ -238,7 +240,7 @@ func (p *Program) applyDef(callee *meaning, def *tla.Def, args []*meaning, at si
 		return p.variable(opNext, at.pos, p.stand[def], readsNext|standsIn)
 	}
 	call := &Call{Def: def, pos: at.pos}
-	if native := value.Native(def.Module, def.Name); native != nil && !def.Nested {
+	if native := value.Native(def.Module, def.Name); native != nil && !def.Nested && strings.HasPrefix(def.Start.File, "builtin/") {
 		t := p.node(opNative, at.pos, p.forceAll(args, at)...)
 		t.native = native
 		return p.fold(t)

@@ -58,6 +58,8 @@ type Program struct {
 	nesting int
 	active  []*function // recursive definitions being expanded
 
+	levelUse source.Pos
+
 	folder  *Machine
 	effects effects
 }
@@ -89,6 +91,9 @@ func (p *Program) newVariable(name string) int {
 	p.names = append(p.names, name)
 	return len(p.names) - 1
 }
+
+// LevelUse returns where TLCGet("level") first stands in the terms expanded so far, if it does.
+func (p *Program) LevelUse() (source.Pos, bool) { return p.levelUse, p.levelUse.Line > 0 }
 
 // Expand turns an expression with no free bound names into a term.
 func (p *Program) Expand(e tla.Expr) *Term { return p.expand(e, &scope{}, mode{}) }

@@ -8,7 +8,7 @@ const worthKeeping = 32
 // recall is one machine's view of a memo. A memo that seldom knows the answer is left alone for a while,
 // and for longer each time.
 type recall struct {
-	hits, misses, asleep, strikes int32
+	hits, misses, asleep, strikes int
 
 	// The value in the state of that epoch, and what it depends on.
 	epoch uint64
@@ -17,8 +17,10 @@ type recall struct {
 }
 
 const (
-	trialMisses = 2048
-	maxStrikes  = 10
+	trialMisses    = 2048
+	maxStrikes     = 10
+	wantedHits     = trialMisses / 3
+	wantedOverArms = 3 * trialMisses // a hit saves only a few lookups
 )
 
 func (r *recall) awake() bool {
@@ -29,13 +31,19 @@ func (r *recall) awake() bool {
 	return true
 }
 
-func (r *recall) hit() { r.hits = min(r.hits+1, trialMisses) }
+func (r *recall) count(mo *memo, hit bool) {
+	if hit {
+		r.hits++
+	} else {
+		r.miss(mo)
+	}
+}
 
-func (r *recall) miss() {
+func (r *recall) miss(mo *memo) {
 	if r.misses++; r.misses < trialMisses {
 		return
 	}
-	if r.hits < trialMisses/3 {
+	if r.hits < mo.wanted {
 		r.asleep, r.strikes = trialMisses<<r.strikes, min(r.strikes+1, maxStrikes)
 	} else {
 		r.strikes = 0
@@ -91,11 +99,10 @@ func remembered(mo *memo, ofStep bool, evaluate valueFn) valueFn {
 		}
 		awake := r.awake()
 		if awake {
-			if v := m.recall(mo.table.Load()); !v.Absent() {
-				r.hit()
-				return v
+			table := mo.table.Load()
+			if result := m.lookUp(mo, table); result != nil {
+				return table.valueOf(result)
 			}
-			r.miss()
 		}
 		recording := m.record()
 		v := evaluate(m)
@@ -133,17 +140,19 @@ func (m *Machine) storeValue(mo *memo, start int, v value.Value) {
 	}
 }
 
-func (m *Machine) recall(t *memoTable) value.Value {
-	var result []uint32
+// lookUp returns the words of a result for the current state, or nil. The recordings under way learn what it depends on.
+func (m *Machine) lookUp(mo *memo, t *memoTable) (result []uint32) {
 	if m.recordings == 0 {
 		result = t.find(m.ids[m.base:])
 	} else if result, m.asked, _ = t.follow(m.ids[m.base:], m.asked[:0]); result != nil {
 		m.noteAll(m.asked)
 	}
-	switch {
-	case result == nil:
-		return value.Value{}
-	case result[0] == storedValue:
+	m.recalls[mo.number].count(mo, result != nil)
+	return result
+}
+
+func (t *memoTable) valueOf(result []uint32) value.Value {
+	if result[0] == storedValue {
 		return t.values[result[1]]
 	}
 	return value.Bool(result[0] == storedTrue)

@@ -144,6 +144,7 @@ type update struct {
 	keys  []valueFn
 	old   int // the slot of @, or -1
 	value valueFn
+	idle  testFn // or nil
 }
 
 // apply updates f by the keys from depth on. Outside f's domain it evaluates nothing more.
@@ -164,6 +165,9 @@ func (u *update) apply(m *Machine, f value.Value, depth int) value.Value {
 
 // write updates a binding, and reads only the slots that it must. The caller drops the patches when done with them.
 func (u *update) write(m *Machine, b binding, root *part) binding {
+	if u.idle != nil && u.idle(m) {
+		return b
+	}
 	p, depth := root, 0
 	if b.state == patched && root.parts != nil && len(u.keys) > 0 && m.regular(root) {
 		for ; depth < len(u.keys) && p.parts != nil; depth++ {

@@ -205,10 +205,36 @@ func (p *Program) conjuncts(t *Term, room int) *Term {
 	return all
 }
 
-// Premise returns P if t is P => Q, and otherwise nil.
-func (t *Term) Premise() *Term {
-	if t.op != tla.Implies {
+// Premise returns a condition without which t holds trivially, such as the P of P => Q, or nil.
+func (p *Program) Premise(t *Term) *Term {
+	if t.has(impure) {
 		return nil
 	}
-	return t.args[0]
+	switch t = t.inner(); t.op {
+	case tla.Implies:
+		return t.args[0]
+	case opLet:
+		if premise := p.Premise(t.args[0]); premise != nil {
+			return p.within(t, premise)
+		}
+	case tla.And:
+		premises := make([]*Term, len(t.args))
+		for i, arg := range t.args {
+			if premises[i] = p.Premise(arg); premises[i] == nil {
+				return nil
+			}
+		}
+		return p.node(tla.Or, t.pos, premises...)
+	case opForall:
+		premise := p.Premise(t.args[1])
+		if premise == nil && t.args[0].has(varies) {
+			premise = p.literal(t.pos, value.True)
+		}
+		if premise != nil {
+			some := p.node(opExists, t.pos, t.args[0], premise)
+			some.pattern, some.free = t.pattern, t.free
+			return some
+		}
+	}
+	return nil
 }

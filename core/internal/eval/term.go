@@ -18,6 +18,7 @@ const (
 	opVar                               // the variable numbered slot
 	opNext                              // its next value, or within a step its working value
 	opUnset                             // that variable has no next value yet
+	opShaped                            // that variable is split by the set value, and in the shape of the layout
 	opLet                               // empties the cells in slots, then is args[0]; slot is its mark
 	opCell                              // args[0], evaluated once and kept in slot
 	opShift                             // args[1], which is args[0] primed
@@ -56,6 +57,7 @@ const (
 	slow     // has a constant part that takes too long to evaluate just in case
 	huge     // may be a set that cannot be listed
 	sieved   // is built from a filter on such a set, so that only its term can answer membership
+	impure   // prints, draws or uses a register
 
 	varies = readsState | readsWork | readsNext | temporal
 )
@@ -77,6 +79,7 @@ type Term struct {
 	function *function
 	native   func(...value.Value) value.Value
 	branch   *tla.Branch
+	idle     *Term // for an opUpdate, a condition under which it would change nothing
 
 	traits traits
 	cost   int // a guess at the work of one evaluation
@@ -88,7 +91,7 @@ type Term struct {
 	call     *Call                   // the definition that it is the body of
 	shared   bool                    // it has a name, so its value is worth remembering
 	origin   *Term                   // the term that it is a renamed copy of, or itself
-	instance func(value.Value) *Term // a quantifier's body for one element
+	instance func(value.Value) *Term // a quantifier's or a function's body for one element
 	unrolled []*Term
 	split    []Alternative
 }
@@ -195,6 +198,8 @@ func (p *Program) node(op tla.Builtin, pos source.Pos, args ...*Term) *Term {
 		t.traits &^= huge | sieved
 	}
 	switch op {
+	case tla.Print, tla.PrintT, tla.TLCGet, tla.TLCSet, tla.JavaTime, tla.RandomElement:
+		t.traits |= impure
 	case opForall, opExists, opChoose, opFilter, opImage, opFunction, opCall, tla.SelectSeq, tla.SortSeq:
 		t.cost *= 8
 	case tla.In, tla.NotIn, tla.SubsetEq, tla.Cup, tla.Cap, tla.SetMinus, tla.Union, opRecord, opExcept, opNative:

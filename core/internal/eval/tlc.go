@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -83,8 +84,12 @@ func (m *Machine) print(v value.Value) {
 func (m *Machine) register(key, v value.Value) value.Value {
 	m.effect()
 	m.polls++
-	if key.Kind() != value.KindInt {
-		value.Fail("TLCGet and TLCSet are supported for numbered registers only, not for %s", key.Brief())
+	switch {
+	case key.Kind() == value.KindInt:
+	case v.Absent():
+		return m.figure(key)
+	default:
+		value.Fail("TLCSet is supported for numbered registers only, not for %s", key.Brief())
 	}
 	shared := &m.code.program.effects
 	shared.Lock()
@@ -97,6 +102,36 @@ func (m *Machine) register(key, v value.Value) value.Value {
 	}
 	if v = shared.registers[key.Int()]; v.Absent() {
 		value.Fail("TLCGet(%d) comes before any TLCSet of that register", key.Int())
+	}
+	return v
+}
+
+// Figures are those of a search that has ended.
+type Figures struct{ Distinct, Generated, Queue, Diameter int64 }
+
+var (
+	levelKey   = value.Name("level")
+	statsKey   = value.Name("stats")
+	statsShape = value.NewShape("distinct", "generated", "queue", "diameter")
+)
+
+// figure is TLCGet of a name.
+func (m *Machine) figure(key value.Value) value.Value {
+	if _, tracked := m.code.program.LevelUse(); tracked && value.Equal(key, levelKey) {
+		return value.Int(int64(m.Level))
+	}
+	f := cmp.Or(m.Figures, &Figures{})
+	stats := statsShape.Record(value.Int(f.Distinct), value.Int(f.Generated), value.Int(f.Queue), value.Int(f.Diameter))
+	v, known := value.Lookup(stats, key)
+	if value.Equal(key, statsKey) {
+		v, known = stats, true
+	}
+	switch {
+	case !known:
+		value.Fail(`TLCGet(%s) is not supported; it takes a number, the literal "level", "stats" or one of %s`,
+			key.Brief(), value.Domain(stats))
+	case m.Figures == nil:
+		value.Fail("TLCGet(%s) is supported only in a POSTCONDITION, since elsewhere it depends on the order of the search", key.Brief())
 	}
 	return v
 }

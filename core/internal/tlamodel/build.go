@@ -64,7 +64,14 @@ func (b *builder) build() {
 		}
 	}
 	for _, name := range cfg.Postconditions {
-		b.errors.Add(name.Pos, "POSTCONDITION is not supported")
+		if t := b.term(name, tla.ConstantLevel, "a postcondition"); t != nil {
+			b.plan.Postconditions = append(b.plan.Postconditions, b.check(name, t, nil))
+		}
+	}
+	if pos, used := b.program.LevelUse(); used {
+		if b.plan.Levels = true; len(b.plan.Liveness) > 0 {
+			b.errors.Add(pos, `TLCGet("level") cannot go with the temporal property %s: a state on a loop has no one level`, b.plan.Liveness[0].Name)
+		}
 	}
 }
 
@@ -99,7 +106,9 @@ func (b *builder) behaviour() *behaviour {
 		}
 		return nil
 	case len(b.spec.Variables) == 0:
-		b.errors.Add(named.Pos, "module %s has no variables, so it has no behaviours", b.spec.Name)
+		if len(cfg.Invariants)+len(cfg.Properties) > 0 {
+			b.errors.Add(named.Pos, "module %s has no variables, so it has no behaviours", b.spec.Name)
+		}
 		return nil
 	case cfg.Specification != nil:
 		return b.specification(*named)

@@ -44,8 +44,11 @@ func (b *builder) targets(given config.Constant) (targets []eval.Overridden) {
 		}
 	} else if decl := b.spec.Lookup(name.Text); decl != nil {
 		decls = b.copies(decl, name.Text)
-	} else if !declaresModelValue(given) {
+	} else if given.Replacement != nil || given.Required {
 		b.unknown(name)
+	} else if !declaresModelValue(given) {
+		// TLC passes over these, so configurations that are shared or old have them.
+		b.spec.Warnings.Add(name.Pos, "the value for %s is not used, since it is %s", name.Text, b.undefined(name))
 	}
 	for _, decl := range decls {
 		switch decl.(type) {
@@ -103,5 +106,9 @@ func (b *builder) override(given config.Constant, arity int, earlier eval.Overri
 }
 
 func (b *builder) unknown(name config.Name) {
-	b.errors.Add(name.Pos, "%s is not defined in module %s%s", name.Text, b.spec.Name, source.Suggest(name.Text, b.spec.Names()))
+	b.errors.Add(name.Pos, "%s is %s", name.Text, b.undefined(name))
+}
+
+func (b *builder) undefined(name config.Name) string {
+	return "not defined in module " + b.spec.Name + source.Suggest(name.Text, b.spec.Names())
 }

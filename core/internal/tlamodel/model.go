@@ -36,6 +36,7 @@ type Model struct {
 }
 
 // New builds a model. Mistakes in the configuration, and what cannot be checked, come back as source.Errors.
+// What is only doubtful is added to spec.Warnings.
 func New(spec *load.Spec, cfg *config.Config, options Options) (m *Model, err error) {
 	b := &builder{Model: &Model{spec: spec}, cfg: cfg, numbers: map[*eval.Term]search.Pred{}}
 	overrides := b.overrides()
@@ -92,6 +93,14 @@ func (w *worker) HoldsOn(p search.Pred, s, t search.State) (bool, error) {
 func (w *worker) Key(s search.State) ([]uint32, error) {
 	key, err := w.machine.Key(w.model.key, s)
 	return key, verdict(err)
+}
+
+func (w *worker) SetLevel(level int) { w.machine.Level = level }
+
+func (w *worker) SetFigures(f search.Figures) {
+	w.machine.Figures = &eval.Figures{
+		Distinct: int64(f.Distinct), Generated: int64(f.Generated), Queue: int64(f.Queued), Diameter: int64(f.Depth),
+	}
 }
 
 // verdict tells the search which errors are violations.

@@ -116,12 +116,16 @@ func (m *Model) Coverage() []search.Branch {
 		label := search.Branch{Pos: a.Step.Pos(), Name: "label " + a.Step.Source, Whole: true, Reached: reached[a.Def]}
 		if a.Process != nil {
 			label.Archetype = a.Process.Archetype
+		} else {
+			label.Procedure = a.Procedure.Source
 		}
 		all = append(all, label)
 	}
 	for _, b := range algorithm.Branches {
 		if !b.Implicit {
-			all = append(all, search.Branch{Pos: b.Pos, Name: branchNames[b.Kind], Archetype: b.Archetype, Reached: m.code.Reached(*b)})
+			all = append(all, search.Branch{
+				Pos: b.Pos, Name: branchNames[b.Kind], Archetype: b.Archetype, Procedure: b.Procedure, Reached: m.code.Reached(*b),
+			})
 		}
 	}
 	return all

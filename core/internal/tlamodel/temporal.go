@@ -60,7 +60,7 @@ func (b *builder) property(name config.Name, t *eval.Term) {
 func (b *builder) check(name config.Name, t, claim *eval.Term) search.Check {
 	check := search.Check{Name: name.Text, Pos: b.definedAt(name), Pred: b.pred(t)}
 	if claim != nil {
-		if premise := claim.Premise(); premise != nil {
+		if premise := b.program.Premise(claim); premise != nil {
 			check.Premise = b.pred(premise)
 		}
 	}
