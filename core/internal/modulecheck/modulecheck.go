@@ -76,6 +76,7 @@ func (model *Model) configure(cfg config.Config, m *wiring.Module, world *system
 		cfg.Constants = append(cfg.Constants, config.Constant{Name: *name(bound), Module: stock.BoundsModule, Replacement: name(definition)})
 	}
 	derive("NodeOf", "NodeOf__")
+	derive("LinkMayLose", "Faulty__")
 	if world.Port != nil {
 		derive("ArrivalsAt", "Arrivals__")
 		model.Contract = []string{world.Port.Invariant}

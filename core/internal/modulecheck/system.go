@@ -3,7 +3,6 @@ package modulecheck
 import (
 	_ "embed"
 	"slices"
-	"strings"
 	"text/template"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/contract"
@@ -18,7 +17,7 @@ import (
 //go:embed System.tla.tmpl
 var systemText string
 
-var systemTemplate = template.Must(template.New("System").Funcs(template.FuncMap{"join": strings.Join}).Parse(systemText))
+var systemTemplate = template.Must(template.New("System").Parse(systemText))
 
 // system is what the template needs to know of a module. Its strings are TLA+.
 type system struct {

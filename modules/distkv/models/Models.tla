@@ -74,12 +74,10 @@ BoundedProvider(n, e) ==
       [] OTHER -> TRUE
 -----------------------------------------------------------------------------
 (* Liveness. No state is cut off, so the bounds cannot make it vacuous.     *)
-Crossing(log, name) == \E i \in DOMAIN log : log[i].event.event = name
 Proposed(log) == {log[i].event.cmd : i \in {j \in DOMAIN log : log[j].event.event = "Propose"}}
 
 \* Of the provider. One proposal promises nothing: only a command that is proposed again and again is decided.
 Progress ==
-    /\ <>[](\A n \in Nodes : ~Crossing(order[n], "Close"))
     /\ <>[](\A n \in Nodes : Proposed(order[n]) \subseteq Decided)
     /\ \A n \in Nodes : []<>(order_stream[n].barrier = -1)
     /\ \A n \in Nodes : []<>(order_stream[n].open => order_stream[n].cursor = Len(order_decided))

@@ -5,8 +5,7 @@
 \* Messages that a link holds from one sender to one node.
 LinkCapacity == 2
 
-\* Liveness needs faults to stop, so these may depend on the state. A full link always loses.
-LinkMayLose == TRUE
+\* Whether a timer may fire. Liveness needs assumptions on timing, so this may depend on the state.
 TimerMayFire == TRUE
 
 \* Requests in a whole behaviour, unanswered at one time, and handed over in one read.
@@ -16,6 +15,9 @@ RequestBatch == 2
 
 \* What the i-th request of a behaviour may be.
 RequestsFor(i) == {}
+
+\* Whether a link with room may lose a message. In a module's check it may until faults stop.
+LinkMayLose == TRUE
 
 \* The events that may come next on a node's port. Checking a module derives them from the contract.
 ArrivalsAt(node) == {}

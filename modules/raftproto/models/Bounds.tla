@@ -1,0 +1,32 @@
+------------------------------- MODULE Bounds -------------------------------
+(* How far a model goes while faults last. Nothing is cut off afterwards.   *)
+EXTENDS System, TLC
+
+CONSTANTS MaxTerm,        \* no server stands for a later one
+          MaxInFlight,    \* messages in the whole network
+          MaxBarriers,    \* begun by the running servers
+          MaxConsumers,   \* streams open at one time
+          MaxProbing,     \* servers that look for pre-votes at one time
+          MayClose        \* whether a stream may close while its node runs
+
+Symmetry == Permutations(Nodes)
+
+RECURSIVE Total(_, _)
+Total(count, nodes) == IF nodes = {} THEN 0 ELSE LET n == CHOOSE n \in nodes : TRUE IN count[n] + Total(count, nodes \ {n})
+
+Waiting(inbox) == Total([sender \in DOMAIN inbox |-> Len(inbox[sender])], DOMAIN inbox)
+InFlight == Total([n \in Nodes |-> Waiting(network[n])], Nodes)
+
+Bounded == faulty =>
+    /\ \A n \in Nodes : role[n] = "probing" => term[n] < MaxTerm
+    /\ Cardinality({n \in Nodes : role[n] = "probing"}) <= MaxProbing
+    /\ InFlight <= MaxInFlight
+
+\* Raft only copies and measures commands, so proposing one twice is like proposing two, and their order is immaterial.
+BoundedConsumers(n, e) ==
+    CASE e.event = "Propose" -> e.cmd \notin consumer_proposed /\ e.cmd = CHOOSE c \in Commands : c \notin consumer_proposed
+      [] e.event = "Barrier" -> Total(barriers, Nodes) < MaxBarriers
+      [] e.event = "Resume"  -> Cardinality({m \in Nodes : consumer_stream[m].open}) < MaxConsumers
+      [] e.event = "Close"   -> MayClose
+      [] OTHER -> TRUE
+=============================================================================

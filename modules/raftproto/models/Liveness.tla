@@ -1,0 +1,54 @@
+------------------------------ MODULE Liveness ------------------------------
+(* Once faults stop, a leader is elected for good, and consumers are served. *)
+(* No consensus protocol can promise that without assumptions on timing.     *)
+(* These are ours, and they alone keep terms and logs finite in the models.  *)
+EXTENDS Safety, Bounds
+
+\* 1. Timers and consumers are slow beside the network.
+Quiet == faulty \/ \A n \in Nodes : network[n] = <<>>
+
+\* 2. Election timeouts are long enough for a working leader to be heard, and a winnable election to be won.
+WouldBack(voter, n) ==
+    \/ term[voter] = term[n] /\ votedFor[voter] = n
+    \/ (term[voter] < term[n] \/ votedFor[voter] = None) /\ Covers(n, voter)
+Hopeful(n) ==
+    /\ role[n] \in {"candidate", "leader"}
+    /\ \A other \in Nodes : term[other] <= term[n]
+    /\ IsQuorum({voter \in Nodes : WouldBack(voter, n)})
+Hopeless == \A n \in Nodes : ~Hopeful(n)
+TimesOut(n) == role[n] # "probing" /\ role'[n] = "probing"
+Timely == faulty \/ Hopeless \/ \A n \in Nodes : ~TimesOut(n)
+
+\* 3. A consumer proposes a command again only after the last try has come to nothing.
+Pending(command) == \E n \in Leaders : \E slot \in DOMAIN log[n] : log[n][slot].cmd = command
+PatientConsumers(n, e) ==
+    IF faulty \/ e.event # "Propose" THEN BoundedConsumers(n, e) ELSE Quiet /\ ~Pending(e.cmd)
+
+\* 4. The runtime takes the arms of an either in turn, timers keep firing, and consumers keep trying.
+Queue(inboxes, from, to) == IF from \in DOMAIN inboxes[to] THEN inboxes[to][from] ELSE <<>>
+Receives(n, peer) == Len(Queue(network', peer, n)) < Len(Queue(network, peer, n))
+Sends(n, peer, types) == Queue(network, n, peer) = <<>> /\ \E m \in {Queue(network', n, peer)} : m # <<>> /\ m[1].type \in types
+Crosses(n, test(_)) == consumer[n] = <<>> /\ consumer'[n] # <<>> /\ test(consumer'[n][1].event)
+Orphaned(n) == \A other \in Leaders : term[other] < term[n]
+
+Scheduling ==
+    \A n \in Nodes :
+        /\ SF_vars(Hopeless /\ Orphaned(n) /\ server(n) /\ TimesOut(n))
+        /\ SF_vars(server(n) /\ scanned'[n] > scanned[n] /\ cursor[n] # Unknown)
+        /\ SF_vars(server(n) /\ Crosses(n, LAMBDA e : e.event \in {"Resume", "Reached"}))
+        /\ \A c \in Commands : SF_vars(server(n) /\ Crosses(n, LAMBDA e : e = [event |-> "Propose", cmd |-> c]))
+        /\ \A peer \in Nodes \ {n} :
+            /\ WF_vars(server(n) /\ Receives(n, peer))
+            /\ SF_vars(server(n) /\ Sends(n, peer, {"append", "canvass"}))
+            /\ SF_vars(server(n) /\ Sends(n, peer, {"ask"}))
+
+LiveSpec == SystemSpec /\ Scheduling
+-----------------------------------------------------------------------------
+EventuallyLed == <>[](\E n \in Leaders : \A other \in Nodes : leader[other] = n /\ term[other] = term[n])
+
+EventuallyAccepted ==
+    <>[](/\ \A c \in Commands : \E i \in DOMAIN consumer_decided : consumer_decided[i] = c
+         /\ \A n \in Nodes : consumer_stream[n].open => consumer_stream[n].cursor = Len(consumer_decided))
+
+EventuallyReached == \A n \in Nodes : []<>(consumer_stream[n].barrier = -1)
+=============================================================================
