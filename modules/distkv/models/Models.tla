@@ -39,7 +39,7 @@ After(register, request) ==
 
 ValueFound(call) ==
     LET result == call.replies[1].result
-        pairs == IF call.body.name = "create" THEN result.results[1].pairs ELSE result.pairs
+        pairs == IF "results" \in DOMAIN result THEN result.results[1].pairs ELSE result.pairs
     IN  IF pairs = <<>> THEN Absent ELSE pairs[1][2].value
 
 Answered == {i \in DOMAIN clients : clients[i].replies # <<>>}
@@ -76,11 +76,15 @@ BoundedProvider(n, e) ==
 (* Liveness. No state is cut off, so the bounds cannot make it vacuous.     *)
 Proposed(log) == {log[i].event.cmd : i \in {j \in DOMAIN log : log[j].event.event = "Propose"}}
 
+Takes(n, name) == store(n) /\ order[n] = <<>> /\ order'[n] # <<>> /\ order'[n][1].event.event = name
+Listening == \E n \in Nodes : ENABLED Takes(n, "Accept")
+
 \* Of the provider. One proposal promises nothing: only a command that is proposed again and again is decided.
 Progress ==
-    /\ <>[](\A n \in Nodes : Proposed(order[n]) \subseteq Decided)
-    /\ \A n \in Nodes : []<>(order_stream[n].barrier = -1)
-    /\ \A n \in Nodes : []<>(order_stream[n].open => order_stream[n].cursor = Len(order_decided))
+    /\ []<>Listening => <>[](\A n \in Nodes : Proposed(order[n]) \subseteq Decided)
+    /\ \A n \in Nodes :
+        /\ SF_vars(Takes(n, "Reached"))
+        /\ SF_vars(order_stream[n].cursor < Len(order_decided) /\ Takes(n, "Accept"))
 
 \* Of the runtime: it takes the arms of an either in turn, and timers keep firing.
 Scheduling ==

@@ -1,0 +1,131 @@
+// Package modules_test shows that the modules' models have teeth: each finds the faults planted in its spec.
+package modules_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/mpcal-link/mpcal-link/core"
+)
+
+type fault struct {
+	name              string
+	file, was, is     string // the one edit that plants it
+	model             string
+	narrowed          []string // smaller bounds than the model's, which find it sooner
+	verdict, property string
+	slow              bool
+}
+
+var raftFaults = []fault{
+	{name: "voting twice in a term",
+		file: "Raft.tla", was: `votedFor \in {None, m.from}`, is: `TRUE`,
+		model: "quick-elections", narrowed: []string{"MaxTerm=1", "MaxCrashes=0"}, verdict: "invariant", property: "ElectionSafety"},
+	{name: "a vote that is not durable",
+		file: "module.toml", was: `votedFor = { resource = "durable-variable" }`, is: `votedFor = { resource = "shared-variable" }`,
+		model: "quick-elections", narrowed: []string{"MaxTerm=1"}, verdict: "invariant", property: "ElectionSafety"},
+	{name: "a log that is not synced",
+		file: "module.toml", was: `log = { resource = "durable-log" }`, is: `log = { resource = "lazy-variable" }`,
+		model: "quick-elections", narrowed: []string{"MaxTerm=1"}, verdict: "invariant", property: "LeaderCompleteness"},
+	{name: "no up-to-date test when voting",
+		file: "Raft.tla", was: `leader = None /\ UpToDate(m, log) /\`, is: `leader = None /\`,
+		model: "quick-elections", narrowed: []string{"MaxCrashes=0"}, verdict: "invariant", property: "LeaderCompleteness"},
+	{name: "committing without a majority",
+		file: "Raft.tla", was: `IsQuorum({n \in Nodes : held[n] >= s})`, is: `TRUE`,
+		model: "quick-replication", verdict: "invariant", property: "LeaderCompleteness"},
+	{name: "committing an earlier term's entry by counting replicas",
+		file: "Raft.tla", was: `slot > commit /\ TermAt(log, slot) = term`, is: `slot > commit`,
+		model: "deep-elections", narrowed: []string{"MaxCrashes=0", "MaxProbing=1"},
+		verdict: "invariant", property: "LeaderCompleteness", slow: true},
+	{name: "a barrier answered by a deposed leader",
+		file: "Raft.tla", was: `target <= cursor /\ IsQuorum(confirmed)`, is: `target <= cursor`,
+		model: "deep-barriers", verdict: "contract", property: "KeepsTotalOrder", slow: true},
+	{name: "appending without a matching predecessor",
+		file: "Raft.tla", was: `m.slot <= Len(log) /\ TermAt(log, m.slot) = m.slotTerm`, is: `m.slot <= Len(log)`,
+		model: "deep-elections", narrowed: []string{"MaxCrashes=0", "MaxProbing=1"},
+		verdict: "invariant", property: "LogMatching", slow: true},
+	{name: "handing over a command again after Resume",
+		file: "Raft.tla", was: `if (entry.index > cursor)`, is: `if (entry.cmd # "")`,
+		model: "quick-single", verdict: "contract", property: "KeepsTotalOrder"},
+	{name: "never sending lost entries again",
+		file: "Raft.tla", was: `sent[m.from] := Max(match[m.from], Min(sent[m.from], m.slot))`, is: `skip`,
+		model: "quick-progress", narrowed: []string{"MaxCrashes=0", "MaxBarriers=0"}, verdict: "liveness", property: "EventuallyAccepted"},
+	{name: "a candidate that never times out",
+		file: "Raft.tla", was: `await electionTimer;`, is: `await role # "candidate" /\ electionTimer;`,
+		model: "quick-leader-liveness", narrowed: []string{"Nodes={n1, n2}"}, verdict: "liveness", property: "EventuallyLed"},
+}
+
+var oneRequest = []string{"MaxRequests=1"}
+
+var kvFaults = []fault{
+	{name: "no de-duplication",
+		file: "KV.tla", was: `if (IsNew(e.cmd.id, latest))`, is: `if (TRUE)`,
+		model: "quick", verdict: "invariant", property: "Linearizable"},
+	{name: "an ignored overwrite",
+		file: "Operations.tla", was: `IF op.ignoreValue THEN old.value`, is: `IF op.ignoreValue \/ exists THEN old.value`,
+		model: "quick-batches", verdict: "invariant", property: "Linearizable"},
+	{name: "an incarnation that is not durable",
+		file: "module.toml", was: `incarnation = { resource = "durable-variable" }`, is: `incarnation = { resource = "shared-variable" }`,
+		model: "quick", verdict: "invariant", property: "Linearizable"},
+	{name: "an applied index saved apart from the data",
+		file: "module.toml", was: `applied = { resource = "lazy-variable" }`, is: `applied = { resource = "durable-variable" }`,
+		model: "quick", verdict: "invariant", property: "ReplicasAgree"},
+	{name: "a read that joins a barrier already begun",
+		file: "KV.tla", was: `ReadReplies(data, revision, reading);`, is: `ReadReplies(data, revision, reading \o reads); reads := <<>>;`,
+		model: "quick-batches", verdict: "invariant", property: "Linearizable"},
+	{name: "two barriers at once",
+		file: "KV.tla", was: `await reading = <<>> /\ reads # <<>>`, is: `await reads # <<>>`,
+		model: "quick", verdict: "contract", property: "KeepsTotalOrder"},
+	{name: "reads forgotten when the stream closes",
+		file: "KV.tla", was: `reads := reading \o reads;`, is: ``,
+		model: "quick-liveness", narrowed: oneRequest, verdict: "liveness", property: "EventuallyAnswered"},
+	{name: "never reading the port",
+		file: "KV.tla", was: `with (e = order[self]) {`, is: `await FALSE; with (e = order[self]) {`,
+		model: "quick-liveness", narrowed: oneRequest, verdict: "liveness", property: "EventuallyAnswered"},
+	{name: "proposing only once",
+		file: "KV.tla", was: `await retry[lane][batch.counter];`,
+		is:    `await "proposed" \notin DOMAIN batch; lanes[lane] := batch @@ [proposed |-> TRUE];`,
+		model: "quick-liveness", narrowed: oneRequest, verdict: "liveness", property: "EventuallyAnswered"},
+}
+
+func TestRaftModelsFindPlantedFaults(t *testing.T) { expectFound(t, "raftproto", raftFaults) }
+
+func TestKVModelsFindPlantedFaults(t *testing.T) { expectFound(t, "distkv", kvFaults) }
+
+func expectFound(t *testing.T, module string, faults []fault) {
+	for _, f := range faults {
+		t.Run(f.name, func(t *testing.T) {
+			if f.slow && testing.Short() {
+				t.Skip("it takes a long search")
+			}
+			options := core.CheckOptions{Models: []string{f.model}, Constants: f.narrowed}
+			report := core.Check(t.Context(), options, f.plant(t, module))
+			if report.Verdict() != f.verdict || report.Property() != f.property {
+				t.Errorf("want %s %s, got:\n%s", f.verdict, f.property, report)
+			}
+			t.Logf("%d states", report.Distinct())
+		})
+	}
+}
+
+// plant returns a copy of the module with the fault in it.
+func (f fault) plant(t *testing.T, module string) string {
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS(module)); err != nil {
+		t.Fatal(err)
+	}
+	path := filepath.Join(dir, f.file)
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if count := strings.Count(string(text), f.was); count != 1 {
+		t.Fatalf("%s has %q %d times, not once", f.file, f.was, count)
+	}
+	if err := os.WriteFile(path, []byte(strings.Replace(string(text), f.was, f.is, 1)), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
