@@ -83,7 +83,7 @@ func Run(ctx context.Context, options Options, names []string) report.Report {
 func (c *checker) prepare(names []string) ([]target, error) {
 	switch {
 	case len(names) == 0:
-		return nil, errors.New("nothing to check: name a .tla file, a module's folder, or FOLDER/...")
+		return nil, errors.New("nothing to check: name a .tla file, a module's folder, or FOLDER/... for every module under FOLDER")
 	case c.Workers < 0 || c.Runs < 0 || c.Depth < 0 || c.Timeout < 0:
 		return nil, errors.New("--workers, --runs, --depth and --timeout cannot be negative")
 	case c.Workers > maxWorkers:

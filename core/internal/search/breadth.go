@@ -31,9 +31,10 @@ type breadthFirst struct {
 }
 
 const (
-	maxChunk        = 256 // states
-	chunksPerLevel  = 64  // fewer would leave workers idle on a model with slow steps
-	chunksPerWorker = 32  // in a batch; more wait less at the end of a phase, and fit the cache worse
+	maxChunk        = 256  // states
+	stepsPerChunk   = 8192 // roughly; a batch holds all its new successors at once
+	chunksPerLevel  = 64   // fewer would leave workers idle on a model with slow steps
+	chunksPerWorker = 32   // in a batch; more wait less at the end of a phase, and fit the cache worse
 	// sharedAdds is the least number of candidates worth waking other workers for.
 	sharedAdds = 2048
 	noParent   = math.MaxUint32
@@ -76,7 +77,7 @@ func (b *breadthFirst) explore() *Finding {
 			c.level = b.depth
 		}
 		b.depth++
-		size := min(max(b.current.states/chunksPerLevel, 4), maxChunk)
+		size := b.chunkSize()
 		for b.current.states > 0 {
 			if found := b.expandBatch(size); found != nil {
 				return found
@@ -91,6 +92,13 @@ func (b *breadthFirst) explore() *Finding {
 		}
 	}
 	return nil
+}
+
+// chunkSize is the number of states in each chunk of the current level. It does not depend on the workers.
+func (b *breadthFirst) chunkSize() int {
+	size := min(max(b.current.states/chunksPerLevel, 4), maxChunk)
+	fanOut := b.snapshot().Generated/uint64(b.expanded+1) + 1
+	return min(size, int(stepsPerChunk/fanOut)+1)
 }
 
 // start admits the initial states. They come from a worker of their own, since it is busy while they are checked.
