@@ -129,7 +129,11 @@ func (r *recorder) groupRepeats(s State, targets []fingerprint) {
 func zeroed[T any](buffer []T, n int) []T { return append(buffer[:0], make([]T, n)...) }
 
 func (r *recorder) evaluate(atoms []atom, s, t State, letter liveness.Letter) error {
+	stutters := slices.Equal(s, t)
 	for _, a := range atoms {
+		if a.enabled != nil && (stutters || !a.enabled.Holds(letter)) {
+			continue
+		}
 		holds, err := r.checker.evaluate(a.pred, s, t)
 		if err != nil {
 			return err

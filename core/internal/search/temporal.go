@@ -20,6 +20,8 @@ type temporal struct {
 type atom struct {
 	pred Pred
 	bit  int
+	// The <<A>>_v of a fairness condition is false where its ENABLED is, and of a stuttering step, so it is not evaluated there.
+	enabled *liveness.Formula
 }
 
 // derivedFairness is a condition whose two atoms are read off the successors.
@@ -61,9 +63,9 @@ func (t *temporal) translateAnew(f *Formula) *liveness.Formula {
 	}
 	switch f.Op {
 	case OpState:
-		return t.atom(&t.states, f.Pred)
+		return t.atom(&t.states, f.Pred, nil)
 	case OpStep:
-		return t.atom(&t.steps, f.Pred)
+		return t.atom(&t.steps, f.Pred, nil)
 	case OpNot:
 		return l.Not(args[0])
 	case OpAnd:
@@ -86,10 +88,10 @@ func (t *temporal) translateAnew(f *Formula) *liveness.Formula {
 	panic("search: a formula has an unknown operator")
 }
 
-func (t *temporal) atom(known *[]atom, p Pred) *liveness.Formula {
+func (t *temporal) atom(known *[]atom, p Pred, enabled *liveness.Formula) *liveness.Formula {
 	i := slices.IndexFunc(*known, func(a atom) bool { return a.pred == p })
 	if i < 0 {
-		i, *known = len(*known), append(*known, atom{p, t.atoms})
+		i, *known = len(*known), append(*known, atom{p, t.atoms, enabled})
 		t.atoms++
 	}
 	return t.logic.Atom((*known)[i].bit)
@@ -97,7 +99,8 @@ func (t *temporal) atom(known *[]atom, p Pred) *liveness.Formula {
 
 func (t *temporal) fairnessAtoms(f *Fairness) (enabled, taken *liveness.Formula) {
 	if f.Includes == nil {
-		return t.atom(&t.states, f.Enabled), t.atom(&t.steps, f.Taken)
+		enabled = t.atom(&t.states, f.Enabled, nil)
+		return enabled, t.atom(&t.steps, f.Taken, enabled)
 	}
 	d := derivedFairness{f, t.atoms, t.atoms + 1}
 	t.derived, t.atoms = append(t.derived, d), t.atoms+2
