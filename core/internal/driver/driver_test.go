@@ -7,7 +7,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 	"time"
 
@@ -48,11 +47,11 @@ func TestALazyWriteReachesTheDiskWithNoFurtherInput(t *testing.T) {
 	h := startLedger(t, dir, nil)
 	h.send("Note 5")
 	h.expect("Length 0", "Noted 5")
-	written := func(path string) bool {
-		contents, _ := os.ReadFile(path)
-		return bytes.Contains(contents, []byte(noteText(5)))
+	written := func() bool {
+		journal, _ := os.ReadFile(filepath.Join(dir, "store", "journal"))
+		return bytes.Contains(journal, []byte(noteText(5)))
 	}
-	for files, _ := filepath.Glob(filepath.Join(dir, "store", "*.mem")); !slices.ContainsFunc(files, written); time.Sleep(100 * time.Millisecond) {
+	for ; !written(); time.Sleep(50 * time.Millisecond) {
 		must(t, h.ctx.Err())
 	}
 	h.send("Recall 0") // whose answer waits for that commit to finish

@@ -4,158 +4,140 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"slices"
+	"path/filepath"
 
 	"github.com/dgraph-io/badger/v4"
-
-	"github.com/mpcal-link/mpcal-link/core/internal/value"
 )
 
-// journalChunk is above the value threshold, so a chunk counts only as a pointer in a transaction.
-const journalChunk = 8 << 20
-
-// The journal stores these numbers.
+// A checkpoint holds up the module, so it is made while it is small.
 const (
-	setKey = iota
-	deleteKey
-	deleteRange
+	checkpointBytes   = journalBytes / 2
+	checkpointChanges = 2048
 )
 
-// change sets or deletes key, or deletes the keys key+k with k in span.
-type change struct {
-	kind     int64
-	key      string
-	contents []byte
-	span     value.Range
-}
-
-// batch is changes that happen together. No range in it covers a key that is set before it.
-type batch []change
-
-func (b *batch) set(key string, contents []byte) {
-	*b = append(*b, change{kind: setKey, key: key, contents: contents})
-}
-
-func (b *batch) delete(key string) { *b = append(*b, change{kind: deleteKey, key: key}) }
-
-func (b *batch) deleteRange(prefix string, span value.Range) {
-	*b = append(*b, change{kind: deleteRange, key: prefix, span: span})
-}
-
-func (b batch) size() (bytes int64) {
-	for _, c := range b {
-		bytes += int64(len(c.key) + len(c.contents))
-	}
-	return bytes
-}
-
-// commit makes a batch durable. One that is too big for a transaction is first written whole to a
-// journal, and then applied in pieces; doing that again after a crash gives the same result.
+// commit makes a batch durable, with one write to the journal. Badger is given it at a later checkpoint:
+// its own commits cost several times as much, and hold only so many changes.
 func (d *database) commit(changes batch) error {
-	if err := d.checkRoom(2 * changes.size()); err != nil { // twice, for the journal
+	if d.broken != nil {
+		return d.broken
+	}
+	if err := d.journal.append(changes); err != nil {
 		return err
 	}
-	err := d.apply(changes, false)
-	if errors.Is(err, badger.ErrTxnTooBig) {
-		if err = d.writeJournal(changes); err == nil {
-			err = d.replay(changes)
+	d.pending = append(d.pending, changes...)
+	if d.journal.end >= checkpointBytes || len(d.pending) >= checkpointChanges {
+		return d.checkpoint()
+	}
+	for _, c := range changes {
+		if c.kind == deleteRange {
+			return d.checkpoint()
 		}
+		d.recent[c.key] = c.contents
 	}
-	return err
+	return nil
 }
 
-func (d *database) writeJournal(changes batch) error {
-	var journal batch
-	for chunk := range slices.Chunk(changes.encode(), journalChunk) {
-		journal.set(string(binary.BigEndian.AppendUint64([]byte(journalPrefix), uint64(len(journal)))), chunk)
+// checkpoint moves the journal's changes to Badger. It may take many transactions. The last ends
+// the epoch, so after a crash before that, recover makes them all again.
+func (d *database) checkpoint() error {
+	if d.broken == nil {
+		d.broken = d.endEpoch()
 	}
-	return d.apply(journal, false)
+	return d.broken
 }
 
-func (d *database) replay(changes batch) error {
-	if err := d.apply(changes, true); err != nil {
+func (d *database) endEpoch() error {
+	if err := checkRoom(d.dir, d.pending.size()); err != nil {
 		return err
 	}
-	return d.apply(batch{{kind: deleteRange, key: journalPrefix}}, false)
+	d.pending.set(epochKey, binary.BigEndian.AppendUint64(nil, d.journal.epoch+1))
+	if err := d.upkeep.write(func() error { return d.apply(d.pending) }); err != nil {
+		return err
+	}
+	if err := syncDir(d.dir); err != nil { // Badger does not sync the names of its new files
+		return err
+	}
+	d.pending = nil
+	clear(d.recent)
+	return d.journal.restart()
 }
 
+// recover starts a new epoch even if the last was empty, so that no record follows a torn one.
 func (d *database) recover() error {
-	var encoded []byte
-	err := d.scan(journalPrefix, value.Range{}, true, func(_ string, chunk []byte) bool {
-		encoded = append(encoded, chunk...)
-		return true
-	})
-	if err != nil || encoded == nil {
+	found, err := d.getStored(formatKey)
+	if err != nil {
 		return err
 	}
-	changes, err := decodeBatch(encoded)
-	if err != nil {
-		return fmt.Errorf("its journal is damaged: %w", err)
+	if found != nil && string(found) != format {
+		return fmt.Errorf("it has format %q, and this version reads format %s; use a newer mpcal-link", found, format)
 	}
-	return d.replay(changes)
+	var epoch uint64
+	if stored, err := d.getStored(epochKey); err != nil {
+		return err
+	} else if len(stored) == 8 {
+		epoch = binary.BigEndian.Uint64(stored)
+	}
+	if d.journal, d.pending, err = openJournal(filepath.Join(d.dir, journalName), epoch); err != nil {
+		return err
+	}
+	d.pending.set(formatKey, []byte(format))
+	if err := syncDir(d.dir); err != nil {
+		return err
+	}
+	return d.checkpoint()
 }
 
-// apply writes changes in one transaction or, if it may split them, in as many as they need.
-func (d *database) apply(changes batch, maySplit bool) error {
-	w := &writer{db: d, txn: d.badger.NewTransaction(true), maySplit: maySplit}
+func (d *database) apply(changes batch) error {
+	w := &writer{db: d, txn: d.badger.NewTransaction(true)}
 	defer func() { w.txn.Discard() }()
 	for _, c := range changes {
-		if c.kind != deleteRange {
+		if c.kind == deleteRange {
+			w.deleteRange(c)
+		} else {
 			w.write(c)
-		} else if err := d.scan(c.key, c.span, false, func(k string, _ []byte) bool {
-			w.write(change{kind: deleteKey, key: c.key + k})
-			return w.err == nil
-		}); err != nil {
-			return err
-		}
-		if w.err != nil {
-			return w.err
 		}
 	}
-	return w.commit()
+	w.commit()
+	return w.err
 }
 
+// writer starts a new transaction whenever one is full. It does nothing after its first error.
 type writer struct {
-	db       *database
-	txn      *badger.Txn
-	maySplit bool
-	err      error
+	db   *database
+	txn  *badger.Txn
+	used bool
+	err  error
 }
 
 func (w *writer) write(c change) {
-	if w.err = w.add(c); w.maySplit && errors.Is(w.err, badger.ErrTxnTooBig) {
-		if w.err = w.commit(); w.err == nil {
-			w.txn = w.db.badger.NewTransaction(true)
-			w.err = w.add(c)
-		}
+	if w.err != nil {
+		return
 	}
-}
-
-func (w *writer) add(c change) error {
 	if c.kind == deleteKey {
-		return w.txn.Delete([]byte(c.key))
+		w.err = w.txn.Delete([]byte(c.key))
+	} else {
+		w.err = w.txn.Set([]byte(c.key), c.contents)
 	}
-	return w.txn.Set([]byte(c.key), c.contents)
+	if errors.Is(w.err, badger.ErrTxnTooBig) && w.used {
+		w.err = nil
+		w.commit()
+		w.write(c)
+	}
+	w.used = true
 }
 
-func (w *writer) commit() error { return errors.Join(w.txn.Commit(), w.db.log.syncError()) }
-
-func (b batch) encode() []byte {
-	items := make([]value.Value, len(b))
-	for i, c := range b {
-		items[i] = value.Tuple(value.Int(c.kind), value.String(c.key), value.String(string(c.contents)),
-			value.String(c.span.Lo), value.String(c.span.Hi))
-	}
-	return value.Encode(nil, value.Tuple(items...))
-}
-
-func decodeBatch(encoded []byte) (changes batch, err error) {
-	err = value.Catch(func() {
-		for _, item := range value.Items(decode(encoded)) {
-			field := func(i int64) value.Value { return value.Apply(item, value.Int(i)) }
-			changes = append(changes, change{kind: field(1).Int(), key: field(2).Text(), contents: []byte(field(3).Text()),
-				span: value.Range{Lo: field(4).Text(), Hi: field(5).Text()}})
-		}
+func (w *writer) deleteRange(c change) {
+	w.commit() // so that the scan sees the keys that were just set
+	err := w.db.scanStored(c.key, c.span, false, func(k string, _ []byte) bool {
+		w.write(change{kind: deleteKey, key: c.key + k})
+		return w.err == nil
 	})
-	return changes, err
+	w.err = errors.Join(w.err, err)
+}
+
+func (w *writer) commit() {
+	if w.err == nil {
+		w.err = errors.Join(w.txn.Commit(), w.db.log.syncError())
+		w.txn, w.used = w.db.badger.NewTransaction(true), false
+	}
 }

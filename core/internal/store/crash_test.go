@@ -96,7 +96,7 @@ func fill(t testing.TB, c *cells, keys int) {
 func purge(c *cells) error {
 	go func() {
 		for {
-			if _, err := c.db.get("d/p12\x00" + doomedKey(0)); err != nil {
+			if found, _ := c.db.getStored("d/p12\x00" + doomedKey(0)); found == nil {
 				self, _ := os.FindProcess(os.Getpid())
 				_ = self.Kill() // the test sees if this fails
 			}
@@ -115,18 +115,18 @@ func TestAKillInTheMiddleOfAHugeStepLeavesAllOfIt(t *testing.T) {
 
 	killAt(t, "purge", dir, nil)
 
-	torn, err := openDatabase(dir, c.db.log.log)
-	must(t, err)
-	if _, err := torn.get("d/p12\x00" + doomedKey(199_999)); err != nil {
+	torn := &database{dir: dir, log: &badgerLog{}}
+	must(t, torn.openBadger())
+	if found, err := torn.getStored("d/p12\x00" + doomedKey(199_999)); found == nil {
 		t.Errorf("the kill came too late to show anything: %v", err)
 	}
-	must(t, torn.close())
+	must(t, torn.badger.Close())
 	c = mustOpen(t, dir)
 	if got, want := c.state().whole().String(), `<<1, <<TRUE>>, ("doomed/00000001" :> FALSE @@ "spared" :> TRUE)>>`; got != want {
 		t.Fatalf("got %.200s, want %s", got, want)
 	}
 
-	// The journal must be gone, or it would undo this.
+	// The journal must be spent, or it would undo this.
 	assign(c.variable, value.Int(2))
 	must(t, c.Commit())
 	must(t, c.Close())

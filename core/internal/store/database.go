@@ -7,9 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/dgraph-io/badger/v4"
 	"github.com/dgraph-io/badger/v4/options"
@@ -19,93 +17,95 @@ import (
 )
 
 const (
-	maxKeyBytes   = 65_000 // Badger's limit
-	openAttempts  = 8
-	garbagePeriod = 5 * time.Minute
+	maxKeyBytes  = 65_000 // Badger's limit
+	openAttempts = 8
 )
 
 // reserve is the disk space left to Badger's own flushes and compactions. It writes through
 // memory maps, so a full disk would be a SIGBUS rather than an error.
 var reserve int64 = 128 << 20
 
-// database is Badger, with ranges and with commits of any size.
+// database is Badger behind a journal, with ranges and with commits of any size.
 type database struct {
 	dir     string
 	badger  *badger.DB
 	log     *badgerLog
-	closing chan struct{}
-	sweeper sync.WaitGroup
+	upkeep  *upkeep
+	journal *journal
+	pending batch             // what is in the journal, and not yet in Badger
+	recent  map[string][]byte // the same by key; nil is a deleted key
+	broken  error             // why a checkpoint failed, after which the epoch is in doubt
 }
 
+// openDatabase also finishes what a crash cut short.
 func openDatabase(dir string, log zerolog.Logger) (*database, error) {
-	d := &database{dir: dir, log: &badgerLog{log: log}, closing: make(chan struct{})}
-	if err := d.makeDir(); err != nil {
+	d := &database{dir: dir, log: &badgerLog{log: log}, recent: map[string][]byte{}}
+	if err := d.openBadger(); err != nil {
 		return nil, err
 	}
-	if err := d.checkRoom(0); err != nil {
-		return nil, err
+	d.upkeep = startUpkeep(d.badger)
+	if err := d.recover(); err != nil {
+		return nil, errors.Join(err, d.close())
 	}
-	settings := badger.DefaultOptions(dir).WithLogger(d.log).WithSyncWrites(true).
+	return d, nil
+}
+
+func (d *database) openBadger() (err error) {
+	if err := os.MkdirAll(d.dir, 0o700); err != nil {
+		return err
+	}
+	if err := errors.Join(syncDir(filepath.Dir(d.dir)), checkRoom(d.dir, 0)); err != nil {
+		return err
+	}
+	settings := badger.DefaultOptions(d.dir).WithLogger(d.log).WithSyncWrites(true).
 		WithMemTableSize(16 << 20).WithNumMemtables(2).WithNumCompactors(2).
 		WithValueThreshold(256 << 10).WithValueLogFileSize(64 << 20).
 		WithCompression(options.None).WithBlockCacheSize(0).
 		WithChecksumVerificationMode(options.OnBlockRead).WithVerifyValueChecksum(true).
 		WithDetectConflicts(false).WithMetricsEnabled(false)
-	var err error
 	for range openAttempts {
 		// A kill can leave empty files, and each fails one Open, which mends it.
 		if d.badger, err = badger.Open(settings); err == nil || !strings.Contains(err.Error(), "Create a new file") {
 			break
 		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	d.sweeper.Go(d.collectGarbage)
-	return d, nil
+	return err
 }
 
-// makeDir also syncs the folder's name, which Badger does not.
-func (d *database) makeDir() error {
-	if err := os.MkdirAll(d.dir, 0o700); err != nil {
-		return err
-	}
-	parent, err := os.Open(filepath.Dir(d.dir))
+func syncDir(path string) error {
+	dir, err := os.Open(path)
 	if err != nil {
 		return err
 	}
-	return errors.Join(parent.Sync(), parent.Close())
+	return errors.Join(dir.Sync(), dir.Close())
 }
 
-func (d *database) checkRoom(bytes int64) error {
-	free, err := freeBytes(d.dir)
-	if needed := reserve + bytes; err == nil && free < needed {
+func checkRoom(dir string, bytes int) error {
+	free, err := freeBytes(dir)
+	if needed := reserve + int64(bytes); err == nil && free < needed {
 		return fmt.Errorf("the disk is nearly full: %d MiB are free, and %d are needed", free>>20, needed>>20)
 	}
 	return err
 }
 
-// collectGarbage frees the space of large values that were overwritten, which Badger does only when asked.
-func (d *database) collectGarbage() {
-	for pause := garbagePeriod; ; {
-		select {
-		case <-d.closing:
-			return
-		case <-time.After(pause):
-		}
-		if pause = garbagePeriod; d.badger.RunValueLogGC(0.5) == nil {
-			pause = 0
-		}
+// close makes no checkpoint, so that every start takes the path that a start after a crash does.
+func (d *database) close() (err error) {
+	d.upkeep.stop()
+	if d.journal != nil {
+		err = d.journal.file.Close()
 	}
+	return errors.Join(err, d.badger.Close())
 }
 
-func (d *database) close() error {
-	close(d.closing)
-	d.sweeper.Wait()
-	return d.badger.Close()
+// get returns nil for a key that is absent. No value is empty.
+func (d *database) get(key string) ([]byte, error) {
+	if contents, known := d.recent[key]; known {
+		return contents, nil
+	}
+	return d.getStored(key)
 }
 
-func (d *database) get(key string) (found []byte, err error) {
+func (d *database) getStored(key string) (found []byte, err error) {
 	err = d.badger.View(func(txn *badger.Txn) error {
 		item, err := txn.Get([]byte(key))
 		if err == nil {
@@ -113,11 +113,23 @@ func (d *database) get(key string) (found []byte, err error) {
 		}
 		return err
 	})
+	if errors.Is(err, badger.ErrKeyNotFound) {
+		return nil, nil
+	}
 	return found, err
 }
 
 // scan visits the keys prefix+k with k in r, in order. The bytes that it passes last only for the call.
 func (d *database) scan(prefix string, r value.Range, withValues bool, visit func(k string, v []byte) bool) error {
+	if len(d.pending) > 0 {
+		if err := d.checkpoint(); err != nil {
+			return err
+		}
+	}
+	return d.scanStored(prefix, r, withValues, visit)
+}
+
+func (d *database) scanStored(prefix string, r value.Range, withValues bool, visit func(k string, v []byte) bool) error {
 	return d.badger.View(func(txn *badger.Txn) error {
 		// Left to skip deleted keys itself, Badger would go on through any number of them beyond r.
 		items := txn.NewIterator(badger.IteratorOptions{Prefix: []byte(prefix), AllVersions: true})
@@ -150,7 +162,7 @@ func (d *database) scan(prefix string, r value.Range, withValues bool, visit fun
 	})
 }
 
-// last returns what follows prefix in the greatest key that has it, for suffixes of up to 8 bytes.
+// last returns what follows prefix in the greatest key that has it in Badger, for suffixes of up to 8 bytes.
 func (d *database) last(prefix string) (suffix []byte, err error) {
 	err = d.badger.View(func(txn *badger.Txn) error {
 		items := txn.NewIterator(badger.IteratorOptions{Prefix: []byte(prefix), Reverse: true})

@@ -1,4 +1,4 @@
-// Package store keeps a module's durable variables, logs and maps in one Badger database.
+// Package store keeps a module's durable variables, logs and maps in one Badger database, behind a journal.
 //
 // Writes stay in memory until Commit, which makes all of them durable or none, whatever their size.
 // Since every commit covers every part, the disk always holds the state after some one step.
@@ -12,7 +12,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/dgraph-io/badger/v4"
 	"github.com/rs/zerolog"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/value"
@@ -23,9 +22,9 @@ const format = "1"
 
 const (
 	formatKey       = "format"
-	cataloguePrefix = "c/" // then a part's name; the value is its kind
-	dataPrefix      = "d/" // then a part's name, a zero byte, and the part's own key
-	journalPrefix   = "j/"
+	epochKey        = "epoch" // the number of checkpoints so far
+	cataloguePrefix = "c/"    // then a part's name; the value is its kind
+	dataPrefix      = "d/"    // then a part's name, a zero byte, and the part's own key
 )
 
 // part is a variable, log or map.
@@ -50,28 +49,13 @@ func Open(dir string, log zerolog.Logger) (*Store, error) {
 		return nil, fmt.Errorf("cannot open the store in %s: %w", dir, err)
 	}
 	s := &Store{db: db, unclaimed: map[string]string{}}
-	if err := s.load(); err != nil {
-		return nil, errors.Join(fmt.Errorf("the store in %s: %w", dir, err), db.close())
-	}
-	return s, nil
-}
-
-func (s *Store) load() error {
-	switch found, err := s.db.get(formatKey); {
-	case errors.Is(err, badger.ErrKeyNotFound):
-		s.additions.set(formatKey, []byte(format))
-	case err != nil:
-		return err
-	case string(found) != format:
-		return fmt.Errorf("it has format %q, and this version reads format %s; use a newer mpcal-link", found, format)
-	}
-	if err := s.db.recover(); err != nil {
-		return err
-	}
-	return s.db.scan(cataloguePrefix, value.Range{}, true, func(name string, kind []byte) bool {
+	if err := db.scan(cataloguePrefix, value.Range{}, true, func(name string, kind []byte) bool {
 		s.unclaimed[name] = string(kind)
 		return true
-	})
+	}); err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot read the store in %s: %w", dir, err), db.close())
+	}
+	return s, nil
 }
 
 // claim enters a part in the catalogue, and returns the prefix of its keys.
@@ -121,10 +105,9 @@ func (s *Store) Close() error { return s.db.close() }
 // read returns the value at a key, if there is one.
 func (s *Store) read(key string) (v value.Value, found bool) {
 	encoded, err := s.db.get(key)
-	if errors.Is(err, badger.ErrKeyNotFound) {
+	if mustRead(err); encoded == nil {
 		return v, false
 	}
-	mustRead(err)
 	return decode(encoded), true
 }
 

@@ -220,6 +220,7 @@ func TestAStoreThatThisBuildCannotUseIsRefused(t *testing.T) {
 		t.Errorf("the format is %q, %v", stored, err)
 	}
 	must(t, s.db.commit(batch{{kind: setKey, key: formatKey, contents: []byte("2")}}))
+	must(t, s.db.checkpoint())
 	must(t, s.Close())
 
 	_, err = Open(dir, zerolog.Nop())
@@ -234,6 +235,7 @@ func TestANearlyFullDiskIsAnErrorAndLosesNothing(t *testing.T) {
 	must(t, c.Commit())
 
 	reserve = math.MaxInt64 / 2
+	wantError(t, c.db.checkpoint(), "the disk is nearly full")
 	assign(c.variable, value.Int(2))
 	wantError(t, c.Commit(), "the disk is nearly full")
 	must(t, c.Close())

@@ -1,0 +1,22 @@
+package store
+
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// syncData leaves out the file's times, which would cost a commit of the file system's own journal.
+func syncData(file *os.File) error {
+	for {
+		if err := unix.Fdatasync(int(file.Fd())); err != unix.EINTR { //nolint:errorlint // an errno is never wrapped
+			return os.NewSyscallError("fdatasync", err)
+		}
+	}
+}
+
+func freeBytes(dir string) (int64, error) {
+	var disk unix.Statfs_t
+	err := unix.Statfs(dir, &disk)
+	return int64(disk.Bavail * uint64(disk.Bsize)), err
+}
