@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -57,6 +58,7 @@ func (c *cluster) run(ctx context.Context, log zerolog.Logger) error {
 			Command: c.options.HostCommand, Config: c.config, Sockets: c.layout.Sockets[node], Lock: c.folder.Lock, Log: log,
 		}
 		process.Config.Node = node
+		process.Config.Cores = max(1, runtime.GOMAXPROCS(0)/(len(nodes)*len(c.config.Plan.Modules)))
 		tasks.Go(func() {
 			ended <- process.Keep(ctx)
 			c.layout.CloseNode(node)

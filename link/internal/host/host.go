@@ -14,6 +14,7 @@ import (
 	"net/http"
 	"os"
 	"runtime"
+	"strconv"
 	"syscall"
 	"time"
 
@@ -37,6 +38,7 @@ type Config struct {
 	Node    int
 	Cluster uint64
 	Data    string // an absolute path
+	Cores   int    // each plugin's share of the machine
 }
 
 // startedMark is the first thing that a host prints. Anything after it is why the node cannot run.
@@ -50,6 +52,10 @@ func Main(ctx context.Context) error {
 	var config Config
 	if err := json.NewDecoder(os.Stdin).Decode(&config); err != nil || config.Node == 0 {
 		return fmt.Errorf("a node's host is started by compose, which did not configure this one")
+	}
+	// Plugins inherit this. With more threads than cores between them, they mostly wake threads to look for work.
+	if os.Getenv("GOMAXPROCS") == "" {
+		os.Setenv("GOMAXPROCS", strconv.Itoa(config.Cores))
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
