@@ -7,7 +7,7 @@ import rt "github.com/mpcal-link/mpcal-link/core/rtv1"
 // Module is the module kv, ready to run as a plugin.
 var Module = rt.NewModule(rt.Program{
 	Name:       "kv",
-	SourceHash: "9727d901ac219812d14bb7553fcedf1d7a1ba4a25f7018d26aa67daddc0d1e00",
+	SourceHash: "8f6de1c906529ee5f07c6cbcaecf03ae1a4d1d953cf078cc451746e0a909e611",
 	Constants: map[string]rt.Value{
 		"Batch":      rt.Int(256),
 		"BatchBytes": rt.Int(1000000),
@@ -25,7 +25,7 @@ var Module = rt.NewModule(rt.Program{
 			{Name: "Reached", ByProvider: true, Args: []rt.Argument{}},
 			{Name: "Restore", ByProvider: true, Args: []rt.Argument{{Name: "index", Type: "integer"}, {Name: "blob", Type: "blob"}}},
 		}}},
-		{Name: "retry", Kind: "timer", Period: 300000000 /* 300ms */, Jitter: 0 /* 0s */},
+		{Name: "retry", Kind: "timer", Period: 300000000 /* 300ms */, Jitter: 0 /* 0s */, Backoff: 10000000000 /* 10s */},
 		{Name: "store-incarnation", Kind: "durable-variable"},
 		{Name: "store-data", Kind: "lazy-map"},
 		{Name: "store-revision", Kind: "lazy-variable"},

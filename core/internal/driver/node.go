@@ -78,7 +78,7 @@ func (n *Node) open() (err error) {
 	for _, b := range n.bindings {
 		switch b.Kind {
 		case stock.Timer:
-			n.resources[b.Name] = resource.NewTimer(n.cluster.durations[b.Name], n.cluster.durations[b.jitterSetting()])
+			n.resources[b.Name] = resource.NewTimer(n.cluster.durations[b.Name], n.cluster.durations[b.jitterSetting()]).WithBackoff(b.Backoff)
 		case stock.Port:
 			port := resource.NewPort(b.Name, n.plug.ID, len(n.ports), n.plug, n.bell, b.Contract, b.Provides)
 			n.ports = append(n.ports, port)

@@ -29,6 +29,7 @@ type Binding struct {
 	Name           string
 	Kind           stock.Kind
 	Period, Jitter time.Duration
+	Backoff        time.Duration
 	Contract       resource.Contract
 	Provides       bool
 	Listener, Try  string

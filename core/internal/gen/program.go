@@ -46,7 +46,11 @@ func settingValue(v value.Value) string {
 func bindingOptions(r *wiring.Resource) string {
 	switch r.Kind {
 	case stock.Timer:
-		return fmt.Sprintf(", Period: %d /* %[1]s */, Jitter: %d /* %[2]s */", r.Period, r.Jitter)
+		options := fmt.Sprintf(", Period: %d /* %[1]s */, Jitter: %d /* %[2]s */", r.Period, r.Jitter)
+		if r.Backoff > 0 {
+			options += fmt.Sprintf(", Backoff: %d /* %[1]s */", r.Backoff)
+		}
+		return options
 	case stock.ClientRequests:
 		return fmt.Sprintf(", Listener: %q, Frontend: rt.Frontend(%s),\nTry: %q", r.Settings.Listener, r.Settings.Frontend, r.Settings.Try)
 	case stock.Port:

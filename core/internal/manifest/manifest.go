@@ -56,12 +56,13 @@ type Binding struct {
 	Try      string `toml:"try"`
 	Period   string `toml:"period"`
 	Jitter   string `toml:"jitter"`
+	Backoff  string `toml:"backoff"`
 }
 
 // Options returns the keys other than resource that are set.
 func (b Binding) Options() []string {
 	options := map[string]string{"provides": b.Provides, "requires": b.Requires, "listener": b.Listener,
-		"frontend": b.Frontend, "try": b.Try, "period": b.Period, "jitter": b.Jitter}
+		"frontend": b.Frontend, "try": b.Try, "period": b.Period, "jitter": b.Jitter, "backoff": b.Backoff}
 	maps.DeleteFunc(options, func(_, text string) bool { return text == "" })
 	return slices.Sorted(maps.Keys(options))
 }
@@ -103,7 +104,7 @@ func (m *Manifest) explain(err error) error {
 }
 
 var knownKeys = strings.Fields(`format name spec cluster nodes count id constants instances self on model-only
-	report bind resource provides requires listener frontend try period jitter`)
+	report bind resource provides requires listener frontend try period jitter backoff`)
 
 func (m *Manifest) check() error {
 	var mistakes source.Errors

@@ -14,6 +14,7 @@ import (
 // subject, a timer is also due whenever that differs from the one that it last started with.
 type Timer struct {
 	period, jitter time.Duration
+	backoff        time.Duration
 	alarms         map[string]*alarm // by the encoding of the first index
 	restarted      []restart
 	key            []byte
@@ -23,6 +24,7 @@ type Timer struct {
 type alarm struct {
 	due     time.Time
 	subject value.Value
+	extra   time.Duration // added to the period by backoff
 }
 
 type restart struct {
@@ -33,6 +35,13 @@ type restart struct {
 // NewTimer makes a timer that adds a random part of jitter to each period.
 func NewTimer(period, jitter time.Duration) *Timer {
 	return &Timer{period: period, jitter: jitter, alarms: map[string]*alarm{}}
+}
+
+// WithBackoff lets the period grow by up to backoff while a timer keeps expiring on one subject.
+// New subjects shrink it only slowly, so that retries do not pile onto a system that is merely slow.
+func (t *Timer) WithBackoff(backoff time.Duration) *Timer {
+	t.backoff = backoff
+	return t
 }
 
 func (t *Timer) find(s *machine.Step, at Index) *alarm {
@@ -77,11 +86,23 @@ func (t *Timer) Write(s *machine.Step, at Index, _ value.Value) bool {
 
 func (t *Timer) restart(s *machine.Step, a *alarm, subject value.Value) {
 	t.restarted = append(t.restarted, restart{a, *a})
-	a.due = s.After(t.period, t.jitter)
+	if t.backoff > 0 {
+		a.extra = t.nextExtra(s, a, subject)
+	}
+	a.due = s.After(t.period+a.extra, t.jitter)
 	if !subject.Absent() {
 		a.subject = value.Own(subject)
 	}
 	s.Touch(t)
+}
+
+func (t *Timer) nextExtra(s *machine.Step, a *alarm, subject value.Value) time.Duration {
+	const fadeShare = 16
+	if s.Past(a.due) && !a.subject.Absent() && value.Equal(a.subject, subject) {
+		return min(a.extra+(t.period+a.extra)/2, t.backoff)
+	}
+	idle := max(s.After(0, 0).Sub(a.due), 0)
+	return max(a.extra-a.extra/fadeShare-idle, 0)
 }
 
 func (t *Timer) Keep() { t.restarted = t.restarted[:0] }

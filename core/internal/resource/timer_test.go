@@ -77,3 +77,24 @@ func TestSpentTimersAreForgottenAndRunningOnesAreNot(t *testing.T) {
 	}
 	runtime.KeepAlive(timer)
 }
+
+func TestBackoffStretchesRepeatsAndFadesWithNewSubjects(t *testing.T) {
+	r, timer := newRig(t, 1), resource.NewTimer(16*time.Second, 0).WithBackoff(32*time.Second)
+	// start fires the timer on a subject, and expects the period that this begins.
+	start := func(pause time.Duration, subject int, want time.Duration) {
+		t.Helper()
+		if !r.fires(timer, pause*time.Second, at(1, subject)) || r.fires(timer, 0, at(1, subject)) {
+			t.Fatal("it does not fire once")
+		}
+		if period := r.wake.Sub(r.now); period != want*time.Second {
+			t.Fatalf("the period is %v, want %d s", period, want)
+		}
+	}
+	start(0, 7, 16)
+	start(16, 7, 24)
+	start(24, 7, 36)
+	start(36, 7, 48)
+	start(48, 7, 48)
+	start(1, 8, 46)
+	start(100, 9, 16) // after an idle spell
+}

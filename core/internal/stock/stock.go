@@ -92,7 +92,7 @@ var catalogue = []Traits{
 	{Kind: Port, Macro: "Port", GlobalHoles: []int{1}, StartsEmpty: true, Options: []string{"provides", "requires"}},
 	{Kind: ClientRequests, Macro: "ClientRequests", GlobalHoles: []int{0}, StartsEmpty: true,
 		Options: []string{"listener", "frontend", "try"}},
-	{Kind: Timer, Macro: "Timer", GlobalHoles: []int{0, 1, 2}, PrivateHoles: []int{0, 1, 2}, Options: []string{"period", "jitter"}},
+	{Kind: Timer, Macro: "Timer", GlobalHoles: []int{0, 1, 2}, PrivateHoles: []int{0, 1, 2}, Options: []string{"period", "jitter", "backoff"}},
 	variable(SharedVariable, Reset, false),
 	variable(DurableVariable, Durable, false),
 	variable(DurableLog, Durable, true),

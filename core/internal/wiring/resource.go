@@ -27,6 +27,7 @@ type Resource struct {
 	Owner    *Instance // nil for a global
 
 	Period, Jitter time.Duration
+	Backoff        time.Duration
 	Contract       *contract.Contract
 }
 
@@ -123,6 +124,7 @@ func (w *wirer) readOptions(r *Resource, at func(option string) source.Pos) {
 	switch r.Kind {
 	case stock.Timer:
 		r.Period, r.Jitter = duration("period", given.Period, time.Millisecond), duration("jitter", cmp.Or(given.Jitter, "0s"), 0)
+		r.Backoff = duration("backoff", cmp.Or(given.Backoff, "0s"), 0)
 		if _, clash := w.Manifest.Constants[r.Name]; clash {
 			w.mistakes.Add(r.Pos, "a timer and a constant are both named %s, so --set could not tell them apart", r.Name)
 		}
