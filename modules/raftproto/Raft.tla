@@ -9,9 +9,10 @@ EXTENDS Integers, Sequences, FiniteSets
 CONSTANTS Nodes,
           Batch,       \* entries in one message
           BatchBytes,  \* a message is full once its commands reach this size
-          Window       \* entries sent to a follower but not acknowledged; also entries not committed
+          Window,      \* entries sent to a follower but not acknowledged; also entries not committed
+          WindowBytes  \* a follower is sent no more once its unacknowledged commands reach this size
 
-ASSUME Batch >= 1 /\ BatchBytes >= 1 /\ Window >= 1
+ASSUME Batch >= 1 /\ BatchBytes >= 1 /\ Window >= 1 /\ WindowBytes >= 1
 
 None == 0
 Unknown == -1
@@ -25,6 +26,11 @@ IsQuorum(nodes) == 2 * Cardinality(nodes) > Cardinality(Nodes)
 (* empty entry. So an entry records how many commands there are up to it.    *)
 TermAt(log, slot) == IF slot = 0 THEN 0 ELSE log[slot].term
 IndexAt(log, slot) == IF slot = 0 THEN 0 ELSE log[slot].index
+
+\* It also records their total size, so that the size of a stretch of the log is known without reading it.
+BytesAt(log, slot) == IF slot = 0 THEN 0 ELSE log[slot].bytes
+Entry(log, term, commands, cmd) ==
+    [term |-> term, cmd |-> cmd, index |-> IndexAt(log, Len(log)) + commands, bytes |-> BytesAt(log, Len(log)) + Len(cmd)]
 
 UpToDate(request, log) ==
     \/ request.lastTerm > TermAt(log, Len(log))
@@ -66,7 +72,7 @@ macro enterTerm(newTerm, vote) {
 \* The contract lets a proposal be lost, so a leader that is far ahead of its followers drops it.
 macro appendCommand(command) {
     if (Len(log) - commit < Window) {
-        log := Append(log, [term |-> term, index |-> IndexAt(log, Len(log)) + 1, cmd |-> command])
+        log := Append(log, Entry(log, term, 1, command))
     }
 }
 
@@ -166,7 +172,7 @@ macro drawConclusions() {
     if (role = "candidate" /\ IsQuorum(votes)) {
         role := "leader"; leader := self; votes := {self};
         sent := [n \in Nodes |-> Len(log)];
-        log := Append(log, [term |-> term, index |-> IndexAt(log, Len(log)), cmd |-> ""]);
+        log := Append(log, Entry(log, term, 0, ""));
         electionTimer := TRUE
     };
     if (role = "leader") {
@@ -207,7 +213,8 @@ serve:
         } or {
             await role = "leader";
             with (peer \in Nodes \ {self}, slot = sent[peer],
-                  last = BatchEnd(log, slot, Min(Len(log), Min(slot + Batch, match[peer] + Window)), BatchBytes)) {
+                  room = Min(BatchBytes, WindowBytes - (BytesAt(log, slot) - BytesAt(log, match[peer]))),
+                  last = BatchEnd(log, slot, Min(Len(log), Min(slot + Batch, match[peer] + Window)), room)) {
                 await last > slot \/ heartbeat[peer][<<term, commit, last>>];
                 network[peer] := [type |-> "append", term |-> term, from |-> self, commit |-> commit, slot |-> slot,
                                   slotTerm |-> TermAt(log, slot), entries |-> SubSeq(log, slot + 1, last)];

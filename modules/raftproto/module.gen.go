@@ -7,11 +7,12 @@ import rt "github.com/mpcal-link/mpcal-link/core/rtv1"
 // Module is the module raft, ready to run as a plugin.
 var Module = rt.NewModule(rt.Program{
 	Name:       "raft",
-	SourceHash: "8092e7577f711aba32e30a4dca1e747264e06e8b26ce9f5b2e4d6b18e8fbfde2",
+	SourceHash: "a6faed30e810ba23513cdf1ff61c0d36cb268b7824e01baca6bb8b31029295e7",
 	Constants: map[string]rt.Value{
-		"Batch":      rt.Int(64),
-		"BatchBytes": rt.Int(1000000),
-		"Window":     rt.Int(256),
+		"Batch":       rt.Int(64),
+		"BatchBytes":  rt.Int(1000000),
+		"Window":      rt.Int(256),
+		"WindowBytes": rt.Int(8000000),
 	},
 	Bindings: []rt.Binding{
 		{Name: "network", Kind: "fifo-link"},
@@ -38,8 +39,11 @@ var Module = rt.NewModule(rt.Program{
 // configure checks the assumptions, and returns what starts a node's processes.
 func configure(cluster *rt.Cluster) func(*rt.Node) {
 	sp := &spec{cluster: cluster}
-	if !(sp.Batch().Int() >= 1 && sp.BatchBytes().Int() >= 1 && sp.Window().Int() >= 1) {
-		rt.Fail("Raft.tla:14: these settings break the assumption: ASSUME Batch >= 1 /\\ BatchBytes >= 1 /\\ Window >= 1")
+	if !(sp.Batch().Int() >= 1 &&
+		sp.BatchBytes().Int() >= 1 &&
+		sp.Window().Int() >= 1 &&
+		sp.WindowBytes().Int() >= 1) {
+		rt.Fail("Raft.tla:15: these settings break the assumption: ASSUME Batch >= 1 /\\ BatchBytes >= 1 /\\ Window >= 1 /\\ WindowBytes >= 1")
 	}
 	serverPlacement := cluster.Place("server", sp.Nodes(), cluster.Nodes(), nil)
 	return func(node *rt.Node) {
@@ -49,7 +53,7 @@ func configure(cluster *rt.Cluster) func(*rt.Node) {
 	}
 }
 
-// serverProcess is a process of server, an instance of the archetype Server (Raft.tla:256).
+// serverProcess is a process of server, an instance of the archetype Server (Raft.tla:263).
 type serverProcess struct {
 	sp   *spec
 	self rt.Value
@@ -108,21 +112,21 @@ func startServer(sp *spec, node *rt.Node, self rt.Value) {
 	node.Report("leader", func(s *rt.Step) rt.Value { return p.leader })
 	node.Report("term", func(s *rt.Step) rt.Value { return p.term.Get(s) })
 	node.Add("server", self, []rt.Code{
-		serverBoot:  {Label: "boot", Pos: "Raft.tla:197", Run: p.boot},
-		serverServe: {Label: "serve", Pos: "Raft.tla:199", Run: p.serve},
+		serverBoot:  {Label: "boot", Pos: "Raft.tla:203", Run: p.boot},
+		serverServe: {Label: "serve", Pos: "Raft.tla:205", Run: p.serve},
 	})
 }
 
-// boot is the step at label boot (Raft.tla:197).
+// boot is the step at label boot (Raft.tla:203).
 func (p *serverProcess) boot(s *rt.Step) rt.Label {
-	// Raft.tla:198: boots := boots + 1;
+	// Raft.tla:204: boots := boots + 1;
 	p.boots.Set(s, rt.Int(rt.Add(p.boots.Get(s).Int(), 1)))
 	return serverServe
 }
 
-// serve is the step at label serve (Raft.tla:199).
+// serve is the step at label serve (Raft.tla:205).
 func (p *serverProcess) serve(s *rt.Step) rt.Label {
-	// Raft.tla:201: either {
+	// Raft.tla:207: either {
 	switch s.Choose(8) {
 	case 0:
 		if !p.serveArm1(s) {
@@ -157,46 +161,45 @@ func (p *serverProcess) serve(s *rt.Step) rt.Label {
 			return rt.Blocked
 		}
 	}
-	// Raft.tla:161: if (role = "probing" /\ IsQuorum(votes)) {
+	// Raft.tla:167: if (role = "probing" /\ IsQuorum(votes)) {
 	if rt.Eq(p.role, _probing) && p.sp.IsQuorum(p.votes) {
-		// Raft.tla:62: term := newTerm; votedFor := vote;
+		// Raft.tla:68: term := newTerm; votedFor := vote;
 		p.term.Set(s, rt.Int(rt.Add(p.term.Get(s).Int(), 1)))
 		p.votedFor.Set(s, p.self)
-		// Raft.tla:63: target := Unknown
+		// Raft.tla:69: target := Unknown
 		s.Set(&p.target, p.sp.Unknown())
-		// Raft.tla:163: role := "candidate"; votes := {self};
+		// Raft.tla:169: role := "candidate"; votes := {self};
 		s.Set(&p.role, _candidate)
 		s.Set(&p.votes, rt.SetOf(p.self))
-		// Raft.tla:164: electionTimer := TRUE
-		if !p.electionTimer.Write(s, rt.Bool(true)) {
-			return rt.Blocked
-		}
-	}
-	// Raft.tla:166: if (role = "candidate" /\ IsQuorum(votes)) {
-	if rt.Eq(p.role, _candidate) && p.sp.IsQuorum(p.votes) {
-		// Raft.tla:167: role := "leader"; leader := self; votes := {self};
-		s.Set(&p.role, _leader)
-		s.Set(&p.leader, p.self)
-		s.Set(&p.votes, rt.SetOf(p.self))
-		// Raft.tla:168: sent := [n \in Nodes |-> Len(log)];
-		s.Set(
-			&p.sent,
-			rt.Tabulate(p.sp.Nodes(), func(n rt.Value) rt.Value { return rt.Int(rt.Len(p.log.Get(s))) }),
-		)
-		// Raft.tla:169: log := Append(log, [term |-> term, index |-> IndexAt(log, Len(log)), cmd |-> ""]);
-		p.log.Set(s, rt.Append(p.log.Get(s), _shapeTermIndexCmd.Record(
-			p.term.Get(s), // term
-			p.sp.IndexAt(p.log.Get(s), rt.Int(rt.Len(p.log.Get(s)))), // index
-			_text, // cmd
-		)))
 		// Raft.tla:170: electionTimer := TRUE
 		if !p.electionTimer.Write(s, rt.Bool(true)) {
 			return rt.Blocked
 		}
 	}
-	// Raft.tla:172: if (role = "leader") {
+	// Raft.tla:172: if (role = "candidate" /\ IsQuorum(votes)) {
+	if rt.Eq(p.role, _candidate) && p.sp.IsQuorum(p.votes) {
+		// Raft.tla:173: role := "leader"; leader := self; votes := {self};
+		s.Set(&p.role, _leader)
+		s.Set(&p.leader, p.self)
+		s.Set(&p.votes, rt.SetOf(p.self))
+		// Raft.tla:174: sent := [n \in Nodes |-> Len(log)];
+		s.Set(
+			&p.sent,
+			rt.Tabulate(p.sp.Nodes(), func(n rt.Value) rt.Value { return rt.Int(rt.Len(p.log.Get(s))) }),
+		)
+		// Raft.tla:175: log := Append(log, Entry(log, term, 0, ""));
+		p.log.Set(
+			s,
+			rt.Append(p.log.Get(s), p.sp.Entry(p.log.Get(s), p.term.Get(s), rt.Int(0), _text)),
+		)
+		// Raft.tla:176: electionTimer := TRUE
+		if !p.electionTimer.Write(s, rt.Bool(true)) {
+			return rt.Blocked
+		}
+	}
+	// Raft.tla:178: if (role = "leader") {
 	if rt.Eq(p.role, _leader) {
-		// Raft.tla:173: with (slot = QuorumSlot([match EXCEPT ![self] = Len(log)])) {
+		// Raft.tla:179: with (slot = QuorumSlot([match EXCEPT ![self] = Len(log)])) {
 		slot := p.sp.QuorumSlot(rt.Delay(func() rt.Value {
 			return rt.Update(
 				p.match,
@@ -204,12 +207,12 @@ func (p *serverProcess) serve(s *rt.Step) rt.Label {
 				p.self,
 			)
 		}))
-		// Raft.tla:174: if (slot > commit /\ TermAt(log, slot) = term) { commit := slot }
+		// Raft.tla:180: if (slot > commit /\ TermAt(log, slot) = term) { commit := slot }
 		if slot.Int() > p.commit.Int() &&
 			rt.Eq(p.sp.TermAt(rt.Known(p.log.Get(s)), slot), p.term.Get(s)) {
 			s.Set(&p.commit, slot)
 		}
-		// Raft.tla:176: if (confirmed # {} /\ target = Unknown) { target := KnownIndex(role, term, log, commit) }
+		// Raft.tla:182: if (confirmed # {} /\ target = Unknown) { target := KnownIndex(role, term, log, commit) }
 		if !rt.Eq(p.confirmed, rt.EmptySet) && rt.Eq(p.target, p.sp.Unknown()) {
 			s.Set(&p.target, p.sp.KnownIndex(p.role, p.term.Get(s), p.log.Get(s), p.commit))
 		}
@@ -217,68 +220,68 @@ func (p *serverProcess) serve(s *rt.Step) rt.Label {
 	return serverServe
 }
 
-// serveArm1 is an arm of an either in serve (Raft.tla:202). It reports whether the step goes on.
+// serveArm1 is an arm of an either in serve (Raft.tla:208). It reports whether the step goes on.
 func (p *serverProcess) serveArm1(s *rt.Step) bool {
-	// Raft.tla:202: with (m = network[self]) { onMessage(m) }
+	// Raft.tla:208: with (m = network[self]) { onMessage(m) }
 	fromNetwork, ok := p.network.Read(s, p.self)
 	if !ok {
 		return false
 	}
 	m := fromNetwork
-	// Raft.tla:119: if (m.term > term) {
+	// Raft.tla:125: if (m.term > term) {
 	if m.At(_term).Int() > p.term.Get(s).Int() {
-		// Raft.tla:62: term := newTerm; votedFor := vote;
+		// Raft.tla:68: term := newTerm; votedFor := vote;
 		p.term.Set(s, m.At(_term))
 		p.votedFor.Set(s, p.sp.None())
-		// Raft.tla:63: target := Unknown
+		// Raft.tla:69: target := Unknown
 		s.Set(&p.target, p.sp.Unknown())
-		// Raft.tla:56: role := "follower"; leader := node; votes := {};
+		// Raft.tla:62: role := "follower"; leader := node; votes := {};
 		s.Set(&p.role, _follower)
 		s.Set(&p.leader, p.sp.None())
 		s.Set(&p.votes, rt.EmptySet)
-		// Raft.tla:57: sent := Zeros; match := Zeros;
+		// Raft.tla:63: sent := Zeros; match := Zeros;
 		s.Set(&p.sent, p.sp.Zeros())
 		s.Set(&p.match, p.sp.Zeros())
-		// Raft.tla:58: electionTimer := TRUE
+		// Raft.tla:64: electionTimer := TRUE
 		if !p.electionTimer.Write(s, rt.Bool(true)) {
 			return false
 		}
 	}
-	// Raft.tla:123: if (m.term < term) {
+	// Raft.tla:129: if (m.term < term) {
 	if m.At(_term).Int() < p.term.Get(s).Int() {
 	} else if rt.Eq(m.At(_type), _append) {
-		// Raft.tla:56: role := "follower"; leader := node; votes := {};
+		// Raft.tla:62: role := "follower"; leader := node; votes := {};
 		s.Set(&p.role, _follower)
 		s.Set(&p.leader, m.At(_from))
 		s.Set(&p.votes, rt.EmptySet)
-		// Raft.tla:57: sent := Zeros; match := Zeros;
+		// Raft.tla:63: sent := Zeros; match := Zeros;
 		s.Set(&p.sent, p.sp.Zeros())
 		s.Set(&p.match, p.sp.Zeros())
-		// Raft.tla:58: electionTimer := TRUE
+		// Raft.tla:64: electionTimer := TRUE
 		if !p.electionTimer.Write(s, rt.Bool(true)) {
 			return false
 		}
-		// Raft.tla:86: if (m.slot <= Len(log) /\ TermAt(log, m.slot) = m.slotTerm) {
+		// Raft.tla:92: if (m.slot <= Len(log) /\ TermAt(log, m.slot) = m.slotTerm) {
 		if m.At(_slot).Int() <= rt.Len(p.log.Get(s)) &&
 			rt.Eq(p.sp.TermAt(rt.Known(p.log.Get(s)), m.At(_slot)), m.At(_slotTerm)) {
-			// Raft.tla:87: with (last = m.slot + Len(m.entries), known = Min(m.commit, last)) {
+			// Raft.tla:93: with (last = m.slot + Len(m.entries), known = Min(m.commit, last)) {
 			last := rt.Try(func() rt.Value {
 				return rt.Int(rt.Add(m.At(_slot).Int(), rt.Len(m.At(_entries))))
 			})
 			known := rt.Try(func() rt.Value { return p.sp.Min(m.At(_commit), last.Get()) })
-			// Raft.tla:88: if (m.entries # <<>> /\ (last > Len(log) \/ TermAt(log, last) # TermAt(m.entries, Len(m.entries)))) {
+			// Raft.tla:94: if (m.entries # <<>> /\ (last > Len(log) \/ TermAt(log, last) # TermAt(m.entries, Len(m.entries)))) {
 			if !rt.Eq(m.At(_entries), rt.EmptySeq) &&
 				(last.Get().Int() > rt.Len(p.log.Get(s)) ||
 					!rt.Eq(p.sp.TermAt(rt.Known(p.log.Get(s)), last.Get()), p.sp.TermAt(
 						rt.Delay(func() rt.Value { return m.At(_entries) }),
 						rt.Int(rt.Len(m.At(_entries))),
 					))) {
-				// Raft.tla:89: log := SubSeq(log, 1, m.slot) \o m.entries
+				// Raft.tla:95: log := SubSeq(log, 1, m.slot) \o m.entries
 				p.log.Set(s, rt.Concat(rt.SubSeq(p.log.Get(s), 1, m.At(_slot).Int()), m.At(_entries)))
 			}
-			// Raft.tla:92: if (m.entries # <<>> \/ known <= commit) {
+			// Raft.tla:98: if (m.entries # <<>> \/ known <= commit) {
 			if !rt.Eq(m.At(_entries), rt.EmptySeq) || known.Get().Int() <= p.commit.Int() {
-				// Raft.tla:93: network[m.from] := [type |-> "ack", term |-> term, from |-> self, ok |-> TRUE, slot |-> last]
+				// Raft.tla:99: network[m.from] := [type |-> "ack", term |-> term, from |-> self, ok |-> TRUE, slot |-> last]
 				if !p.network.Write(s, _shapeTypeTermFromOk.Record(
 					_ack,          // type
 					p.term.Get(s), // term
@@ -289,10 +292,10 @@ func (p *serverProcess) serveArm1(s *rt.Step) bool {
 					return false
 				}
 			}
-			// Raft.tla:95: commit := Max(commit, known)
+			// Raft.tla:101: commit := Max(commit, known)
 			s.Set(&p.commit, p.sp.Max(p.commit, known.Get()))
 		} else {
-			// Raft.tla:98: network[m.from] := [type |-> "ack", term |-> term, from |-> self, ok |-> FALSE,
+			// Raft.tla:104: network[m.from] := [type |-> "ack", term |-> term, from |-> self, ok |-> FALSE,
 			if !p.network.Write(s, _shapeTypeTermFromOk.Record(
 				_ack,           // type
 				p.term.Get(s),  // term
@@ -309,46 +312,45 @@ func (p *serverProcess) serveArm1(s *rt.Step) bool {
 			}
 		}
 	} else if rt.Eq(m.At(_type), _ack) && rt.Eq(p.role, _leader) {
-		// Raft.tla:104: if (m.ok) {
+		// Raft.tla:110: if (m.ok) {
 		if m.At(_ok).Bool() {
-			// Raft.tla:105: match[m.from] := Max(match[m.from], m.slot);
+			// Raft.tla:111: match[m.from] := Max(match[m.from], m.slot);
 			s.Set(
 				&p.match,
 				rt.Store(p.match, p.sp.Max(p.match.At(m.At(_from)), m.At(_slot)), m.At(_from)),
 			)
-			// Raft.tla:106: sent[m.from] := Max(sent[m.from], m.slot)
+			// Raft.tla:112: sent[m.from] := Max(sent[m.from], m.slot)
 			s.Set(&p.sent, rt.Store(p.sent, p.sp.Max(p.sent.At(m.At(_from)), m.At(_slot)), m.At(_from)))
 		} else {
-			// Raft.tla:108: sent[m.from] := Max(match[m.from], Min(sent[m.from], m.slot))
+			// Raft.tla:114: sent[m.from] := Max(match[m.from], Min(sent[m.from], m.slot))
 			s.Set(&p.sent, rt.Store(
 				p.sent,
 				p.sp.Max(p.match.At(m.At(_from)), p.sp.Min(p.sent.At(m.At(_from)), m.At(_slot))),
 				m.At(_from),
 			))
 		}
-		// Raft.tla:111: votes := votes \cup {m.from};
+		// Raft.tla:117: votes := votes \cup {m.from};
 		s.Set(&p.votes, rt.Union(p.votes, rt.SetOf(m.At(_from))))
-		// Raft.tla:112: if (IsQuorum(votes)) {
+		// Raft.tla:118: if (IsQuorum(votes)) {
 		if p.sp.IsQuorum(p.votes) {
-			// Raft.tla:113: votes := {self};
+			// Raft.tla:119: votes := {self};
 			s.Set(&p.votes, rt.SetOf(p.self))
-			// Raft.tla:114: electionTimer := TRUE
+			// Raft.tla:120: electionTimer := TRUE
 			if !p.electionTimer.Write(s, rt.Bool(true)) {
 				return false
 			}
 		}
 	} else if rt.Eq(m.At(_type), _propose) && rt.Eq(p.role, _leader) {
-		// Raft.tla:68: if (Len(log) - commit < Window) {
+		// Raft.tla:74: if (Len(log) - commit < Window) {
 		if rt.Sub(rt.Len(p.log.Get(s)), p.commit.Int()) < p.sp.Window().Int() {
-			// Raft.tla:69: log := Append(log, [term |-> term, index |-> IndexAt(log, Len(log)) + 1, cmd |-> command])
-			p.log.Set(s, rt.Append(p.log.Get(s), _shapeTermIndexCmd.Record(
-				p.term.Get(s), // term
-				rt.Int(rt.Add(p.sp.IndexAt(p.log.Get(s), rt.Int(rt.Len(p.log.Get(s)))).Int(), 1)), // index
-				m.At(_cmd), // cmd
-			)))
+			// Raft.tla:75: log := Append(log, Entry(log, term, 1, command))
+			p.log.Set(
+				s,
+				rt.Append(p.log.Get(s), p.sp.Entry(p.log.Get(s), p.term.Get(s), rt.Int(1), m.At(_cmd))),
+			)
 		}
 	} else if rt.Eq(m.At(_type), _ask) {
-		// Raft.tla:132: network[m.from] := [type |-> "confirm", term |-> term, from |-> self, barrier |-> m.barrier,
+		// Raft.tla:138: network[m.from] := [type |-> "confirm", term |-> term, from |-> self, barrier |-> m.barrier,
 		if !p.network.Write(s, _shapeTypeTermFromBarrier.Record(
 			_confirm,       // type
 			p.term.Get(s),  // term
@@ -361,34 +363,34 @@ func (p *serverProcess) serveArm1(s *rt.Step) bool {
 	} else if rt.Eq(m.At(_type), _confirm) &&
 		!rt.Eq(p.confirmed, rt.EmptySet) &&
 		rt.Eq(m.At(_barrier), rt.Tuple(p.boots.Get(s), p.barriers)) {
-		// Raft.tla:135: confirmed := confirmed \cup {m.from};
+		// Raft.tla:141: confirmed := confirmed \cup {m.from};
 		s.Set(&p.confirmed, rt.Union(p.confirmed, rt.SetOf(m.At(_from))))
-		// Raft.tla:136: if (target = Unknown) { target := m.index }
+		// Raft.tla:142: if (target = Unknown) { target := m.index }
 		if rt.Eq(p.target, p.sp.Unknown()) {
 			s.Set(&p.target, m.At(_index))
 		}
 	} else if rt.Eq(m.At(_type), _canvass) {
-		// Raft.tla:75: if (leader = None /\ UpToDate(m, log) /\ (m.role = "probing" \/ votedFor \in {None, m.from})) {
+		// Raft.tla:81: if (leader = None /\ UpToDate(m, log) /\ (m.role = "probing" \/ votedFor \in {None, m.from})) {
 		if rt.Eq(p.leader, p.sp.None()) &&
 			p.sp.UpToDate(m, p.log.Get(s)) &&
 			(rt.Eq(m.At(_role), _probing) || rt.OneOf(p.votedFor.Get(s), p.sp.None(), m.At(_from))) {
-			// Raft.tla:76: if (m.role = "candidate") {
+			// Raft.tla:82: if (m.role = "candidate") {
 			if rt.Eq(m.At(_role), _candidate) {
-				// Raft.tla:77: votedFor := m.from;
+				// Raft.tla:83: votedFor := m.from;
 				p.votedFor.Set(s, m.At(_from))
-				// Raft.tla:56: role := "follower"; leader := node; votes := {};
+				// Raft.tla:62: role := "follower"; leader := node; votes := {};
 				s.Set(&p.role, _follower)
 				s.Set(&p.leader, p.sp.None())
 				s.Set(&p.votes, rt.EmptySet)
-				// Raft.tla:57: sent := Zeros; match := Zeros;
+				// Raft.tla:63: sent := Zeros; match := Zeros;
 				s.Set(&p.sent, p.sp.Zeros())
 				s.Set(&p.match, p.sp.Zeros())
-				// Raft.tla:58: electionTimer := TRUE
+				// Raft.tla:64: electionTimer := TRUE
 				if !p.electionTimer.Write(s, rt.Bool(true)) {
 					return false
 				}
 			}
-			// Raft.tla:80: network[m.from] := [type |-> "vote", term |-> term, from |-> self, role |-> m.role]
+			// Raft.tla:86: network[m.from] := [type |-> "vote", term |-> term, from |-> self, role |-> m.role]
 			if !p.network.Write(s, _shapeTypeTermFromRole.Record(
 				_vote,         // type
 				p.term.Get(s), // term
@@ -399,37 +401,36 @@ func (p *serverProcess) serveArm1(s *rt.Step) bool {
 			}
 		}
 	} else if rt.Eq(m.At(_type), _vote) && rt.Eq(m.At(_role), p.role) {
-		// Raft.tla:140: votes := votes \cup {m.from}
+		// Raft.tla:146: votes := votes \cup {m.from}
 		s.Set(&p.votes, rt.Union(p.votes, rt.SetOf(m.At(_from))))
 	}
 	return true
 }
 
-// serveArm2 is an arm of an either in serve (Raft.tla:205). It reports whether the step goes on.
+// serveArm2 is an arm of an either in serve (Raft.tla:211). It reports whether the step goes on.
 func (p *serverProcess) serveArm2(s *rt.Step) bool {
-	// Raft.tla:205: await leader # None;
+	// Raft.tla:211: await leader # None;
 	if !!rt.Eq(p.leader, p.sp.None()) {
 		return false
 	}
-	// Raft.tla:206: with (e = consumer[self]) { onEvent(e) }
+	// Raft.tla:212: with (e = consumer[self]) { onEvent(e) }
 	fromConsumer, ok := p.consumer.Read(s, p.self)
 	if !ok {
 		return false
 	}
 	e := fromConsumer
-	// Raft.tla:146: if (e.event = "Propose" /\ role = "leader") {
+	// Raft.tla:152: if (e.event = "Propose" /\ role = "leader") {
 	if rt.Eq(e.At(_event), _Propose) && rt.Eq(p.role, _leader) {
-		// Raft.tla:68: if (Len(log) - commit < Window) {
+		// Raft.tla:74: if (Len(log) - commit < Window) {
 		if rt.Sub(rt.Len(p.log.Get(s)), p.commit.Int()) < p.sp.Window().Int() {
-			// Raft.tla:69: log := Append(log, [term |-> term, index |-> IndexAt(log, Len(log)) + 1, cmd |-> command])
-			p.log.Set(s, rt.Append(p.log.Get(s), _shapeTermIndexCmd.Record(
-				p.term.Get(s), // term
-				rt.Int(rt.Add(p.sp.IndexAt(p.log.Get(s), rt.Int(rt.Len(p.log.Get(s)))).Int(), 1)), // index
-				e.At(_cmd), // cmd
-			)))
+			// Raft.tla:75: log := Append(log, Entry(log, term, 1, command))
+			p.log.Set(
+				s,
+				rt.Append(p.log.Get(s), p.sp.Entry(p.log.Get(s), p.term.Get(s), rt.Int(1), e.At(_cmd))),
+			)
 		}
 	} else if rt.Eq(e.At(_event), _Propose) {
-		// Raft.tla:149: network[leader] := [type |-> "propose", term |-> term, from |-> self, cmd |-> e.cmd]
+		// Raft.tla:155: network[leader] := [type |-> "propose", term |-> term, from |-> self, cmd |-> e.cmd]
 		if !p.network.Write(s, _shapeTypeTermFromCmd.Record(
 			_propose,      // type
 			p.term.Get(s), // term
@@ -439,15 +440,15 @@ func (p *serverProcess) serveArm2(s *rt.Step) bool {
 			return false
 		}
 	} else if rt.Eq(e.At(_event), _Barrier) {
-		// Raft.tla:151: barriers := barriers + 1; confirmed := {self}
+		// Raft.tla:157: barriers := barriers + 1; confirmed := {self}
 		s.Set(&p.barriers, rt.Int(rt.Add(p.barriers.Int(), 1)))
 		s.Set(&p.confirmed, rt.SetOf(p.self))
 	} else if rt.Eq(e.At(_event), _Resume) {
-		// Raft.tla:154: cursor := e.index; scanned := e.index
+		// Raft.tla:160: cursor := e.index; scanned := e.index
 		s.Set(&p.cursor, e.At(_index))
 		s.Set(&p.scanned, e.At(_index))
 	} else if rt.Eq(e.At(_event), _Close) {
-		// Raft.tla:156: cursor := Unknown; scanned := 0; confirmed := {}; target := Unknown
+		// Raft.tla:162: cursor := Unknown; scanned := 0; confirmed := {}; target := Unknown
 		s.Set(&p.cursor, p.sp.Unknown())
 		s.Set(&p.scanned, rt.Int(0))
 		s.Set(&p.confirmed, rt.EmptySet)
@@ -456,25 +457,31 @@ func (p *serverProcess) serveArm2(s *rt.Step) bool {
 	return true
 }
 
-// serveArm3 is an arm of an either in serve (Raft.tla:208). It reports whether the step goes on.
+// serveArm3 is an arm of an either in serve (Raft.tla:214). It reports whether the step goes on.
 func (p *serverProcess) serveArm3(s *rt.Step) bool {
-	// Raft.tla:208: await role = "leader";
+	// Raft.tla:214: await role = "leader";
 	if !rt.Eq(p.role, _leader) {
 		return false
 	}
-	// Raft.tla:209: with (peer \in Nodes \ {self}, slot = sent[peer],
+	// Raft.tla:215: with (peer \in Nodes \ {self}, slot = sent[peer],
 	peer, ok := s.Pick(rt.Minus(p.sp.Nodes(), rt.SetOf(p.self)))
 	if !ok {
 		return false
 	}
 	slot := rt.Try(func() rt.Value { return p.sent.At(peer) })
+	room := rt.Try(func() rt.Value {
+		return p.sp.Min(p.sp.BatchBytes(), rt.Int(rt.Sub(p.sp.WindowBytes().Int(), rt.Sub(
+			p.sp.BytesAt(p.log.Get(s), slot.Get()).Int(),
+			p.sp.BytesAt(p.log.Get(s), p.match.At(peer)).Int(),
+		))))
+	})
 	last := rt.Try(func() rt.Value {
 		return p.sp.BatchEnd(p.log.Get(s), slot.Get(), p.sp.Min(rt.Int(rt.Len(p.log.Get(s))), p.sp.Min(
 			rt.Int(rt.Add(slot.Get().Int(), p.sp.Batch().Int())),
 			rt.Int(rt.Add(p.match.At(peer).Int(), p.sp.Window().Int())),
-		)), rt.Known(p.sp.BatchBytes()))
+		)), room)
 	})
-	// Raft.tla:211: await last > slot \/ heartbeat[peer][<<term, commit, last>>];
+	// Raft.tla:218: await last > slot \/ heartbeat[peer][<<term, commit, last>>];
 	fromHeartbeat, ok := p.heartbeat.Read(s, peer, rt.Tuple(p.term.Get(s), p.commit, last.Get()))
 	if !ok {
 		return false
@@ -482,7 +489,7 @@ func (p *serverProcess) serveArm3(s *rt.Step) bool {
 	if !(last.Get().Int() > slot.Get().Int() || fromHeartbeat.Bool()) {
 		return false
 	}
-	// Raft.tla:212: network[peer] := [type |-> "append", term |-> term, from |-> self, commit |-> commit, slot |-> slot,
+	// Raft.tla:219: network[peer] := [type |-> "append", term |-> term, from |-> self, commit |-> commit, slot |-> slot,
 	if !p.network.Write(s, _shapeTypeTermFromCommit.Record(
 		_append,       // type
 		p.term.Get(s), // term
@@ -494,26 +501,26 @@ func (p *serverProcess) serveArm3(s *rt.Step) bool {
 	), peer) {
 		return false
 	}
-	// Raft.tla:214: sent[peer] := last
+	// Raft.tla:221: sent[peer] := last
 	s.Set(&p.sent, rt.Store(p.sent, last.Get(), peer))
 	return true
 }
 
-// serveArm4 is an arm of an either in serve (Raft.tla:217). It reports whether the step goes on.
+// serveArm4 is an arm of an either in serve (Raft.tla:224). It reports whether the step goes on.
 func (p *serverProcess) serveArm4(s *rt.Step) bool {
-	// Raft.tla:217: await cursor # Unknown /\ scanned < commit;
+	// Raft.tla:224: await cursor # Unknown /\ scanned < commit;
 	if !(!rt.Eq(p.cursor, p.sp.Unknown()) && p.scanned.Int() < p.commit.Int()) {
 		return false
 	}
-	// Raft.tla:218: scanned := scanned + 1;
+	// Raft.tla:225: scanned := scanned + 1;
 	s.Set(&p.scanned, rt.Int(rt.Add(p.scanned.Int(), 1)))
-	// Raft.tla:219: with (entry = log[scanned]) {
+	// Raft.tla:226: with (entry = log[scanned]) {
 	entry := p.log.Get(s).At(p.scanned)
-	// Raft.tla:220: if (entry.index > cursor) {
+	// Raft.tla:227: if (entry.index > cursor) {
 	if entry.At(_index).Int() > p.cursor.Int() {
-		// Raft.tla:221: cursor := entry.index;
+		// Raft.tla:228: cursor := entry.index;
 		s.Set(&p.cursor, entry.At(_index))
-		// Raft.tla:222: consumer[self] := [event |-> "Accept", index |-> entry.index, cmd |-> entry.cmd]
+		// Raft.tla:229: consumer[self] := [event |-> "Accept", index |-> entry.index, cmd |-> entry.cmd]
 		if !p.consumer.Write(s, _shapeEventIndexCmd.Record(
 			_Accept,          // event
 			entry.At(_index), // index
@@ -525,18 +532,18 @@ func (p *serverProcess) serveArm4(s *rt.Step) bool {
 	return true
 }
 
-// serveArm5 is an arm of an either in serve (Raft.tla:226). It reports whether the step goes on.
+// serveArm5 is an arm of an either in serve (Raft.tla:233). It reports whether the step goes on.
 func (p *serverProcess) serveArm5(s *rt.Step) bool {
-	// Raft.tla:226: await confirmed # {} /\ leader # None;
+	// Raft.tla:233: await confirmed # {} /\ leader # None;
 	if !(!rt.Eq(p.confirmed, rt.EmptySet) && !rt.Eq(p.leader, p.sp.None())) {
 		return false
 	}
-	// Raft.tla:227: with (peer \in Unconfirmed(leader, confirmed, target) \ {self}) {
+	// Raft.tla:234: with (peer \in Unconfirmed(leader, confirmed, target) \ {self}) {
 	peer, ok := s.Pick(rt.Minus(p.sp.Unconfirmed(p.leader, p.confirmed, p.target), rt.SetOf(p.self)))
 	if !ok {
 		return false
 	}
-	// Raft.tla:228: await askAgain[peer][<<term, barriers>>];
+	// Raft.tla:235: await askAgain[peer][<<term, barriers>>];
 	fromAskAgain, ok := p.askAgain.Read(s, peer, rt.Tuple(p.term.Get(s), p.barriers))
 	if !ok {
 		return false
@@ -544,7 +551,7 @@ func (p *serverProcess) serveArm5(s *rt.Step) bool {
 	if !fromAskAgain.Bool() {
 		return false
 	}
-	// Raft.tla:229: network[peer] := [type |-> "ask", term |-> term, from |-> self, barrier |-> <<boots, barriers>>]
+	// Raft.tla:236: network[peer] := [type |-> "ask", term |-> term, from |-> self, barrier |-> <<boots, barriers>>]
 	if !p.network.Write(s, _shapeTypeTermFromBarrier2.Record(
 		_ask,                                 // type
 		p.term.Get(s),                        // term
@@ -556,31 +563,31 @@ func (p *serverProcess) serveArm5(s *rt.Step) bool {
 	return true
 }
 
-// serveArm6 is an arm of an either in serve (Raft.tla:232). It reports whether the step goes on.
+// serveArm6 is an arm of an either in serve (Raft.tla:239). It reports whether the step goes on.
 func (p *serverProcess) serveArm6(s *rt.Step) bool {
-	// Raft.tla:232: await target # Unknown /\ target <= cursor /\ IsQuorum(confirmed);
+	// Raft.tla:239: await target # Unknown /\ target <= cursor /\ IsQuorum(confirmed);
 	if !(!rt.Eq(p.target, p.sp.Unknown()) &&
 		p.target.Int() <= p.cursor.Int() &&
 		p.sp.IsQuorum(p.confirmed)) {
 		return false
 	}
-	// Raft.tla:233: confirmed := {}; target := Unknown;
+	// Raft.tla:240: confirmed := {}; target := Unknown;
 	s.Set(&p.confirmed, rt.EmptySet)
 	s.Set(&p.target, p.sp.Unknown())
-	// Raft.tla:234: consumer[self] := [event |-> "Reached"]
+	// Raft.tla:241: consumer[self] := [event |-> "Reached"]
 	if !p.consumer.Write(s, _shapeEvent.Record(_Reached), p.self) {
 		return false
 	}
 	return true
 }
 
-// serveArm7 is an arm of an either in serve (Raft.tla:236). It reports whether the step goes on.
+// serveArm7 is an arm of an either in serve (Raft.tla:243). It reports whether the step goes on.
 func (p *serverProcess) serveArm7(s *rt.Step) bool {
-	// Raft.tla:236: await role # "leader" \/ Nodes # {self};
+	// Raft.tla:243: await role # "leader" \/ Nodes # {self};
 	if !(!rt.Eq(p.role, _leader) || !rt.Eq(p.sp.Nodes(), rt.SetOf(p.self))) {
 		return false
 	}
-	// Raft.tla:237: await electionTimer;
+	// Raft.tla:244: await electionTimer;
 	fromElectionTimer, ok := p.electionTimer.Read(s)
 	if !ok {
 		return false
@@ -588,35 +595,35 @@ func (p *serverProcess) serveArm7(s *rt.Step) bool {
 	if !fromElectionTimer.Bool() {
 		return false
 	}
-	// Raft.tla:56: role := "follower"; leader := node; votes := {};
+	// Raft.tla:62: role := "follower"; leader := node; votes := {};
 	s.Set(&p.role, _follower)
 	s.Set(&p.leader, p.sp.None())
 	s.Set(&p.votes, rt.EmptySet)
-	// Raft.tla:57: sent := Zeros; match := Zeros;
+	// Raft.tla:63: sent := Zeros; match := Zeros;
 	s.Set(&p.sent, p.sp.Zeros())
 	s.Set(&p.match, p.sp.Zeros())
-	// Raft.tla:58: electionTimer := TRUE
+	// Raft.tla:64: electionTimer := TRUE
 	if !p.electionTimer.Write(s, rt.Bool(true)) {
 		return false
 	}
-	// Raft.tla:239: role := "probing"; votes := {self}
+	// Raft.tla:246: role := "probing"; votes := {self}
 	s.Set(&p.role, _probing)
 	s.Set(&p.votes, rt.SetOf(p.self))
 	return true
 }
 
-// serveArm8 is an arm of an either in serve (Raft.tla:241). It reports whether the step goes on.
+// serveArm8 is an arm of an either in serve (Raft.tla:248). It reports whether the step goes on.
 func (p *serverProcess) serveArm8(s *rt.Step) bool {
-	// Raft.tla:241: await role \in {"probing", "candidate"};
+	// Raft.tla:248: await role \in {"probing", "candidate"};
 	if !rt.OneOf(p.role, _probing, _candidate) {
 		return false
 	}
-	// Raft.tla:242: with (peer \in Nodes \ votes) {
+	// Raft.tla:249: with (peer \in Nodes \ votes) {
 	peer, ok := s.Pick(rt.Minus(p.sp.Nodes(), p.votes))
 	if !ok {
 		return false
 	}
-	// Raft.tla:243: await heartbeat[peer][<<term, role>>];
+	// Raft.tla:250: await heartbeat[peer][<<term, role>>];
 	fromHeartbeat, ok := p.heartbeat.Read(s, peer, rt.Tuple(p.term.Get(s), p.role))
 	if !ok {
 		return false
@@ -624,7 +631,7 @@ func (p *serverProcess) serveArm8(s *rt.Step) bool {
 	if !fromHeartbeat.Bool() {
 		return false
 	}
-	// Raft.tla:244: network[peer] := [type |-> "canvass", term |-> term, from |-> self, role |-> role,
+	// Raft.tla:251: network[peer] := [type |-> "canvass", term |-> term, from |-> self, role |-> role,
 	if !p.network.Write(s, _shapeTypeTermFromRole2.Record(
 		_canvass,                     // type
 		p.term.Get(s),                // term
@@ -642,12 +649,13 @@ func (p *serverProcess) serveArm8(s *rt.Step) bool {
 type spec struct {
 	cluster *rt.Cluster
 	memo    struct {
-		Batch      rt.Memo
-		BatchBytes rt.Memo
-		Window     rt.Memo
-		Nodes      rt.Memo
-		Zeros      rt.Memo
-		Unknown    rt.Memo
+		Batch       rt.Memo
+		BatchBytes  rt.Memo
+		Window      rt.Memo
+		WindowBytes rt.Memo
+		Nodes       rt.Memo
+		Zeros       rt.Memo
+		Unknown     rt.Memo
 	}
 }
 
@@ -666,29 +674,34 @@ func (sp *spec) Window() rt.Value {
 	return sp.memo.Window.Get(func() rt.Value { return sp.cluster.Constant("Window") })
 }
 
+// WindowBytes is a constant.
+func (sp *spec) WindowBytes() rt.Value {
+	return sp.memo.WindowBytes.Get(func() rt.Value { return sp.cluster.Constant("WindowBytes") })
+}
+
 // Nodes is a constant.
 func (sp *spec) Nodes() rt.Value {
 	return sp.memo.Nodes.Get(func() rt.Value { return sp.cluster.Nodes() })
 }
 
-// None is defined at Raft.tla:16.
+// None is defined at Raft.tla:17.
 func (sp *spec) None() rt.Value {
 	return rt.Int(0)
 }
 
-// Zeros is defined at Raft.tla:21.
+// Zeros is defined at Raft.tla:22.
 func (sp *spec) Zeros() rt.Value {
 	return sp.memo.Zeros.Get(func() rt.Value {
 		return rt.Tabulate(sp.Nodes(), func(n rt.Value) rt.Value { return rt.Int(0) })
 	})
 }
 
-// Unknown is defined at Raft.tla:17.
+// Unknown is defined at Raft.tla:18.
 func (sp *spec) Unknown() rt.Value {
 	return sp.memo.Unknown.Get(func() rt.Value { return rt.Int(rt.Sub(0, 1)) })
 }
 
-// TermAt is defined at Raft.tla:26.
+// TermAt is defined at Raft.tla:27.
 func (sp *spec) TermAt(log rt.Lazy, slot rt.Value) rt.Value {
 	if rt.Eq(slot, rt.Int(0)) {
 		return rt.Int(0)
@@ -696,7 +709,7 @@ func (sp *spec) TermAt(log rt.Lazy, slot rt.Value) rt.Value {
 	return log.Get().At(slot).At(_term)
 }
 
-// Max is defined at Raft.tla:20.
+// Max is defined at Raft.tla:21.
 func (sp *spec) Max(a rt.Value, b rt.Value) rt.Value {
 	if a.Int() > b.Int() {
 		return a
@@ -704,7 +717,7 @@ func (sp *spec) Max(a rt.Value, b rt.Value) rt.Value {
 	return b
 }
 
-// Min is defined at Raft.tla:19.
+// Min is defined at Raft.tla:20.
 func (sp *spec) Min(a rt.Value, b rt.Value) rt.Value {
 	if a.Int() < b.Int() {
 		return a
@@ -712,20 +725,22 @@ func (sp *spec) Min(a rt.Value, b rt.Value) rt.Value {
 	return b
 }
 
-// IsQuorum is defined at Raft.tla:22.
+// IsQuorum is defined at Raft.tla:23.
 func (sp *spec) IsQuorum(nodes rt.Value) bool {
 	return rt.Mul(2, rt.Cardinality(nodes)) > rt.Cardinality(sp.Nodes())
 }
 
-// IndexAt is defined at Raft.tla:27.
-func (sp *spec) IndexAt(log rt.Value, slot rt.Value) rt.Value {
-	if rt.Eq(slot, rt.Int(0)) {
-		return rt.Int(0)
-	}
-	return log.At(slot).At(_index)
+// Entry is defined at Raft.tla:32.
+func (sp *spec) Entry(log rt.Value, term rt.Value, commands rt.Value, cmd rt.Value) rt.Value {
+	return _shapeTermCmdIndexBytes.Record(
+		term, // term
+		cmd,  // cmd
+		rt.Int(rt.Add(sp.IndexAt(log, rt.Int(rt.Len(log))).Int(), commands.Int())), // index
+		rt.Int(rt.Add(sp.BytesAt(log, rt.Int(rt.Len(log))).Int(), rt.Len(cmd))),    // bytes
+	)
 }
 
-// KnownIndex is defined at Raft.tla:45.
+// KnownIndex is defined at Raft.tla:51.
 func (sp *spec) KnownIndex(role rt.Value, term rt.Value, log rt.Value, commit rt.Value) rt.Value {
 	if rt.Eq(role, _leader) && rt.Eq(sp.TermAt(rt.Known(log), commit), term) {
 		return sp.IndexAt(log, commit)
@@ -733,14 +748,14 @@ func (sp *spec) KnownIndex(role rt.Value, term rt.Value, log rt.Value, commit rt
 	return sp.Unknown()
 }
 
-// UpToDate is defined at Raft.tla:29.
+// UpToDate is defined at Raft.tla:35.
 func (sp *spec) UpToDate(request rt.Value, log rt.Value) bool {
 	return request.At(_lastTerm).Int() > sp.TermAt(rt.Known(log), rt.Int(rt.Len(log))).Int() ||
 		rt.Eq(request.At(_lastTerm), sp.TermAt(rt.Known(log), rt.Int(rt.Len(log)))) &&
 			request.At(_lastSlot).Int() >= rt.Len(log)
 }
 
-// BatchEnd is defined at Raft.tla:35.
+// BatchEnd is defined at Raft.tla:41.
 func (sp *spec) BatchEnd(log rt.Value, slot rt.Value, limit rt.Value, room rt.Lazy) rt.Value {
 	if slot.Int() >= limit.Int() || room.Get().Int() <= 0 {
 		return slot
@@ -750,7 +765,15 @@ func (sp *spec) BatchEnd(log rt.Value, slot rt.Value, limit rt.Value, room rt.La
 	}))
 }
 
-// Unconfirmed is defined at Raft.tla:49.
+// BytesAt is defined at Raft.tla:31.
+func (sp *spec) BytesAt(log rt.Value, slot rt.Value) rt.Value {
+	if rt.Eq(slot, rt.Int(0)) {
+		return rt.Int(0)
+	}
+	return log.At(slot).At(_bytes)
+}
+
+// Unconfirmed is defined at Raft.tla:55.
 func (sp *spec) Unconfirmed(leader rt.Value, confirmed rt.Value, target rt.Value) rt.Value {
 	return rt.Union(func() rt.Value {
 		if rt.Eq(target, sp.Unknown()) {
@@ -765,7 +788,7 @@ func (sp *spec) Unconfirmed(leader rt.Value, confirmed rt.Value, target rt.Value
 	}())
 }
 
-// QuorumSlot is defined at Raft.tla:40.
+// QuorumSlot is defined at Raft.tla:46.
 func (sp *spec) QuorumSlot(held rt.Lazy) rt.Value {
 	slots := rt.Filter(
 		rt.Image(sp.Nodes(), func(n rt.Value) rt.Value { return held.Get().At(n) }),
@@ -776,6 +799,14 @@ func (sp *spec) QuorumSlot(held rt.Lazy) rt.Value {
 	return rt.Choose(slots, func(s2 rt.Value) bool {
 		return rt.Forall(slots, func(other rt.Value) bool { return s2.Int() >= other.Int() })
 	})
+}
+
+// IndexAt is defined at Raft.tla:28.
+func (sp *spec) IndexAt(log rt.Value, slot rt.Value) rt.Value {
+	if rt.Eq(slot, rt.Int(0)) {
+		return rt.Int(0)
+	}
+	return log.At(slot).At(_index)
 }
 
 // The spec's strings and record shapes.
@@ -790,6 +821,7 @@ var (
 	_append                    = rt.Name("append")
 	_ask                       = rt.Name("ask")
 	_barrier                   = rt.Name("barrier")
+	_bytes                     = rt.Name("bytes")
 	_candidate                 = rt.Name("candidate")
 	_canvass                   = rt.Name("canvass")
 	_cmd                       = rt.Name("cmd")
@@ -809,7 +841,7 @@ var (
 	_role                      = rt.Name("role")
 	_shapeEvent                = rt.NewShape("event")
 	_shapeEventIndexCmd        = rt.NewShape("event", "index", "cmd")
-	_shapeTermIndexCmd         = rt.NewShape("term", "index", "cmd")
+	_shapeTermCmdIndexBytes    = rt.NewShape("term", "cmd", "index", "bytes")
 	_shapeTypeTermFromBarrier  = rt.NewShape("type", "term", "from", "barrier", "index")
 	_shapeTypeTermFromBarrier2 = rt.NewShape("type", "term", "from", "barrier")
 	_shapeTypeTermFromCmd      = rt.NewShape("type", "term", "from", "cmd")
