@@ -90,11 +90,11 @@ func Permutations(set Value) Value {
 }
 
 // ToString is that of the module TLC.
-func ToString(v Value) Value { return value.String(v.String()) }
+func ToString(v Value) Value { return value.String(value.Printed(v)) }
 
 // Print is that of the module TLC. Unlike the print statement, it also prints on a path that blocks.
 func Print(out, result Value) Value {
-	fmt.Fprintln(os.Stderr, out)
+	fmt.Fprintln(os.Stderr, value.Printed(out))
 	return result
 }
 
