@@ -8,12 +8,12 @@ import (
 	"github.com/mpcal-link/mpcal-link/core/internal/tla"
 )
 
-// action writes a step as a conjunction in which an assigned variable is from then on read primed.
-func (p *printer) action(s *tla.Step) block {
+// action returns a step's conjuncts, in which an assigned variable is from then on read primed.
+func (p *printer) action(s *tla.Step) []block {
 	p.primed = map[*tla.Variable]bool{}
 	defer func() { p.primed = nil }()
 	items := p.conjuncts(new(step).singleAssignment(s.Body))
-	return conjunction(append(items, p.unchanged(func(v *tla.Variable) bool { return !p.primed[v] })...))
+	return append(items, p.unchanged(func(v *tla.Variable) bool { return !p.primed[v] })...)
 }
 
 func conjunction(items []block) block {
@@ -95,13 +95,13 @@ func (p *printer) quantified(s *tla.With) block {
 	defer p.scope()()
 	chain, body := withs(s)
 	heads := each(chain, func(with *tla.With) block {
-		if name := p.bind(with.Name); with.In {
+		name := p.bind(with.Name)
+		if with.In {
 			return beside(name.within(`\E `, ` \in `), p.element(with.Value), word(" :"))
-		} else {
-			return beside(name.within("LET ", " == "), p.expr(with.Value), word(" IN"))
 		}
+		return hang(name.within("LET ", " =="), p.expr(with.Value)).within("", " IN")
 	})
-	return hang(above(heads...), conjunction(p.conjuncts(body)))
+	return fill(above(heads...), conjunction(p.conjuncts(body)))
 }
 
 // alternatives writes the arms of a branch so that all determine the same variables.

@@ -50,7 +50,7 @@ func (p *printer) expr(e tla.Expr) block {
 		}
 		return fill(above(p.definitions(e.Defs)...).within("LET ", ""), p.expr(e.Body).within("IN ", ""))
 	}
-	return p.action(e.(*tla.Step))
+	return conjunction(p.action(e.(*tla.Step)))
 }
 
 func (p *printer) exprs(list []tla.Expr) block { return commas(each(list, p.expr)) }
@@ -170,6 +170,9 @@ func conditional(cond, then, otherwise block) block {
 }
 
 func (p *printer) junction(op tla.Builtin, args []tla.Expr) block {
+	if step, ok := args[len(args)-1].(*tla.Step); ok && op == tla.And {
+		return conjunction(append(each(args[:len(args)-1], p.expr), p.action(step)...))
+	}
 	items := each(args, p.expr)
 	var line block
 	for i, item := range items {

@@ -62,6 +62,14 @@ func fallsThrough(body []tla.Stmt) bool {
 	})
 }
 
+// followed returns body and then rest, if any path gets that far.
+func followed(body, rest []tla.Stmt) []tla.Stmt {
+	if len(rest) == 0 || !fallsThrough(body) {
+		return body
+	}
+	return slices.Concat(body, rest)
+}
+
 func among(vars []*flow.Var, v *tla.Variable) bool {
 	return slices.ContainsFunc(vars, func(candidate *flow.Var) bool { return candidate.Decl == v })
 }

@@ -86,7 +86,7 @@ func (p *path) run(rest []tla.Stmt) {
 			p.assign(s, rest)
 		case *tla.With:
 			p.let(s.Name, s.In, p.expr(s.Value))
-			rest = slices.Concat(s.Body, rest)
+			rest = followed(s.Body, rest)
 		case *tla.Set:
 			p.let(s.Name, false, p.expr(s.Value))
 		case *tla.Await:
@@ -222,7 +222,7 @@ func (p *path) fork(s tla.Stmt, tail []tla.Stmt, chosen func(*tla.Variable) bool
 	order := slices.DeleteFunc(slices.Clone(p.order), func(v *tla.Variable) bool { return !chosen(v) })
 	for _, arm := range arms(s) {
 		var body []tla.Stmt
-		(&path{p.step, maps.Clone(p.held), order, &body}).run(slices.Concat(arm, tail))
+		(&path{p.step, maps.Clone(p.held), order, &body}).run(followed(arm, tail))
 		blocks = append(blocks, tla.Block{Body: body})
 	}
 	if s, ok := s.(*tla.If); ok {
