@@ -277,8 +277,13 @@ func (b *builder) finish() {
 	for _, v := range p.Vars()[len(p.Globals):] {
 		b.Variable(v.Decl)
 	}
+	fair := p.Options.FairNext
 	for _, proc := range p.Processes {
-		proc.Procedures = reachable(proc.Steps, nil)
+		proc.Procedures, fair = reachable(proc.Steps, nil), fair || proc.Fairness != Unfair
+	}
+	if b.algorithm.FairTranslation && !fair {
+		b.Warnf(b.algorithm.Translation.Start, "this translation is ignored, and so is its fairness, which the algorithm lacks: "+
+			"write fair process or (* PlusCal options (-wf) *), or use --translation")
 	}
 }
 
@@ -292,6 +297,11 @@ func (p *Program) Vars() []*Var {
 		all = append(all, proc.InitOrder...)
 	}
 	return all
+}
+
+// VariesByProcess reports whether d is self, or a variable of which each process has its own.
+func (p *Program) VariesByProcess(d tla.Decl) bool {
+	return d == p.Self || slices.ContainsFunc(p.Vars(), func(v *Var) bool { return v.Indexed && v.Decl == d })
 }
 
 func reachable(steps []*Step, found []*Procedure) []*Procedure {

@@ -54,7 +54,7 @@ func (l *lowering) initialiser(v *flow.Var, owner *flow.Process) tla.Expr {
 		return l.overAll(tla.Function, value)
 	case !v.In:
 		return l.over(tla.Function, owner.IDs(), value)
-	case !tla.Uses(v.Init, l.variesByProcess):
+	case !tla.Uses(v.Init, l.VariesByProcess):
 		return tla.Call(span, tla.FunctionSet, owner.IDs(), tla.Clone(v.Init))
 	}
 	// Each process chooses from a set of its own.
@@ -63,11 +63,6 @@ func (l *lowering) initialiser(v *flow.Var, owner *flow.Process) tla.Expr {
 	return bind(span, tla.Filter, choice, all, l.over(tla.Forall, owner.IDs(), func(as *view) tla.Expr {
 		return tla.Call(span, tla.In, tla.Call(span, tla.Index, tla.Call(span, choice), as.self(span)), value(as))
 	}))
-}
-
-func (l *lowering) variesByProcess(d tla.Decl) bool {
-	v, _ := d.(*tla.Variable)
-	return d == l.Self || l.indexed[v]
 }
 
 func (v *view) firstLabel() tla.Expr {

@@ -143,8 +143,7 @@ func (p *printer) form(op tla.Builtin, args []tla.Expr) block {
 	case tla.IfThenElse:
 		return conditional(p.expr(args[0]), p.expr(args[1]), p.expr(args[2]))
 	case tla.SetOf:
-		// Bare, `x \in S` after a brace would start a comprehension.
-		return commas(each(args, p.element)).within("{", "}")
+		return p.exprs(args).within("{", "}")
 	case tla.Tuple:
 		return p.exprs(args).within("<<", ">>")
 	case tla.Index:

@@ -63,7 +63,11 @@ func (p *path) flatten(s tla.Stmt, g guard) {
 	case *tla.If:
 		taken := tla.Call(span, p.keep("taken", joined(g, tla.And, p.expr(s.Cond))))
 		all(s.Then.Body, taken)
-		all(s.Else.Body, joined(g, tla.And, tla.Call(span, tla.Not, taken)))
+		var otherwise tla.Expr = tla.Call(span, tla.Not, taken)
+		if g != nil && len(s.Else.Body) > 0 {
+			otherwise = tla.Call(span, p.keep("taken", joined(g, tla.And, otherwise)))
+		}
+		all(s.Else.Body, otherwise)
 	case *tla.Either:
 		arm, numbers := &tla.Bound{Span: span, Name: "arm"}, tla.Call(span, tla.SetOf)
 		for i := range s.Arms {

@@ -14,6 +14,7 @@ import (
 type plusCal struct {
 	*printer
 	step
+	process *flow.Process // being written, or nil
 }
 
 // PlusCal returns the algorithm with no archetype, macro or repeated assignment, or why PlusCal cannot express it.
@@ -22,21 +23,22 @@ func PlusCal(in *Input) (string, *source.Error) {
 	w.taken["self"] = true
 	program := in.Program
 	prelude := w.prelude()
-	sections := []block{w.variables(program.Globals, nil)}
+	sections := []block{w.variables(program.Globals)}
 	if len(prelude) > 0 {
 		sections = append(sections, braces(word("define"), strings.Split(Join(prelude), "\n")))
 	}
 	for _, p := range program.Procedures {
 		w.procedure = p
-		params := commas(each(p.Params, func(v *flow.Var) block { return w.variable(v, nil) }))
-		sections = append(sections, w.body(params.within("procedure "+p.Name+"(", ")"), w.variables(p.Locals, nil), p.Steps))
+		params := commas(each(p.Params, func(v *flow.Var) block { return w.variable(v) }))
+		sections = append(sections, w.body(params.within("procedure "+p.Name+"(", ")"), w.variables(p.Locals), p.Steps))
 	}
 	w.procedure = nil
 	for _, p := range program.Processes {
-		sections = append(sections, w.body(w.processHead(p), w.variables(p.InitOrder, p), p.Steps))
+		w.process = p
+		sections = append(sections, w.body(w.processHead(p), w.variables(p.InitOrder), p.Steps))
 	}
-	if w.clash != nil {
-		return "", source.Errorf(w.clash.Start, "PlusCal needs a label before this call, since the step has assigned a variable that the call sets")
+	if w.problem != nil {
+		return "", w.problem
 	}
 	var text block
 	for _, section := range slices.DeleteFunc(sections, func(b block) bool { return len(b) == 0 }) {
@@ -75,25 +77,31 @@ func (w *plusCal) binding(name block, in bool, value tla.Expr) block {
 	return beside(name, word(" = "), w.element(value))
 }
 
-func (w *plusCal) variable(v *flow.Var, owner *flow.Process) block {
+func (w *plusCal) variable(v *flow.Var) block {
 	if tla.NameOf(v.Init) == w.Program.Default && !v.In {
 		return word(v.Decl.Name)
 	}
-	// The translator leaves self unbound in the initialisers of a process that has one id.
-	init := (&tla.Rewriter{Replace: func(e tla.Expr) tla.Expr {
-		if tla.NameOf(e) == w.Program.Self && owner != nil && !owner.Set {
-			return owner.ID
-		}
-		return nil
-	}}).Expr(v.Init)
-	return w.binding(word(v.Decl.Name), v.In, init)
+	if v.In && v.Indexed && tla.Uses(v.Init, w.Program.VariesByProcess) {
+		w.problem = source.Errorf(v.Decl.Start, "PlusCal cannot give each process a set of its own to choose %s from", v.Source)
+	}
+	return w.binding(word(v.Decl.Name), v.In, w.inProcess().Expr(v.Init))
 }
 
-func (w *plusCal) variables(vars []*flow.Var, owner *flow.Process) block {
+// inProcess spells out the id of a process that has only one, since the translator leaves some uses of its self unbound.
+func (w *plusCal) inProcess() *tla.Rewriter {
+	return &tla.Rewriter{Replace: func(e tla.Expr) tla.Expr {
+		if tla.NameOf(e) == w.Program.Self && w.process != nil && !w.process.Set {
+			return w.process.ID
+		}
+		return nil
+	}}
+}
+
+func (w *plusCal) variables(vars []*flow.Var) block {
 	if len(vars) == 0 {
 		return nil
 	}
-	return commas(each(vars, func(v *flow.Var) block { return w.variable(v, owner) })).within("variables ", ";")
+	return commas(each(vars, func(v *flow.Var) block { return w.variable(v) })).within("variables ", ";")
 }
 
 func (w *plusCal) body(head, variables block, steps []*flow.Step) block {
@@ -104,7 +112,7 @@ func (w *plusCal) body(head, variables block, steps []*flow.Step) block {
 		} else if s.Minus {
 			label += "-"
 		}
-		return above(word(label), w.statements(w.singleAssignment(lower.Inline(s))).indented())
+		return above(word(label), w.statements(w.singleAssignment(w.inProcess().Stmts(lower.Inline(s)))).indented())
 	})
 	if slices.ContainsFunc(steps[:len(steps)-1], runsOffTheEnd) {
 		// PlusCal has no goto Error, so each step is put where it can run off the procedure's end.

@@ -29,9 +29,14 @@ func anyStmt(body []tla.Stmt, wanted func(tla.Stmt) bool) bool {
 	})
 }
 
-func isShort(body []tla.Stmt) bool {
-	count := 0
-	return !anyStmt(body, func(tla.Stmt) bool { count++; return count > maxCopied })
+// mayCopy takes copies of tail out of the allowance, if they fit in it.
+func (s *step) mayCopy(tail []tla.Stmt, copies int) bool {
+	total := s.copied
+	if anyStmt(tail, func(tla.Stmt) bool { total += copies; return total > allowance }) {
+		return false
+	}
+	s.copied = total
+	return true
 }
 
 func isJump(s tla.Stmt) bool {

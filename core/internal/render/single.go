@@ -3,19 +3,21 @@ package render
 // A step may assign a variable many times, and what follows a branch is written once. TLA+ and PlusCal
 // allow one assignment on each path, so a value that will be replaced is held in a bound name instead.
 //
-// What a branch holds is out of scope after it. If little follows, that is copied into each arm.
-// Otherwise the branch is flattened (see flatten.go), so the text stays linear in the size of the step.
+// What a branch holds is out of scope after it. What follows it is then copied into each arm, which reads
+// well and suits TLC, until the step has used up its allowance. After that a branch is flattened (see flatten.go),
+// so the text stays linear in the size of the step.
 
 import (
 	"maps"
 	"slices"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/flow"
+	"github.com/mpcal-link/mpcal-link/core/internal/source"
 	"github.com/mpcal-link/mpcal-link/core/internal/tla"
 )
 
-// maxCopied is the most statements that are copied into the arms of a branch.
-const maxCopied = 6
+// allowance is how many statements may be added to a step by copying.
+const allowance = 400
 
 // path rewrites the statements of one path through a step.
 type path struct {
@@ -28,12 +30,13 @@ type path struct {
 // step is what the paths of one step share.
 type step struct {
 	procedure *flow.Procedure // or nil
-	// clash is a call that itself assigns a variable whose new value it needs, which PlusCal cannot say.
-	clash *flow.Call
+	problem   *source.Error   // something that PlusCal cannot say
+	copied    int             // of the allowance
 }
 
 // singleAssignment returns statements that do what body does, have no Temporary, and jump only at their end.
 func (s *step) singleAssignment(body []tla.Stmt) (stmts []tla.Stmt) {
+	s.copied = 0
 	(&path{step: s, held: map[tla.Decl]*tla.Bound{}, out: &stmts}).run(body)
 	return stmts
 }
@@ -167,9 +170,9 @@ func (p *path) store(chosen func(*tla.Variable) bool) {
 // jump ends the path. A value that the jump replaces is dropped.
 func (p *path) jump(s tla.Stmt) {
 	if call, ok := s.(*flow.Call); ok {
-		for v := range p.held {
-			if v, ok := v.(*tla.Variable); ok && p.assigns([]tla.Stmt{s}, v) && p.outlives(call, v) {
-				p.clash = call
+		for _, v := range p.order {
+			if p.held[v] != nil && p.assigns([]tla.Stmt{s}, v) && p.outlives(call, v) {
+				p.problem = source.Errorf(call.Start, "PlusCal needs a label before this call, since the step assigns %s", v.Name)
 			}
 		}
 		s = call.WithChildren(mapExprs(call.Args, p.expr))
@@ -181,9 +184,7 @@ func (p *path) jump(s tla.Stmt) {
 // outlives reports whether the value that v has before a call can be seen after it.
 func (s *step) outlives(call *flow.Call, v *tla.Variable) bool {
 	if call.Resume == nil && call.Procedure == s.procedure {
-		return slices.ContainsFunc(s.procedure.Locals, func(local *flow.Var) bool {
-			return tla.Uses(local.Init, func(d tla.Decl) bool { return d == v && among(s.procedure.Locals, v) })
-		})
+		return false
 	}
 	return call.Resume != nil || !among(s.procedure.Locals, v)
 }
@@ -208,7 +209,7 @@ func (p *path) branch(s tla.Stmt, rest []tla.Stmt) bool {
 	case !escapes && exits > 1 && !anyStmt(whole, isJump):
 		p.fork(s, nil, func(v *tla.Variable) bool { return p.assigns(whole, v) })
 		return true
-	case exits <= 1 || anyStmt(whole, isJump) || isShort(rest):
+	case exits <= 1 || anyStmt(whole, isJump) || p.mayCopy(rest, exits-1):
 		p.fork(s, rest, func(*tla.Variable) bool { return true })
 		return false
 	}

@@ -21,6 +21,7 @@ type instance struct {
 	defs    *[]*tla.Def  // the LET that receives its definitions, or nil
 	modules map[*syntax.Module]*module
 	asked   map[string]bool // the constants and variables that have been substituted
+	aliases []tla.Decl      // the outer variables that one of its own stands for
 	library *Library
 }
 
@@ -84,7 +85,11 @@ func (inst *instance) substitute(name syntax.Param, variable bool, module string
 	if id, ok := syntax.Bare(value); ok && !s.inEnv {
 		_, own := s.names[id.Name]
 		sym, _ := s.find(id.Name)
+		// ENABLED tells apart two variables that stand for one, so only the first can simply be it.
 		_, plain := sym.decl.(*tla.Variable)
+		if plain = plain && !slices.Contains(inst.aliases, sym.decl); plain && variable {
+			inst.aliases = append(inst.aliases, sym.decl)
+		}
 		if !own && sym.decl != nil && tla.Arity(sym.decl)-sym.lead == name.Arity && (plain || !variable) {
 			return symbol{decl: sym.decl, lead: sym.lead}
 		}

@@ -20,9 +20,11 @@ type Algorithm struct {
 	Main       *Body // in place of processes
 	Broken     bool  // it has a syntax error
 
-	// Comment is the comment that holds the algorithm. Generated and Translation are the PlusCal and the TLA+
-	// that were generated from it, with their markers, or zero. One with no end marker is just its first line.
+	// Comment holds the algorithm, unless that is outside the module. Generated and Translation are the PlusCal and
+	// the TLA+ that were generated from it, with their markers, or zero. One with no end marker is just its first line.
 	Comment, Generated, Translation source.Span
+	// FairTranslation says that the TLA+ has a fairness condition.
+	FairTranslation bool
 }
 
 // Variable declares a variable, or binds a name in a with. Init may be nil.

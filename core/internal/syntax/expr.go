@@ -93,10 +93,13 @@ func (p *parser) unary() Expr {
 func (p *parser) selector() Expr {
 	t := p.next()
 	if t.is(".") {
-		if p.peek().kind != wordToken && !keywords[p.peek().text] {
+		if p.peek().kind != wordToken && !keywords[p.peek().text] && !p.sees("WF_", "SF_") {
 			p.expected("a field name")
 		}
 		field := p.next()
+		if field.is("WF_", "SF_") && p.peek().kind == wordToken && p.peek().Start == field.End {
+			field.text, field.End = field.text+p.peek().text, p.next().End
+		}
 		return &tla.String{Span: field.Span, Value: field.text}
 	}
 	defer p.bracket()()
@@ -139,6 +142,9 @@ func (p *parser) primary() Expr {
 	case symbolToken:
 		if e := p.construct(t); e != nil {
 			return e
+		}
+		if fixity, _, _ := FixityOf(t.text); fixity != Named && p.ahead(1).is("(") {
+			return p.name() // as in +(1, 2)
 		}
 	}
 	p.expected("an expression")

@@ -27,6 +27,7 @@ var (
 	endPattern       = regexp.MustCompile(`\\\*+[ \t]*END[ \t]+TRANSLATION.*`)
 	generatedPattern = regexp.MustCompile(`\\\*+[ \t]*BEGIN PLUSCAL TRANSLATION(?s:.*?\\\*+[ \t]*END PLUSCAL TRANSLATION)?`)
 	optionsPattern   = regexp.MustCompile(`PlusCal\s+options\s*\(([^)]*)\)`)
+	fairnessPattern  = regexp.MustCompile(`\b[WS]F_`)
 	optionPattern    = regexp.MustCompile(`[\w.]+`)
 )
 
@@ -43,6 +44,9 @@ func Parse(file source.File, mode Mode) ([]*Module, source.Errors) {
 		l.advance(header[0])
 		text := scanModule(l, mode == FromAlgorithm)
 		start, found := text.algorithm()
+		if !found && len(modules) == 0 && text.translation != (source.Span{}) {
+			start, found = outside(whole, header[0], text.after)
+		}
 		if !found && text.skipped {
 			text = scanModule(l, false)
 		}
@@ -54,7 +58,7 @@ func Parse(file source.File, mode Mode) ([]*Module, source.Errors) {
 		switch {
 		case found && mode == FromAlgorithm:
 			a := parseAlgorithm(start, &errs)
-			a.Comment, a.Translation = start.comment, text.translation
+			a.Comment, a.Translation, a.FairTranslation = start.comment, text.translation, text.fair
 			a.Options, a.Generated = options(whole), generated(text.comments)
 			m.place(a)
 		case found && text.translation == source.Span{}:
@@ -119,6 +123,7 @@ type moduleText struct {
 	comments    []comment
 	translation source.Span
 	skipped     bool // the translation is not among the tokens
+	fair        bool // the skipped text has a fairness condition
 	after       lexer
 }
 
@@ -137,7 +142,7 @@ func scanModule(l lexer, skipTranslation bool) moduleText {
 			if m.translation == (source.Span{}) && beginPattern.MatchString(t.text) {
 				m.translation = t.Span
 				if end := endPattern.FindStringIndex(l.rest); end != nil && skipTranslation {
-					l.advance(end[1])
+					m.fair = fairnessPattern.MatchString(l.advance(end[1]))
 					m.translation.End, m.skipped = l.pos, true
 				}
 			}
@@ -163,15 +168,29 @@ func scanModule(l lexer, skipTranslation bool) moduleText {
 // algorithm finds the comment with the algorithm, and moves to its keyword.
 // MPCal comes first, since PlusCal beside it was generated from it.
 func (m moduleText) algorithm() (comment, bool) {
-	for _, head := range []*regexp.Regexp{mpcalHead, pcalHead} {
-		for _, c := range m.comments {
-			if at := head.FindStringSubmatchIndex(c.rest); at != nil {
-				c.advance(max(at[2], at[4]))
-				return c, true
-			}
+	if c, found := m.find(mpcalHead); found {
+		return c, true
+	}
+	return m.find(pcalHead)
+}
+
+func (m moduleText) find(head *regexp.Regexp) (comment, bool) {
+	for _, c := range m.comments {
+		if at := head.FindStringSubmatchIndex(c.rest); at != nil {
+			c.advance(max(at[2], at[4]))
+			return c, true
 		}
 	}
 	return comment{}, false
+}
+
+// outside finds PlusCal before a module or after it, where the translator also looks.
+func outside(whole lexer, header int, after lexer) (comment, bool) {
+	whole.rest = whole.rest[:header]
+	if next := headerPattern.FindStringIndex(after.rest); next != nil {
+		after.rest = after.rest[:next[0]]
+	}
+	return moduleText{comments: []comment{{lexer: whole}, {lexer: after}}}.find(pcalHead)
 }
 
 func generated(comments []comment) source.Span {

@@ -49,7 +49,10 @@ func File(path, output string, searchPath []string) (warnings source.Errors, err
 
 // regions returns the edits that put the generated text in its places.
 func regions(spec *load.Source) (edits []edit, warnings source.Errors) {
-	a := spec.Syntax
+	a, tla := spec.Syntax, render.Join(render.TLA(spec.Input))
+	if a.FairTranslation && !strings.Contains(tla, "F_vars") {
+		warnings.Add(a.Translation.Start, "the old translation had fairness, and the algorithm has none")
+	}
 	var appended string // directly after the algorithm's comment
 	if a.MPCal {
 		text, problem := render.PlusCal(spec.Input)
@@ -63,13 +66,16 @@ func regions(spec *load.Source) (edits []edit, warnings source.Errors) {
 			appended = "\n\n(*\n" + text + "\n*)"
 		}
 	}
-	text := "\\* BEGIN TRANSLATION\n" + render.Join(render.TLA(spec.Input)) + "\n\\* END TRANSLATION"
+	text := "\\* BEGIN TRANSLATION\n" + tla + "\n\\* END TRANSLATION"
 	if a.Translation != (source.Span{}) {
 		edits = append(edits, edit{a.Translation, text})
 	} else {
 		appended += "\n\n" + text + "\n"
 	}
-	return append(edits, edit{source.Span{Start: a.Comment.End, End: a.Comment.End}, appended}), warnings
+	if appended != "" {
+		edits = append(edits, edit{source.Span{Start: a.Comment.End, End: a.Comment.End}, appended})
+	}
+	return edits, warnings
 }
 
 // verify reads the new text both ways before anything is written.

@@ -1,0 +1,13 @@
+---- MODULE Clashes ----
+\* The translation needs Sequences, and this module has its own Len and Terminating.
+\* expect: ok
+\* config: CHECK_DEADLOCK FALSE PROPERTY Termination
+EXTENDS Naturals
+Len(x) == 7
+(* --mpcal Clashes {
+archetype Sender(ref net[_]) { send: net[1] := Len(0) }
+variables network = << <<>> >>;
+fair process (p = 1) == instance Sender(ref network[_]) mapping network[_] via FifoLink;
+} *)
+Terminating == "mine"
+====

@@ -1,0 +1,11 @@
+---- MODULE Counter ----
+\* expect: ok
+\* config: CONSTANT Top = 3 PROPERTY Termination
+EXTENDS Naturals
+CONSTANT Top
+(* --mpcal Counter {
+  archetype Up(ref x) { up: while (x < Top) { x := x + 2; x := x - 1 } }
+  variables n = 0;
+  fair process (u = 1) == instance Up(ref n);
+} *)
+====
