@@ -5,8 +5,7 @@ import (
 	"github.com/mpcal-link/mpcal-link/core/internal/tla"
 )
 
-// specification defines Terminating, Next, Spec and Termination, and Algorithm!Fairness for a module that
-// extends this one with steps of its own.
+// specification defines Terminating, Next, Spec and Termination.
 func (l *lowering) specification(init *tla.Def) {
 	span := l.span
 	allDone := func() tla.Expr {
@@ -28,9 +27,7 @@ func (l *lowering) specification(init *tla.Def) {
 		tla.Call(span, tla.Always, tla.Call(span, tla.BoxAction, tla.Call(span, next), tla.Call(span, l.vars))),
 	}
 	l.define(span, "Spec", nil, tla.Call(span, tla.And, append(parts, l.promises(next)...)...))
-	l.scope.Namespace("Algorithm", map[string]*tla.Def{
-		"Fairness": l.newDef(span, "Algorithm!Fairness", nil, conjunction(span, l.promises(next))),
-	})
+	l.scope.Namespace("Algorithm", map[string]*tla.Def{"Fairness": l.narrowedFairness(next)})
 	if !l.Endless {
 		l.defineWeakly("Termination", tla.Call(span, tla.Eventually, allDone()))
 	}
@@ -47,6 +44,20 @@ func (l *lowering) promises(next *tla.Def) (parts []tla.Expr) {
 		}
 	}
 	return parts
+}
+
+// narrowedFairness makes Algorithm!Fairness(A), for a module that extends this one with steps of its own.
+// It is Spec's fairness, promised only of the steps that are also A steps.
+func (l *lowering) narrowedFairness(next *tla.Def) *tla.Def {
+	also := &tla.Param{Span: l.span, Name: "A"}
+	body := conjunction(l.span, l.promises(next))
+	tla.Walk(body, func(n tla.Node) bool {
+		if fair, ok := n.(*tla.Apply); ok && (fair.Op == tla.WeakFair || fair.Op == tla.StrongFair) {
+			fair.Args[0] = tla.Call(fair.Span, tla.And, fair.Args[0], tla.Call(fair.Span, also))
+		}
+		return true
+	})
+	return l.newDef(l.span, "Algorithm!Fairness", also, body)
 }
 
 // defineWeakly makes a definition that the user's own may replace, since the PlusCal translator

@@ -170,7 +170,7 @@ type Substitution struct {
 	Value Expr
 }
 
-// Claim is an assumption or a theorem. Body is nil for ASSUME ... PROVE.
+// Claim is an assumption, or a theorem or an axiom, which TLC does not evaluate. Body is nil for ASSUME ... PROVE.
 type Claim struct {
 	source.Span
 	Name               Ident

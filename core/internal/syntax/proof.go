@@ -2,7 +2,7 @@ package syntax
 
 func (p *parser) claim() Unit {
 	t := p.next()
-	c := &Claim{Assumption: !t.is("THEOREM")}
+	c := &Claim{Assumption: t.is("ASSUME")}
 	if p.ahead(1).is("==") {
 		c.Name = p.ident()
 		p.next()
@@ -13,7 +13,7 @@ func (p *parser) claim() Unit {
 		c.Body = p.expr()
 	}
 	c.Span = p.from(t.Start)
-	c.Proved = !c.Assumption && p.proof()
+	c.Proved = t.is("THEOREM") && p.proof()
 	return c
 }
 
