@@ -45,7 +45,7 @@ var raftFaults = []fault{
 	{name: "appending without a matching predecessor",
 		file: "Raft.tla", was: `m.slot <= Len(log) /\ TermAt(log, m.slot) = m.slotTerm`, is: `m.slot <= Len(log)`,
 		model: "deep-elections", narrowed: []string{"MaxCrashes=0", "MaxProbing=1"},
-		verdict: "invariant", property: "LogMatching", slow: true},
+		verdict: "invariant", property: "LeaderCompleteness", slow: true},
 	{name: "handing over a command again after Resume",
 		file: "Raft.tla", was: `if (entry.index > cursor)`, is: `if (entry.cmd # "")`,
 		model: "quick-single", verdict: "contract", property: "KeepsTotalOrder"},

@@ -2,9 +2,11 @@ package main
 
 import (
 	"errors"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -13,11 +15,11 @@ import (
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"mpcal-link": main}) }
 
 // runScripts runs the scripts in a folder of testdata. Besides testscript's commands they have
-// `exits N ARGS...`, which runs mpcal-link and requires that exit status.
+// `exits N ARGS...`, which runs mpcal-link and requires that exit status, and `edit FILE OLD NEW`.
 func runScripts(t *testing.T, folder string) {
 	testscript.Run(t, testscript.Params{
 		Dir:  filepath.Join("testdata", folder),
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "edit": edit},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HOME", env.WorkDir)
 			return nil
@@ -38,4 +40,15 @@ func exits(ts *testscript.TestScript, negated bool, args []string) {
 	if strconv.Itoa(status) != args[0] {
 		ts.Fatalf("exit status %d, want %s", status, args[0])
 	}
+}
+
+func edit(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 3 {
+		ts.Fatalf("usage: edit FILE OLD NEW")
+	}
+	text := ts.ReadFile(args[0])
+	if count := strings.Count(text, args[1]); count != 1 {
+		ts.Fatalf("%s has %q %d times, not once", args[0], args[1], count)
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.Replace(text, args[1], args[2], 1)), 0o644))
 }

@@ -6,6 +6,7 @@ CONSTANTS MaxTerm,        \* no server stands for a later one
           MaxInFlight,    \* messages in the whole network
           MaxBarriers,    \* begun by the running servers
           MaxConsumers,   \* streams open at one time
+          ConsumerRoles,  \* of the servers that take events
           MaxProbing,     \* servers that look for pre-votes at one time
           MayClose        \* whether a stream may close while its node runs
 
@@ -24,7 +25,8 @@ Bounded == faulty =>
 
 \* Raft only copies and measures commands, so proposing one twice is like proposing two, and their order is immaterial.
 BoundedConsumers(n, e) ==
-    CASE e.event = "Propose" -> e.cmd \notin consumer_proposed /\ e.cmd = CHOOSE c \in Commands : c \notin consumer_proposed
+    CASE role[n] \notin ConsumerRoles -> FALSE
+      [] e.event = "Propose" -> e.cmd \notin consumer_proposed /\ e.cmd = CHOOSE c \in Commands : c \notin consumer_proposed
       [] e.event = "Barrier" -> Total(barriers, Nodes) < MaxBarriers
       [] e.event = "Resume"  -> Cardinality({m \in Nodes : consumer_stream[m].open}) < MaxConsumers
       [] e.event = "Close"   -> MayClose

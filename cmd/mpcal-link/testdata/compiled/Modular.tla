@@ -1,0 +1,5 @@
+---- MODULE Modular ----
+EXTENDS Naturals
+CONSTANT Modulus
+Plus(a, b) == (a + b) % Modulus
+====
