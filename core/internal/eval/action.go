@@ -114,6 +114,12 @@ func (c *compiler) fork(t *Term, then actionFn, naming bool) actionFn {
 		return c.frame(t, then)
 	case opStep:
 		return c.step(t, then)
+	case opBeta:
+		locate, body := c.locate(t), c.action(t.args[0].args[1], then, naming)
+		return restoring(t.args[0].pattern.slots(), func(m *Machine) bool {
+			locate(m)
+			return body(m)
+		})
 	case opCall:
 		return c.callAction(t, then)
 	}

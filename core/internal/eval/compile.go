@@ -120,7 +120,7 @@ var unary = map[tla.Builtin]func(value.Value) value.Value{
 	tla.Len:          func(v value.Value) value.Value { return value.Int(value.Len(v)) },
 	tla.Cardinality:  func(v value.Value) value.Value { return value.Int(value.Cardinality(v)) },
 	tla.IsFiniteSet:  func(v value.Value) value.Value { return value.Bool(value.IsFinite(v)) },
-	tla.ToString:     func(v value.Value) value.Value { return value.String(printed(v)) },
+	tla.ToString:     func(v value.Value) value.Value { return value.String(value.Printed(v)) },
 	tla.Permutations: permutations,
 }
 

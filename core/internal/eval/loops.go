@@ -93,7 +93,11 @@ func (c *compiler) comprehension(t *Term) valueFn {
 		image := c.image(t)
 		return func(m *Machine) value.Value { return value.Function(image(m)) }
 	case opBeta:
-		return c.beta(t)
+		locate, body := c.locate(t), c.value(t.args[0].args[1])
+		return func(m *Machine) value.Value {
+			locate(m)
+			return body(m)
+		}
 	case tla.Union:
 		return c.union(t.args[0])
 	}
@@ -132,16 +136,16 @@ func (c *compiler) comprehension(t *Term) valueFn {
 	}
 }
 
-func (c *compiler) beta(t *Term) valueFn {
+// locate compiles the first half of an opBeta, which binds the function's names to the key.
+func (c *compiler) locate(t *Term) func(*Machine) {
 	f := t.args[0]
-	key, inDomain, body := c.value(t.args[1]), c.member(f.args[0]), c.value(f.args[1])
-	return func(m *Machine) value.Value {
+	key, inDomain := c.value(t.args[1]), c.member(f.args[0])
+	return func(m *Machine) {
 		x := key(m)
 		if !inDomain(m, x) {
 			value.Fail("%s is not in the domain of the function defined at %s", x.Brief(), f.pos)
 		}
 		f.pattern.bind(m, x)
-		return body(m)
 	}
 }
 

@@ -103,8 +103,8 @@ type Sink interface {
 	Add(label uint32, s []uint32) []uint32
 }
 
-// Next gives out the successors of s under each action in turn.
-func (m *Machine) Next(actions []*Action, s []uint32, out Sink) error {
+// Next gives out the successors of s under each action in turn. With an error, it returns the label that failed.
+func (m *Machine) Next(actions []*Action, s []uint32, out Sink) (failed uint32, err error) {
 	if m.keyer.renamer != nil {
 		m.keyer.parent = append(m.keyer.parent[:0], s...)
 	}
@@ -114,8 +114,8 @@ func (m *Machine) Next(actions []*Action, s []uint32, out Sink) error {
 		}
 		words, recall := m.consult(a.memo, s)
 		if words == nil {
-			if err := m.generate(a, s, recall); err != nil {
-				return err
+			if failed, err := m.generate(a, s, recall); err != nil {
+				return failed, err
 			}
 			words = m.out
 		}
@@ -126,7 +126,7 @@ func (m *Machine) Next(actions []*Action, s []uint32, out Sink) error {
 			}
 		}
 	}
-	return nil
+	return 0, nil
 }
 
 // consult looks up the result of a whole action or predicate. If there is none, it says whether to store it.
@@ -140,25 +140,21 @@ func (m *Machine) consult(mo *memo, ids []uint32) (result []uint32, store bool) 
 }
 
 // generate leaves in m.out a count of words, and then an action's successors.
-func (m *Machine) generate(a *Action, s []uint32, store bool) error {
+func (m *Machine) generate(a *Action, s []uint32, store bool) (failed uint32, err error) {
 	m.load(s, nil)
-	run := func(action actionFn) {
-		m.label, m.out = a.label, append(m.out, 0)
-		action(m)
-		m.out[0] = uint32(len(m.out) - 1)
-	}
 	failure := m.catch(func() {
-		if !store {
-			run(a.run)
+		if m.label = a.label; store {
+			m.runAndStore(a)
 			return
 		}
-		m.label = a.label
-		m.runAndStore(a)
+		m.out = append(m.out, 0)
+		a.run(m)
+		m.out[0] = uint32(len(m.out) - 1)
 	})
-	if failure.cause != nil {
-		t := *a.term
-		t.call = m.code.labels[a.label].Call
-		return m.explain(&t, failure, func(c *compiler) { run(c.action(&t, successor, false)) })
+	if failure.cause == nil {
+		return 0, nil
 	}
-	return nil
+	t := *a.term
+	t.call, failed = m.code.labels[a.label].Call, m.label
+	return failed, m.explain(&t, failure, func(c *compiler) { c.action(&t, successor, false)(m) })
 }

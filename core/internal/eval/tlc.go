@@ -36,7 +36,7 @@ func (c *compiler) tlcOperator(t *Term) valueFn {
 				if message.Kind() == value.KindString {
 					panic(&assertion{message.Text()})
 				}
-				panic(&assertion{printed(message)})
+				panic(&assertion{value.Printed(message)})
 			}
 			return value.True
 		}
@@ -64,12 +64,6 @@ func (m *Machine) effect() {
 	m.effects++
 }
 
-// printed writes a value alike however it was built, if it can be listed.
-func printed(v value.Value) string {
-	_ = value.Catch(func() { v = value.Listed(v) })
-	return v.String()
-}
-
 func (m *Machine) print(v value.Value) {
 	shared := &m.code.program.effects
 	if shared.print == nil || m.tracing || m.code.quiet {
@@ -77,7 +71,7 @@ func (m *Machine) print(v value.Value) {
 	}
 	shared.Lock()
 	defer shared.Unlock()
-	fmt.Fprintln(shared.print, printed(v))
+	fmt.Fprintln(shared.print, value.Printed(v))
 }
 
 // register is TLCSet, or TLCGet if v is absent. All workers share the registers.

@@ -80,7 +80,10 @@ func (out *sink) Add(label uint32, s []uint32) []uint32 {
 }
 
 func (w *worker) Next(s search.State, out *search.Successors) error {
-	return verdict(w.machine.Next(w.model.actions, s, (*sink)(out)))
+	if label, err := w.machine.Next(w.model.actions, s, (*sink)(out)); err != nil {
+		return &search.StepError{Action: search.Action(label), Err: verdict(err)}
+	}
+	return nil
 }
 
 func (w *worker) Holds(p search.Pred, s search.State) (bool, error) { return w.HoldsOn(p, s, nil) }
