@@ -28,7 +28,7 @@ func (p Program) run(ctx context.Context, host *plug.Node) (err error) {
 	}
 	n := &Node{bindings: p.Bindings, cluster: cluster, plug: host, bell: resource.NewBell(),
 		resources: map[string]resource.Resource{},
-		machine:   machine.New(rand.Uint64(), func(v value.Value) { host.Log.Info().Msg(v.String()) })}
+		machine:   machine.New(rand.Uint64(), func(v value.Value) { host.Log.Info().Msg(value.Printed(v)) })}
 	if err := n.open(); err != nil {
 		return err
 	}
