@@ -13,7 +13,7 @@ type subject struct {
 	config  *config.Config
 	// contract names the invariants and properties whose breach has the verdict contract.
 	contract []string
-	// compiled names the archetypes whose every branch some model must reach. Nil means all of them.
+	// compiled names the archetypes whose every branch some model must reach.
 	compiled []string
 }
 

@@ -84,14 +84,6 @@ func (f *function) declare(name tla.Decl, wanted string, typ goType) string {
 	return f.bound[name].text
 }
 
-// ifUsed returns a declared name's variable or, since Go refuses an unused one, the blank.
-func (f *function) ifUsed(name tla.Decl) string {
-	if f.used[name] {
-		return f.bound[name].text
-	}
-	return "_"
-}
-
 // refuse reports what cannot be compiled, and returns a stand-in so that other mistakes are found too.
 func (f *function) refuse(pos source.Pos, format string, args ...any) code {
 	f.mistakes.Add(pos, "cannot compile "+format, args...)
