@@ -78,7 +78,8 @@ func (n *Node) open() (err error) {
 	for _, b := range n.bindings {
 		switch b.Kind {
 		case stock.Timer:
-			n.resources[b.Name] = resource.NewTimer(n.cluster.durations[b.Name], n.cluster.durations[b.jitterSetting()]).WithBackoff(b.Backoff)
+			set := n.cluster.durations
+			n.resources[b.Name] = resource.NewTimer(set[b.Name], set[b.jitterSetting()]).WithBackoff(set[b.backoffSetting()])
 		case stock.Port:
 			port := resource.NewPort(b.Name, n.plug.ID, len(n.ports), n.plug, n.bell, b.Contract, b.Provides)
 			n.ports = append(n.ports, port)

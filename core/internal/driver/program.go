@@ -36,7 +36,8 @@ type Binding struct {
 	Frontend       func(context.Context, *Handle) error
 }
 
-func (b Binding) jitterSetting() string { return b.Name + "-jitter" }
+func (b Binding) jitterSetting() string  { return b.Name + "-jitter" }
+func (b Binding) backoffSetting() string { return b.Name + "-backoff" }
 
 // Module describes the program to the host.
 func (p Program) Module() plug.Module {
@@ -57,6 +58,7 @@ func (p Program) Module() plug.Module {
 			module.Listeners = append(module.Listeners, plug.Listener{Name: b.Listener, Clients: true, Try: b.Try})
 		case stock.Timer:
 			module.Settings[b.Name], module.Settings[b.jitterSetting()] = b.Period.String(), b.Jitter.String()
+			module.Settings[b.backoffSetting()] = b.Backoff.String()
 		}
 	}
 	module.Check = func(nodes int, settings map[string]string) error {
@@ -100,7 +102,7 @@ func (p Program) configure(count int, id uint64, settings map[string]string) (c 
 			continue
 		}
 		if err := errors.Join(c.setDuration(settings, b.Name, b.Period, time.Millisecond),
-			c.setDuration(settings, b.jitterSetting(), b.Jitter, 0)); err != nil {
+			c.setDuration(settings, b.jitterSetting(), b.Jitter, 0), c.setDuration(settings, b.backoffSetting(), b.Backoff, 0)); err != nil {
 			return nil, nil, err
 		}
 	}

@@ -132,7 +132,9 @@ func (s *server) run(host pluginv1.Module_RunServer) error {
 	// The link stays up while the module closes its stores, so that the host does not take it for frozen.
 	linked, unlink := context.WithCancelCause(host.Context())
 	defer unlink(nil)
-	running, stop := signal.NotifyContext(linked, syscall.SIGTERM)
+	// The handler stays for good, so that a SIGTERM after the host's own request does not cut the closing short.
+	terminated, _ := signal.NotifyContext(linked, syscall.SIGTERM)
+	running, stop := context.WithCancel(terminated)
 	defer stop()
 	frames := make(chan *pluginv1.HostFrame)
 	go func() { unlink(node.read(linked, frames)) }()

@@ -32,7 +32,7 @@ var (
 	errReturned = errors.New("it stopped by itself")
 )
 
-// converse runs the module and relays its frames until it ends. It returns nil only for a clean stop after ctx.
+// converse runs the module and relays its frames until it ends. A clean stop is errReturned.
 func (m *module) converse(ctx context.Context, plugin *launch.Plugin, start *pluginv1.Start) error {
 	conversation, end := context.WithCancelCause(context.Background())
 	defer end(nil)
@@ -53,9 +53,6 @@ func (m *module) converse(ctx context.Context, plugin *launch.Plugin, start *plu
 	err = context.Cause(conversation)
 	if errors.Is(err, errFrozen) || errors.Is(err, errSlowStop) {
 		plugin.Kill()
-	}
-	if errors.Is(err, errReturned) && ctx.Err() != nil {
-		return nil
 	}
 	return err
 }

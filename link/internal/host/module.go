@@ -44,7 +44,8 @@ func (m *module) keep(ctx context.Context) error {
 		if ctx.Err() == nil {
 			return outcome, err
 		}
-		if outcome == child.Started && err != nil {
+		// A signal to the whole process group may stop the module before the host has asked.
+		if outcome == child.Started && !errors.Is(err, errReturned) {
 			m.log.Warn().Err(err).Msgf("%s did not stop cleanly", m.Name())
 		}
 		return outcome, nil
