@@ -20,6 +20,7 @@ type Code struct {
 	memoBytes              atomic.Int64
 	memoBudget, smallTable int64
 
+	moves    map[*Term]*moves // by origin
 	labels   []*Label
 	branches map[tla.Branch]*reach
 }
@@ -30,7 +31,7 @@ func (p *Program) NewCode(layout *Layout) *Code {
 		layout = &Layout{}
 	}
 	c := &Code{
-		program: p, layout: layout, values: newInterner(), memos: map[*Term]*memo{},
+		program: p, layout: layout, values: newInterner(), memos: map[*Term]*memo{}, moves: map[*Term]*moves{},
 		memoBudget: memoBudget, smallTable: smallTable, branches: map[tla.Branch]*reach{},
 	}
 	if p.options.CacheBytes > 0 {

@@ -28,7 +28,7 @@ func (in *Initial) States(yield func([]uint32) bool) error {
 	state := make([]uint32, m.width)
 	m.resume = func() bool {
 		m.out = m.out[:0]
-		m.emit()
+		m.emit(m.code.layout.roots)
 		for change := range slices.Chunk(m.out, 2) {
 			state[change[0]] = change[1]
 		}

@@ -59,6 +59,7 @@ type Machine struct {
 	settling int // how many constant definitions are being evaluated for good
 
 	keyer keyer
+	moves []foundMoves
 
 	trace   []*Term // kept only by traced code
 	tracing bool
@@ -70,7 +71,7 @@ func (c *Code) NewMachine() *Machine {
 	m := &Machine{
 		code: c, width: width, ids: make([]uint32, 2*width), assembled: make([]assembled, c.layout.parts),
 		noted: make([]uint64, 8*width), stored: make([]uint64, 8*width),
-		results: map[*function]*results{}, faults: map[int]fault{},
+		results: map[*function]*results{}, faults: map[int]fault{}, moves: make([]foundMoves, len(c.moves)),
 		epoch: 1, nextEpoch: 2, clock: 2, fuel: math.MaxInt64,
 	}
 	m.grow()

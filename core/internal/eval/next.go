@@ -15,6 +15,7 @@ type Action struct {
 	term  *Term
 	label uint32
 	run   actionFn
+	end   actionFn  // what run does with each way to satisfy term
 	arms  []*Action // if it has any, they are remembered too, and run in its place
 }
 
@@ -27,22 +28,33 @@ func (c *Code) Action(alternative Alternative) *Action {
 		c.labels = append(c.labels, &Label{Alternative: alternative, Call: call})
 		return uint32(len(c.labels) - 1)
 	}
-	a := &Action{guardSlot: -1, memo: c.ownMemo(), term: alternative.Term, label: c.compiler.labels(alternative.Call)}
+	label := c.compiler.labels(alternative.Call)
+	a := c.action(alternative.Term, func(m *Machine) bool {
+		m.code.labels[m.label].reach.note()
+		for _, branch := range m.taken {
+			branch.note()
+		}
+		return m.successorIn(m.code.layout.roots)
+	})
+	a.label, c.compiler.labels = label, nil
+	if a.term.op == opConst && a.term.value == value.False {
+		return nil
+	}
+	return a
+}
+
+func (c *Code) action(t *Term, end actionFn) *Action {
+	a := &Action{guardSlot: -1, memo: c.ownMemo(), term: t, end: end}
 	if a.memo != nil {
 		c.findGuard(a)
-		for _, arm := range c.program.arms(a.term) {
-			a.arms = append(a.arms, &Action{memo: c.ownMemo(), run: c.compiler.action(arm, successor, true)})
-			a.memo.wanted = wantedOverArms
+		for _, arm := range c.program.arms(t) {
+			a.arms = append(a.arms, &Action{memo: c.ownMemo(), run: c.compiler.action(arm, end, true)})
 		}
 	}
 	if a.arms == nil {
-		a.run = c.compiler.action(a.term, successor, true)
+		a.run = c.compiler.action(t, end, true)
 	} else {
-		a.run = a.runArms
-	}
-	c.compiler.labels = nil
-	if a.term.op == opConst && a.term.value == value.False {
-		return nil
+		a.run, a.memo.wanted = a.runArms, wantedOverArms
 	}
 	return a
 }
@@ -85,16 +97,12 @@ func (m *Machine) runAndStore(a *Action) {
 	}
 }
 
-// successor ends an action. It appends a label, a count of words, and those words: slots and their new ids.
-func successor(m *Machine) bool {
+// successorIn ends an action. It appends a label, a count of words, and those words: slots and their new ids.
+func (m *Machine) successorIn(roots []*part) bool {
 	start := len(m.out)
 	m.out = append(m.out, m.label, 0)
-	m.emit()
+	m.emit(roots)
 	m.out[start+1] = uint32(len(m.out) - start - 2)
-	m.code.labels[m.label].reach.note()
-	for _, branch := range m.taken {
-		branch.note()
-	}
 	return false
 }
 
@@ -156,5 +164,5 @@ func (m *Machine) generate(a *Action, s []uint32, store bool) (failed uint32, er
 	}
 	t := *a.term
 	t.call, failed = m.code.labels[a.label].Call, m.label
-	return failed, m.explain(&t, failure, func(c *compiler) { c.action(&t, successor, false)(m) })
+	return failed, m.explain(&t, failure, func(c *compiler) { c.action(&t, a.end, false)(m) })
 }

@@ -15,6 +15,8 @@ type Predicate struct {
 	// They are compared apart from the memo, which would otherwise learn A anew for each slot that can be first to differ.
 	frame      []int
 	stuttering bool
+
+	fair *fairAction // if not nil, a quicker way to the answer
 }
 
 // Predicate compiles a term of constant, state or action level.
@@ -36,20 +38,16 @@ func (c *Code) Predicate(t *Term) *Predicate {
 	return p
 }
 
-func (p *Predicate) stutters(s, t []uint32) bool {
-	for _, slot := range p.frame {
-		if s[slot] != t[slot] {
-			return false
-		}
-	}
-	return p.frame != nil
-}
-
 // Holds evaluates a predicate in the state s, or on the step from s to t. Those that it does not need may be nil.
 func (m *Machine) Holds(p *Predicate, s, t []uint32) (holds bool, err error) {
+	if p.fair != nil {
+		if holds, decided := p.fair.decide(m, s, t); decided {
+			return holds, nil
+		}
+	}
 	ids := s
 	if t != nil {
-		if p.stutters(s, t) {
+		if p.frame != nil && sameAt(p.frame, s, t) {
 			return p.stuttering, nil
 		}
 		m.load(s, t)

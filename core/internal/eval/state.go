@@ -1,7 +1,7 @@
 package eval
 
 import (
-	"slices"
+	"unsafe"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/value"
 )
@@ -34,9 +34,26 @@ type assembled struct {
 	value value.Value
 }
 
+// sameIDs is slices.Equal with the speed of a comparison of bytes.
+func sameIDs(s, t []uint32) bool {
+	bytes := func(ids []uint32) string {
+		return unsafe.String((*byte)(unsafe.Pointer(unsafe.SliceData(ids))), 4*len(ids))
+	}
+	return bytes(s) == bytes(t)
+}
+
+func sameAt(slots []int, s, t []uint32) bool {
+	for _, slot := range slots {
+		if s[slot] != t[slot] {
+			return false
+		}
+	}
+	return true
+}
+
 // load makes s the current state, and t the next one unless it is nil.
 func (m *Machine) load(s, t []uint32) {
-	if current := m.ids[:m.width]; s != nil && !(m.loaded && slices.Equal(current, s)) {
+	if current := m.ids[:m.width]; s != nil && (!m.loaded || !sameIDs(current, s)) {
 		copy(current, s)
 		m.clock++
 		m.epoch, m.loaded = m.clock, true
@@ -194,10 +211,10 @@ func (u *update) write(m *Machine, b binding, root *part) binding {
 	return binding{state: replaced, whole: v}
 }
 
-// emit appends the slots that the next state changes, and their ids, to m.out.
-func (m *Machine) emit() {
-	for variable, root := range m.code.layout.roots {
-		switch b := m.next[variable]; b.state {
+// emit appends the slots of these variables that the next state changes, and their ids, to m.out.
+func (m *Machine) emit(roots []*part) {
+	for _, root := range roots {
+		switch b := m.next[root.variable]; b.state {
 		case patched:
 			m.emitPatches(b.last)
 		case replaced:

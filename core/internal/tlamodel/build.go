@@ -191,8 +191,12 @@ func (b *builder) within(level tla.Level, t *eval.Term, pos source.Pos, role str
 
 func (b *builder) pred(t *eval.Term) search.Pred {
 	if b.numbers[t.Origin()] == 0 {
-		b.predicates = append(b.predicates, b.code.Predicate(t))
-		b.numbers[t.Origin()] = search.Pred(len(b.predicates))
+		b.numbers[t.Origin()] = b.number(b.code.Predicate(t))
 	}
 	return b.numbers[t.Origin()]
+}
+
+func (b *builder) number(p *eval.Predicate) search.Pred {
+	b.predicates = append(b.predicates, p)
+	return search.Pred(len(b.predicates))
 }

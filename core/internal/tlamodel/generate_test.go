@@ -157,6 +157,7 @@ Prop1 == [][@Later]_vars
 Prop2 == [][@Later /\ @Later]_<<f, x>>
 Prop3 == [][Next /\ @Later]_vars
 Prop4 == []<><<@Later>>_<<g, y>>
+Prop5 == \A $Node \in Nodes : WF_vars(@Bool+Node /\ P(&Node) /\ @Later+Node) /\ SF_<<x, f>>(P(&Node))
 Symmetry == Permutations(Nodes)
 View == <<f, h, Cardinality(s), [r EXCEPT !.n = 0]>>
 ====
@@ -174,10 +175,10 @@ func (g *generator) actionSpec() string {
 	text := header + "VARIABLES " + all + stateDefinitions + "vars == <<" + all + ">>\nInit == " + strings.Join(initial, ` /\ `) + "\n"
 	grows, rest, _ := strings.Cut(properties[1:], "\n")
 	text += grows + "\n"
-	for _, name := range []string{"A", "B", "C"} {
+	for _, name := range []string{"P", "Q", "R"} {
 		text += name + "(self) == " + g.action(g.Perm(len(variables)), bound{"Node": {"self"}}, 2) + "\n"
 	}
-	text += `Next == \E self \in Nodes : A(self) \/ B(self) \/ (` + g.fill(`@Bool /\ C(self) /\ @Later`, bound{}, 2) + ")\n"
+	text += `Next == \E self \in Nodes : P(self) \/ Q(self) \/ (` + g.fill(`@Bool /\ R(self) /\ @Later`, bound{}, 2) + ")\n"
 	return text + g.fill(rest, bound{}, 4)
 }
 

@@ -94,6 +94,12 @@ func (e *explorer) judge(t *testing.T, state string, others []string) map[string
 		}
 		ask("Prop4", e.plan.Liveness[0].Formula.Args[0].Args[0].Pred, other)
 	}
+	for i, property := range e.plan.Liveness[1:] {
+		ask(fmt.Sprint("enabled ", i), property.Formula.Fair.Enabled, "")
+		for _, other := range others {
+			ask(fmt.Sprint("taken ", i), property.Formula.Fair.Taken, other)
+		}
+	}
 	return answers
 }
 
@@ -108,7 +114,7 @@ func visit(states []string, random *rand.Rand, expand func(state string) []strin
 
 func TestOptimisedAgreesWithPlain(t *testing.T) {
 	forRandomSpecs(t, func(t *testing.T, spec string, random *rand.Rand) {
-		const cfg = randomConfig + "Prop4"
+		const cfg = randomConfig + "Prop4 Prop5"
 		plain, initial := explore(t, spec, cfg, Options{Plain: true})
 		// The small cache keeps having to start afresh.
 		fast, fastInitial := explore(t, spec, cfg, Options{CacheBytes: []int64{0, 0, 2000}[random.IntN(3)]})

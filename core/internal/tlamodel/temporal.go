@@ -125,8 +125,9 @@ func (b *builder) formula(t *eval.Term) *search.Formula {
 	known := len(b.errors)
 	op, args := b.open(t)
 	if op == tla.WeakFair || op == tla.StrongFair {
+		enabled, taken := b.code.Fairness(args[0], args[1])
 		return search.Fair(search.Fairness{
-			Strong: op == tla.StrongFair, Enabled: b.pred(args[0]), Taken: b.pred(args[1]),
+			Strong: op == tla.StrongFair, Enabled: b.number(enabled), Taken: b.number(taken),
 			Includes: b.includes(b.program.FairSteps(args[0], args[1])),
 		})
 	}
