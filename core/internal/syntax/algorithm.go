@@ -90,8 +90,12 @@ func (p *algorithmParser) definitions(a *Algorithm) {
 			closer = "}"
 		}
 		p.inStatement = false
-		for start := p.peek().Start; !p.accept(closer); a.DefineText = p.from(start) {
-			a.Defines = append(a.Defines, p.localUnit())
+		for !p.accept(closer) {
+			if p.sees("LOCAL", "INSTANCE") {
+				a.Defines = append(a.Defines, p.unit())
+			} else {
+				a.Defines = append(a.Defines, p.localUnit())
+			}
 		}
 		p.inStatement = true
 		if !p.braces {

@@ -11,7 +11,6 @@ type Algorithm struct {
 	Options    []Ident // the words of the PlusCal options comment
 	Globals    []Variable
 	Defines    []Unit
-	DefineText source.Span // covers Defines
 	Macros     []*Body
 	Procedures []*Body
 	Archetypes []*Body

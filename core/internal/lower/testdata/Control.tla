@@ -1,5 +1,5 @@
 ---- MODULE Control ----
-\* expect: ok
+\* expect: ok 121
 EXTENDS Integers, Sequences, TLC
 (* --mpcal Control {
 archetype Walker() variables n = 0, trail = <<>>; {

@@ -1,5 +1,5 @@
 ---- MODULE Counter ----
-\* expect: ok
+\* expect: ok 5
 \* config: CONSTANT Top = 3 PROPERTY Termination
 EXTENDS Naturals
 CONSTANT Top

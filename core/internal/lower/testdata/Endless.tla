@@ -1,6 +1,6 @@
 ---- MODULE Endless ----
 \* PlusCal has no pc if each process only repeats one step.
-\* expect: ok
+\* expect: ok 12
 \* config: INVARIANT NoPC PROPERTY Moves
 EXTENDS Naturals
 (* --algorithm Endless {

@@ -1,6 +1,6 @@
 ---- MODULE Expressions ----
 \* Each form of expression keeps its meaning when it is written out again.
-\* expect: ok
+\* expect: ok 7
 EXTENDS Integers, Sequences, FiniteSets, TLC
 (* --mpcal Expressions {
 define {

@@ -1,6 +1,6 @@
 ---- MODULE FairMinus ----
 \* The step is enabled again and again, but never for good.
-\* expect: liveness
+\* expect: liveness 4
 \* config: PROPERTY Enters
 (* --mpcal FairMinus {
 archetype Door(ref open) { swing: while (TRUE) { open := ~open } }

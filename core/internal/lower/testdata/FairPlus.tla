@@ -1,6 +1,6 @@
 ---- MODULE FairPlus ----
 \* The step is enabled again and again, but never for good.
-\* expect: ok
+\* expect: ok 4
 \* config: PROPERTY Enters
 (* --mpcal FairPlus {
 archetype Door(ref open) { swing: while (TRUE) { open := ~open } }

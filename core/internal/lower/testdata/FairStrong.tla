@@ -1,6 +1,6 @@
 ---- MODULE FairStrong ----
 \* The step is enabled again and again, but never for good.
-\* expect: ok
+\* expect: ok 4
 \* config: PROPERTY Enters
 (* --mpcal FairStrong {
 archetype Door(ref open) { swing: while (TRUE) { open := ~open } }

@@ -1,6 +1,6 @@
 ---- MODULE FairWeak ----
 \* The step is enabled again and again, but never for good.
-\* expect: liveness
+\* expect: liveness 4
 \* config: PROPERTY Enters
 (* --mpcal FairWeak {
 archetype Door(ref open) { swing: while (TRUE) { open := ~open } }

@@ -1,6 +1,6 @@
 ---- MODULE Instances ----
 \* An instance may put expressions in the place of an algorithm's variables.
-\* expect: ok
+\* expect: ok 6
 \* config: PROPERTY Refines
 EXTENDS Naturals
 (* --fair algorithm Instances {

@@ -1,6 +1,6 @@
 ---- MODULE Macros ----
 \* Arguments are trees, evaluated at each use or never, and no name in a macro captures one.
-\* expect: ok
+\* expect: ok 9
 EXTENDS Integers, Sequences, TLC
 Limit == 3
 (* --mpcal Macros {

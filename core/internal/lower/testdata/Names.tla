@@ -1,6 +1,6 @@
 ---- MODULE Names ----
 \* Of variables with one name the first keeps it, and of labels the last.
-\* expect: ok
+\* expect: ok 125
 \* config: CONSTANT defaultInitValue = defaultInitValue INVARIANT Named
 EXTENDS Integers, Sequences
 (* --mpcal Names {

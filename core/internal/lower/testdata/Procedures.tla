@@ -1,6 +1,6 @@
 ---- MODULE Procedures ----
 \* Recursion, tail calls, a goto as the resume point, and a copy for each mapping.
-\* expect: ok
+\* expect: ok 60
 \* config: CONSTANT defaultInitValue = defaultInitValue INVARIANT Shallow
 EXTENDS Integers, Sequences, TLC
 (* --mpcal Procedures {

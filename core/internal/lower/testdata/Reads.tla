@@ -1,6 +1,6 @@
 ---- MODULE Reads ----
 \* Every occurrence of a mapped parameter runs its read block, from left to right, before the statement.
-\* expect: ok
+\* expect: ok 15
 \* config: CONSTANT defaultInitValue = defaultInitValue
 EXTENDS Integers, Sequences, TLC
 (* --mpcal Reads {

@@ -1,6 +1,6 @@
 ---- MODULE Reentry ----
 \* A recursive call saves what the same step has just assigned, which PlusCal cannot say.
-\* expect: ok
+\* expect: ok 10
 \* config: CONSTANT defaultInitValue = defaultInitValue
 \* warning: only TLA+ was written
 EXTENDS Integers, Sequences, TLC

@@ -1,7 +1,7 @@
 Text before the header is ignored: (* " --mpcal
 ---- MODULE Regions ----
 \* Stale regions mean nothing, and the algorithm sees what precedes its translation.
-\* expect: ok
+\* expect: ok 5
 \* config: INVARIANT Bounded
 EXTENDS Naturals
 (* Prose comes first.

@@ -1,6 +1,6 @@
 ---- MODULE State ----
 \* An argument without ref is a private variable, even if it is unused or mapped.
-\* expect: ok
+\* expect: ok 16
 \* warning: a set of its own
 \* config: CONSTANT defaultInitValue = defaultInitValue INVARIANT Shapes
 EXTENDS Integers, TLC

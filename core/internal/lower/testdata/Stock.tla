@@ -1,6 +1,6 @@
 ---- MODULE Stock ----
 \* A stock macro needs no module of its own to be extended, and its names yield to the spec's.
-\* expect: ok
+\* expect: ok 58
 \* config: CHECK_DEADLOCK FALSE
 EXTENDS Naturals, Bytes
 QueueFrom == "mine"

@@ -1,5 +1,5 @@
 ---- MODULE Unicode ----
-\* expect: ok
+\* expect: ok 5
 \* config: INVARIANT Typed PROPERTY Fills
 EXTENDS Naturals
 (* --fair algorithm Unicode {

@@ -1,6 +1,6 @@
 ---- MODULE Unlabelled ----
 \* P-syntax, with every label added where the PlusCal translator adds it.
-\* expect: ok
+\* expect: ok 21
 \* config: PROPERTY Termination INVARIANT Labels
 EXTENDS Naturals, Sequences, TLC
 (* PlusCal options (-termination -labelRoot L) *)

@@ -1,6 +1,6 @@
 ---- MODULE Wide ----
 \* Copying each branch's tail would make the text of this step exponential. The arms' values cannot be compared.
-\* expect: ok
+\* expect: ok 25
 \* config: CONSTANT defaultInitValue = defaultInitValue
 EXTENDS Integers, Sequences, TLC
 (* --mpcal Wide {

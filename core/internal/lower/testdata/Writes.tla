@@ -1,6 +1,6 @@
 ---- MODULE Writes ----
 \* A yield in a write block stores and goes on. A path with none stores nothing.
-\* expect: ok
+\* expect: ok 144
 EXTENDS Integers, Sequences, TLC
 (* --mpcal Writes {
 mapping macro Logged {
