@@ -35,9 +35,6 @@ func (h *host) Algorithm(scope *resolve.Scope, a *syntax.Algorithm) bool {
 func (h *host) Translation(m *syntax.Module) ([]syntax.Unit, bool) {
 	units, begun := h.translations[m]
 	if begun {
-		if units == nil && len(h.errs) == 0 {
-			h.errs.Add(m.Name.Start, "module %s uses itself, directly or through others", m.Name.Name)
-		}
 		return units, units != nil
 	}
 	h.translations[m] = nil

@@ -24,12 +24,12 @@ mapping macro Noisy {
   }
   write { if ($value # 1) { yield $value }; $variable := ($variable + 1) %% 3 }
 }
-archetype Main(ref m, ref f[_]) variables a = 0, b = 1; {
+archetype Main(ref m, ref f[_]) variables a \in 0..2, b \in 0..2; {
   first: %s;
   second: while (a = b) { %s; either { goto first } or { call Helper(ref m, ref f[_], m) } };
   third: %s
 }
-variables g = 0, h = [i \in 0..2 |-> i];
+variables g \in {0, 2}, h = [i \in 0..2 |-> i];
 process (p = 1) == instance Main(ref g, ref h[_]) mapping g via Noisy;
 } *)
 ====

@@ -219,6 +219,8 @@ func (s *Scope) algorithm(a *syntax.Algorithm) bool {
 		s.Units(a.Defines)
 		s.instance.library.Scope, s.instance.library.Algorithm = s, a
 		return true
+	case s.incomplete:
+		return false // as after a cycle of modules, which a translation would go round again
 	}
 	units, ok := s.r.Host.Translation(s.syntax)
 	s.Units(units)

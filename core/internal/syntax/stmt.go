@@ -192,6 +192,7 @@ func (p *algorithmParser) withBindings() []Variable {
 	}
 	bindings := []Variable{p.binding()}
 	for p.accept(",", ";") && !p.sees(closer) {
+		p.nest()
 		bindings = append(bindings, p.binding())
 	}
 	p.expect(closer)

@@ -1,0 +1,5 @@
+package main
+
+import "testing"
+
+func TestVetAndTranslate(t *testing.T) { runScripts(t, "language") }
