@@ -15,6 +15,19 @@ import (
 // CopyNotice starts a module that translate has copied for TLC. It is read only if the original is not found.
 const CopyNotice = "\\* Copied by mpcal-link translate, for TLC. Edit the original instead.\n"
 
+const (
+	libraryRoot   = "builtin/"
+	libraryNotice = CopyNotice + "\\* The original is built into mpcal-link.\n"
+)
+
+// Copy returns a module's text with the notice that keeps it from hiding its original.
+func Copy(file source.File) string {
+	if strings.HasPrefix(file.Path, libraryRoot) {
+		return libraryNotice + file.Text
+	}
+	return CopyNotice + strings.TrimPrefix(file.Text, CopyNotice)
+}
+
 // finder finds modules by name, and parses each file once.
 type finder struct {
 	Options
@@ -98,19 +111,24 @@ func (f *finder) read(module string) (source.File, error) {
 	if text, ok := f.Overlays[module]; ok {
 		return source.File{Path: name, Text: text}, nil
 	}
-	copied, missing := source.File{}, fs.ErrNotExist
+	var copied source.File
 	for _, folder := range f.folders {
 		path := filepath.Join(folder, name)
-		if text, err := source.Read(path); strings.HasPrefix(text, CopyNotice) {
-			copied, missing = source.File{Path: path, Text: text}, nil
-		} else if !errors.Is(err, fs.ErrNotExist) {
+		switch text, err := source.Read(path); {
+		case errors.Is(err, fs.ErrNotExist), strings.HasPrefix(text, libraryNotice):
+		case strings.HasPrefix(text, CopyNotice):
+			copied = source.File{Path: path, Text: text}
+		default:
 			return source.File{Path: path, Text: text}, err
 		}
 	}
+	if copied.Path != "" {
+		return copied, nil
+	}
 	for _, library := range f.Libraries {
 		if text, err := fs.ReadFile(library, name); !errors.Is(err, fs.ErrNotExist) {
-			return source.File{Path: "builtin/" + name, Text: string(text)}, err
+			return source.File{Path: libraryRoot + name, Text: string(text)}, err
 		}
 	}
-	return copied, missing
+	return source.File{}, fs.ErrNotExist
 }

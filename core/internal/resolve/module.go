@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/source"
@@ -203,7 +204,9 @@ func (s *Scope) unit(u syntax.Unit) {
 		if s.submodules == nil {
 			s.submodules = map[string]submodule{}
 		}
-		s.submodules[u.Name.Name] = submodule{u, s}
+		sofar := *s // it sees only what precedes it
+		sofar.names, sofar.submodules = maps.Clone(s.names), maps.Clone(s.submodules)
+		s.submodules[u.Name.Name] = submodule{u, &sofar}
 	case *syntax.Algorithm:
 		s.incomplete = !s.algorithm(u) || s.incomplete
 	}

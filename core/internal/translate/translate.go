@@ -107,7 +107,7 @@ func copyModules(spec *load.Source, folder string) (warnings source.Errors, err 
 	}
 	for _, file := range spec.Uses {
 		target := filepath.Join(folder, filepath.Base(file.Path))
-		text := load.CopyNotice + strings.TrimPrefix(file.Text, load.CopyNotice)
+		text := load.Copy(file)
 		switch old, err := source.Read(target); {
 		case old == text || old == file.Text:
 		case errors.Is(err, fs.ErrNotExist) || strings.HasPrefix(old, load.CopyNotice):

@@ -15,7 +15,9 @@ AXIOM \A s : s = s
 H == +(1, 2) + x.SF_field
 ---- MODULE Inner ----
 CONSTANT Size
+After == 1
 ====
+After == 2
 I == INSTANCE Inner                \* ERROR Inner: needs a value for Size
 J == INSTANCE Inner WITH Size <- 1, Sise <- 2 \* ERROR Sise: did you mean Size?
 K == INSTANCE Nowhere              \* ERROR Nowhere: cannot find module
