@@ -13,6 +13,7 @@ type Code struct {
 	program  *Program
 	layout   *Layout
 	values   *interner
+	guardIDs uint32 // how many of the first ids are written into actions
 	compiler *compiler
 	quiet    bool // has no effects
 
@@ -56,6 +57,26 @@ func (c *Code) ownMemo() *memo {
 	key := &Term{}
 	key.origin = key
 	return c.memoOf(key)
+}
+
+// Forget frees the values of past states, and all that is remembered, if there are more than limit values. Only
+// the states in keep stay valid. If it returns true, no machine that was made before may be used again.
+func (c *Code) Forget(keep [][]uint32, limit uint32) bool {
+	count := c.guardIDs
+	for _, state := range keep {
+		for _, id := range state {
+			count = max(count, id&^irregular+1)
+		}
+	}
+	if c.values.count-count <= limit {
+		return false
+	}
+	c.values.truncate(count)
+	for _, mo := range c.memos {
+		mo.table.Store(nil)
+	}
+	c.memoBytes.Store(0)
+	return true
 }
 
 // Decode returns the value of each variable in a state.

@@ -52,10 +52,7 @@ func (c *Code) fairAction(taken *Term) *fairAction {
 	if op != tla.AngleAction || angle[1].op != tla.Unchanged {
 		return nil
 	}
-	conjuncts := []*Term{angle[0]}
-	if t := angle[0].inner(); t.op == tla.And && t.stepVariables() == nil {
-		conjuncts = t.args
-	}
+	conjuncts := p.aroundSteps(angle[0])
 	i := slices.IndexFunc(conjuncts, func(t *Term) bool { return t.has(readsNext) })
 	if i < 0 {
 		return nil
@@ -66,6 +63,22 @@ func (c *Code) fairAction(taken *Term) *fairAction {
 		return nil
 	}
 	return &fairAction{c.Predicate(p.Junction(tla.And, taken.pos, conjuncts[:i]...)), c.Predicate(condition), moves}
+}
+
+// aroundSteps lists the conjuncts of an action, and leaves each step together with its guards.
+func (p *Program) aroundSteps(t *Term) (conjuncts []*Term) {
+	core := t
+	for core.op == opLet || core.op == opCell {
+		core = core.args[0]
+	}
+	if core.op != tla.And || t.stepVariables() != nil {
+		return []*Term{t}
+	}
+	_, args, _ := p.Open(t) // a conjunction always opens
+	for _, arg := range args {
+		conjuncts = append(conjuncts, p.aroundSteps(arg)...)
+	}
+	return conjuncts
 }
 
 // stepVariables returns those of the step that t is, after any guards, or nil if it is something else.

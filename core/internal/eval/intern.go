@@ -20,9 +20,11 @@ type internTable struct {
 	values []value.Value
 }
 
+const firstInternTable = 256
+
 func newInterner() *interner {
 	in := &interner{}
-	in.table.Store(newInternTable(256))
+	in.table.Store(newInternTable(firstInternTable))
 	return in
 }
 
@@ -87,4 +89,14 @@ func (t *internTable) doubled() *internTable {
 		}
 	}
 	return larger
+}
+
+// truncate forgets the values with ids from count on. Nothing else may be using the interner.
+func (in *interner) truncate(count uint32) {
+	kept := in.table.Load().values[:count]
+	in.table.Store(newInternTable(firstInternTable))
+	in.count = 0
+	for _, v := range kept {
+		in.id(v)
+	}
 }

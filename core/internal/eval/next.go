@@ -69,6 +69,7 @@ func (c *Code) findGuard(a *Action) {
 	}
 	if p := c.compiler.fixedPart(first.args[0], opVar); p != nil && p.parts == nil && c.program.names[p.variable] == "pc" {
 		a.guardSlot, a.guardID = p.lo, c.values.id(first.args[1].value)
+		c.guardIDs = max(c.guardIDs, a.guardID+1)
 	}
 }
 

@@ -29,8 +29,13 @@ var grammar = map[string]struct {
 		"TRUE", "FALSE", "(x = y)", "(s = {})",
 		"(@Int = @Int)", "(@Int < @Int)", "(@Node = @Node)", "(@Node \\in @Nodes)", "(@Bool /\\ @Bool)", "(@Bool \\/ @Bool)",
 		"(@Bool => @Bool)", "(~@Bool)", "(\\A $Node \\in @Nodes : @Bool+Node)", "(\\E $Node \\in Nodes : @Bool+Node)",
-		"(@Nodes \\subseteq @Nodes)", "(@Map = @Map)", "(@Int \\in {$Int \\in Nat : @Bool+Int})", "(@Map \\in [Nodes -> 0..1])",
+		"(@Nodes \\subseteq @Nodes)", "(@Map = @Map)", "(@Int \\in @Sieve)", "(@Map \\in [Nodes -> 0..1])",
+		"(<<@Map, {@Int}>> \\in [Nodes -> @Sieve] \\X SUBSET @Sieve)", "([n |-> @Seq] \\in [n : Seq(@Sieve)])",
 		"(@Int \\in @Int..@Int)", "Busy", "(@Record \\in [n : {0, 1}, at : @Nodes])", "(h = @Map)",
+	}},
+	"Sieve": {1, []string{
+		"{$Int \\in Nat : &Int # x}", "{$Int \\in Nat : @Bool+Int}", "(IF @Bool THEN @Sieve ELSE {1})", "(LET $Int == @Int IN @Sieve+Int)",
+		"(UNION {@Sieve+Int : $Int \\in 0..1})", "(@Sieve \\ {@Int})",
 	}},
 	"Node": {1, []string{"r.at", "r.at", "(IF @Bool THEN @Node ELSE @Node)", "@Record.at"}},
 	"Nodes": {4, []string{
@@ -157,7 +162,8 @@ Prop1 == [][@Later]_vars
 Prop2 == [][@Later /\ @Later]_<<f, x>>
 Prop3 == [][Next /\ @Later]_vars
 Prop4 == []<><<@Later>>_<<g, y>>
-Prop5 == \A $Node \in Nodes : WF_vars(@Bool+Node /\ P(&Node) /\ @Later+Node) /\ SF_<<x, f>>(P(&Node))
+Fair(A, B) == WF_vars(A /\ B)
+Prop5 == \A $Node \in Nodes : Fair(@Bool+Node /\ P(&Node), @Later+Node) /\ SF_<<x, f>>(P(&Node))
 Symmetry == Permutations(Nodes)
 View == <<f, h, Cardinality(s), [r EXCEPT !.n = 0]>>
 ====

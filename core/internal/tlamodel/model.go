@@ -33,6 +33,7 @@ type Model struct {
 	predicates []*eval.Predicate // by search.Pred, less one
 	key        *eval.Key
 	alias      *eval.Function
+	workers    []*worker
 }
 
 // New builds a model. Mistakes in the configuration, and what cannot be checked, come back as source.Errors.
@@ -59,7 +60,25 @@ func New(spec *load.Spec, cfg *config.Config, options Options) (m *Model, err er
 func (m *Model) Plan() *search.Plan { return &m.plan }
 
 // NewWorker returns an evaluator for one goroutine.
-func (m *Model) NewWorker() search.Worker { return &worker{m, m.code.NewMachine()} }
+func (m *Model) NewWorker() search.Worker {
+	w := &worker{m, m.code.NewMachine()}
+	m.workers = append(m.workers, w)
+	return w
+}
+
+// valuesWorthFreeing take about 100 MB.
+const valuesWorthFreeing = 1 << 18
+
+// Forget lets the model free the memory of all states but these. No worker may be running.
+func (m *Model) Forget(keep []search.State) { m.forget(keep, valuesWorthFreeing) }
+
+func (m *Model) forget(keep []search.State, limit uint32) {
+	if m.code.Forget(keep, limit) {
+		for _, w := range m.workers {
+			w.machine = m.code.NewMachine()
+		}
+	}
+}
 
 type worker struct {
 	model   *Model

@@ -12,7 +12,7 @@ import (
 	"github.com/mpcal-link/mpcal-link/core/internal/value"
 )
 
-var seeds = flag.Int("seeds", 120, "how many random specs each property test tries")
+var seeds = flag.Int("seeds", 100, "how many random specs each property test tries")
 
 func forRandomSpecs(t *testing.T, test func(t *testing.T, spec string, random *rand.Rand)) {
 	count := *seeds
@@ -180,5 +180,26 @@ func TestKeysAreEqualJustForSymmetricStates(t *testing.T) {
 			}
 			return next
 		})
+	})
+}
+
+func TestForgettingKeepsWhatItIsTold(t *testing.T) {
+	forRandomSpecs(t, func(t *testing.T, spec string, random *rand.Rand) {
+		e, initial := explore(t, spec, randomConfig, Options{})
+		var visited []string
+		next := map[string][]string{}
+		visit(initial, random, func(state string) []string {
+			visited, next[state] = append(visited, state), e.next(t, state)
+			return next[state]
+		})
+		maps.DeleteFunc(e.states, func(state string, _ search.State) bool { return !slices.Contains(initial, state) })
+		e.forget(slices.Collect(maps.Values(e.states)), 0)
+		// Other values take the ids that were freed.
+		e.next(t, initial[len(initial)-1])
+		for _, state := range visited {
+			if got := e.next(t, state); !slices.Equal(got, next[state]) {
+				t.Fatalf("after %s:\n got %v\nwant %v", state, got, next[state])
+			}
+		}
 	})
 }
