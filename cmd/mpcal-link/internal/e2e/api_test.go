@@ -19,7 +19,7 @@ const (
 )
 
 func TestEveryNodeReadsWhatAnyWrote(t *testing.T) {
-	for _, nodes := range []int{1, 2, 3, 5} {
+	for _, nodes := range []int{1, 2, 3, 5, 9} {
 		t.Run(fmt.Sprintf("nodes=%d", nodes), func(t *testing.T) {
 			if nodes != 3 {
 				heavy(t)

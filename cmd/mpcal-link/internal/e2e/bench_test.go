@@ -9,8 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -109,22 +107,4 @@ func TestEndedBenchLeavesNoProcess(t *testing.T) {
 			}
 		})
 	}
-}
-
-func descendants(t *testing.T, root int) []int {
-	t.Helper()
-	entries, err := os.ReadDir("/proc")
-	check(t, err)
-	children := map[int][]int{}
-	for _, entry := range entries {
-		if pid, err := strconv.Atoi(entry.Name()); err == nil {
-			_, parent := processState(pid)
-			children[parent] = append(children[parent], pid)
-		}
-	}
-	family := slices.Clone(children[root])
-	for i := 0; i < len(family); i++ {
-		family = append(family, children[family[i]]...)
-	}
-	return family
 }

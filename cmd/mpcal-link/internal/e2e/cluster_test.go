@@ -5,16 +5,11 @@ package e2e
 import (
 	"context"
 	"errors"
-	"fmt"
-	"os"
 	"slices"
-	"strconv"
-	"strings"
 	"syscall"
 	"testing"
 
 	clientv3 "go.etcd.io/etcd/client/v3"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/mpcal-link/mpcal-link/cmd/mpcal-link/internal/launch"
 )
@@ -61,15 +56,7 @@ func (c *cluster) finish() {
 		c.wantNoRestarts()
 	}
 	c.Stop()
-	log := c.Log()
-	for _, sign := range []string{"DATA RACE", "panic:", "fatal error:"} {
-		if strings.Contains(log, sign) {
-			c.t.Errorf("the log holds %q", sign)
-		}
-	}
-	if c.t.Failed() {
-		c.t.Logf("log of compose:\n%s", log)
-	}
+	wantCleanLog(c.t, c.Process)
 }
 
 func (c *cluster) wantNoRestarts() {
@@ -121,23 +108,10 @@ func (c *cluster) plugin(node int, name string) (pid int) {
 	return modules[i].PID
 }
 
-func (c *cluster) signal(signal syscall.Signal, pids ...int) {
-	c.t.Helper()
-	c.harmed = true
-	for _, pid := range pids {
-		// A plugin may have followed its host already.
-		if err := syscall.Kill(pid, signal); !errors.Is(err, syscall.ESRCH) {
-			check(c.t, err)
-		}
-	}
-}
-
-// kill stops all the processes first, so that none sees another die and tidies up.
 func (c *cluster) kill(pids ...int) {
 	c.t.Helper()
-	c.signal(syscall.SIGSTOP, pids...)
-	c.signal(syscall.SIGKILL, pids...)
-	awaitGone(c.t, pids)
+	c.harmed = true
+	kill(c.t, pids)
 }
 
 func (c *cluster) killAll() {
@@ -149,81 +123,12 @@ func (c *cluster) killAll() {
 // freeze stops the processes until thaw is called or the test ends.
 func (c *cluster) freeze(pids ...int) (thaw func()) {
 	c.t.Helper()
-	c.signal(syscall.SIGSTOP, pids...)
+	c.harmed = true
+	signal(c.t, syscall.SIGSTOP, pids)
 	thaw = func() {
-		c.signal(syscall.SIGCONT, pids...)
+		signal(c.t, syscall.SIGCONT, pids)
 		pids = nil
 	}
 	c.t.Cleanup(thaw)
 	return thaw
-}
-
-func awaitGone(t testing.TB, pids []int) {
-	t.Helper()
-	eventually(t, func() error {
-		for _, pid := range pids {
-			// In a container nothing may be reaping orphans.
-			if state, _ := processState(pid); syscall.Kill(pid, 0) == nil && state != "Z" {
-				return fmt.Errorf("process %d still runs", pid)
-			}
-		}
-		return nil
-	})
-}
-
-// processState knows nothing where there is no /proc.
-func processState(pid int) (state string, parent int) {
-	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:]))
-	if len(fields) < 2 {
-		return "", 0
-	}
-	parent, _ = strconv.Atoi(fields[1])
-	return fields[0], parent
-}
-
-func numberedKey(prefix string, i int) string { return fmt.Sprintf("%s%07d", prefix, i) }
-
-// fill puts count numbered keys, each with its own name as its value.
-func fill(t testing.TB, client *clientv3.Client, prefix string, count int) {
-	t.Helper()
-	const perTxn = 128
-	writers, ctx := errgroup.WithContext(t.Context())
-	writers.SetLimit(8)
-	for first := 0; first < count; first += perTxn {
-		writers.Go(func() error {
-			var puts []clientv3.Op
-			for i := first; i < min(first+perTxn, count); i++ {
-				puts = append(puts, clientv3.OpPut(numberedKey(prefix, i), numberedKey(prefix, i)))
-			}
-			ctx, cancel := context.WithTimeout(ctx, patience)
-			defer cancel()
-			_, err := client.Txn(ctx).Then(puts...).Commit()
-			return err
-		})
-	}
-	check(t, writers.Wait())
-}
-
-func put(t testing.TB, client *clientv3.Client, key, value string) (revision int64) {
-	t.Helper()
-	response, err := client.Put(bounded(t), key, value)
-	check(t, err)
-	return response.Header.Revision
-}
-
-func get(t testing.TB, client *clientv3.Client, key string, options ...clientv3.OpOption) *clientv3.GetResponse {
-	t.Helper()
-	response, err := client.Get(bounded(t), key, options...)
-	check(t, err)
-	return response
-}
-
-func wantValue(t testing.TB, client *clientv3.Client, key, want string) {
-	t.Helper()
-	if kvs := get(t, client, key).Kvs; len(kvs) != 1 {
-		t.Fatalf("%.40q has %d values at %v, want 1", key, len(kvs), client.Endpoints())
-	} else if got := string(kvs[0].Value); got != want {
-		t.Fatalf("%.40q is %.40q (%d bytes) at %v, want %.40q (%d bytes)", key, got, len(got), client.Endpoints(), want, len(want))
-	}
 }

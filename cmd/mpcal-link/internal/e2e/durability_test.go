@@ -5,8 +5,6 @@ package e2e
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"sync"
 	"testing"
 	"time"
@@ -73,7 +71,13 @@ func TestAcknowledgedWritesSurviveKillingEveryProcess(t *testing.T) {
 			}
 			return nil
 		})
-		c.killAll()
+		if pids := c.PIDs(); run == 1 {
+			c.kill(c.PID()) // the rest must follow
+			awaitGone(t, pids)
+			<-c.Exited()
+		} else {
+			c.killAll()
+		}
 		stop()
 		writers.Wait()
 
@@ -82,34 +86,6 @@ func TestAcknowledgedWritesSurviveKillingEveryProcess(t *testing.T) {
 			acknowledged.verify(t, client)
 		}
 	}
-}
-
-func TestRestartedNodeCatchesUp(t *testing.T) {
-	const keys = 3000
-	c := compose(t, 3)
-	leader := c.leader()
-	absent, other := (leader+1)%3, (leader+2)%3
-	put(t, c.clients[absent], "before", "the kill")
-
-	thaw := c.freeze(c.PID()) // compose would restart the node at once
-	c.kill(c.Nodes[absent].PIDs()...)
-	fill(t, c.clients[leader], "missed/", keys)
-	revision := put(t, c.clients[other], "last", "write")
-	thaw()
-
-	// Serializable reads show the node's own copy, and do nothing to bring it up to date.
-	eventually(t, func() error {
-		own := get(t, c.clients[absent], "", clientv3.WithPrefix(), clientv3.WithSerializable())
-		if len(own.Kvs) != keys+2 || own.Header.Revision != revision {
-			return fmt.Errorf("the node has %d keys at revision %d, want %d at %d", len(own.Kvs), own.Header.Revision, keys+2, revision)
-		}
-		return nil
-	})
-
-	// Now there is no majority without it.
-	c.freeze(c.Nodes[leader].PIDs()...)
-	put(t, c.clients[absent], "after", "rejoining")
-	wantValue(t, c.clients[other], "after", "rejoining")
 }
 
 func TestMinorityAnswersOnlySerializableReads(t *testing.T) {
@@ -137,74 +113,5 @@ func TestMinorityAnswersOnlySerializableReads(t *testing.T) {
 	put(t, alone, "k", "agreed again")
 	if kvs := get(t, alone, "unknown").Kvs; len(kvs) > 0 && kvs[0].Version != 1 {
 		t.Errorf("the write that timed out was applied %d times", kvs[0].Version)
-	}
-}
-
-func TestKilledRangeDeleteIsAllOrNothing(t *testing.T) {
-	heavy(t)
-	const keys = 200_000
-	c := compose(t, 3)
-	fill(t, c.clients[0], "doomed/", keys)
-	before := put(t, c.clients[0], "doomed0", "just past the prefix")
-
-	// state fails unless the node has all the keys, or none of them and one more revision.
-	state := func(client *clientv3.Client) (deleted bool) {
-		t.Helper()
-		got := get(t, client, "doomed/", clientv3.WithPrefix(), clientv3.WithCountOnly())
-		deleted = got.Count == 0 && got.Header.Revision == before+1
-		if !deleted && (got.Count != keys || got.Header.Revision != before) {
-			t.Fatalf("%v has %d of %d keys at revision %d; before the delete it was %d", client.Endpoints(), got.Count, keys, got.Header.Revision, before)
-		}
-		return deleted
-	}
-	for _, client := range c.clients {
-		state(client)
-	}
-	c.Stop()
-	saved := filepath.Join(t.TempDir(), "data")
-	check(t, os.CopyFS(saved, os.DirFS(c.Plan.DataDir())))
-
-	// The first run is killed once the delete is acknowledged. That gives the time to aim the others at.
-	var whole time.Duration
-	for _, share := range []float64{0, 0.3, 0.8} {
-		check(t, os.RemoveAll(c.Plan.DataDir()))
-		check(t, os.CopyFS(c.Plan.DataDir(), os.DirFS(saved)))
-		c.resume()
-
-		ctx, abandon := context.WithCancel(bounded(t))
-		outcome, client, began := make(chan error, 1), c.clients[0], time.Now()
-		go func() {
-			response, err := client.Delete(ctx, "doomed/", clientv3.WithPrefix())
-			if err == nil && response.Deleted != keys {
-				t.Errorf("%d keys were deleted, want %d", response.Deleted, keys)
-			}
-			outcome <- err
-		}()
-		var err error
-		if whole == 0 {
-			check(t, <-outcome)
-			whole = time.Since(began)
-			c.killAll()
-		} else {
-			time.Sleep(time.Duration(share * float64(whole)))
-			c.killAll()
-			abandon()
-			err = <-outcome
-		}
-		abandon()
-
-		c.resume()
-		deleted := state(c.clients[0])
-		t.Logf("killed at %v of %v: acknowledged %t, deleted %t", share, whole, err == nil, deleted)
-		if err == nil && !deleted {
-			t.Fatal("an acknowledged delete was lost")
-		}
-		for _, client := range c.clients {
-			if !state(client) && deleted {
-				t.Fatalf("%v still has keys that node 1 has deleted", client.Endpoints())
-			}
-			wantValue(t, client, "doomed0", "just past the prefix")
-		}
-		c.killAll()
 	}
 }

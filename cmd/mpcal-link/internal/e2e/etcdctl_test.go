@@ -8,8 +8,35 @@ import (
 	"testing"
 )
 
-func TestEtcdctl(t *testing.T) {
-	etcdctl := installed(t, "etcdctl")
+func etcdctl(t *testing.T, endpoint, command, input string) (string, error) {
+	t.Helper()
+	args := []string{"--endpoints", endpoint, "--dial-timeout", patience.String(), "--command-timeout", patience.String()}
+	cmd := exec.CommandContext(bounded(t), installed(t, "etcdctl"), append(args, strings.Fields(command)...)...)
+	cmd.Env = []string{"ETCDCTL_API=3"}
+	cmd.Stdin = strings.NewReader(input)
+	output, err := cmd.CombinedOutput()
+	return string(output), err
+}
+
+func TestEtcdctlReadsAnOverwriteOnAThirdNodeAndAfterKillingAll(t *testing.T) {
+	c := compose(t, 3)
+	want := func(node int, command, want string) {
+		t.Helper()
+		if output, err := etcdctl(t, c.Nodes[node].Etcd, command, ""); err != nil || output != want {
+			t.Fatalf("etcdctl %s on node %d: error %v, and output %q, want %q", command, node+1, err, output, want)
+		}
+	}
+	want(0, "put fruit apple", "OK\n")
+	want(1, "put fruit pear", "OK\n")
+	want(2, "get fruit", "fruit\npear\n")
+	c.killAll()
+	c.resume()
+	for node := range 3 {
+		want(node, "get fruit", "fruit\npear\n")
+	}
+}
+
+func TestEtcdctlCommands(t *testing.T) {
 	c := compose(t, 3)
 	first, second, third := c.Nodes[0].Etcd, c.Nodes[1].Etcd, c.Nodes[2].Etcd
 
@@ -35,12 +62,8 @@ func TestEtcdctl(t *testing.T) {
 		{first, "watch fruit/1", "", "watch is not supported", 1, true},
 		{first, "lease grant 60", "", "Error: failed to grant lease (rpc error: code = Unimplemented desc = mpcal-link: the lease API is not supported", 1, true},
 	} {
-		args := append([]string{"--endpoints", step.endpoint, "--command-timeout", patience.String()}, strings.Fields(step.command)...)
-		cmd := exec.CommandContext(bounded(t), etcdctl, args...)
-		cmd.Env = []string{"ETCDCTL_API=3"}
-		cmd.Stdin = strings.NewReader(step.input)
-		output, err := cmd.CombinedOutput()
-		if (err != nil) != step.fails || strings.Count(string(output), step.want) != step.times {
+		output, err := etcdctl(t, step.endpoint, step.command, step.input)
+		if (err != nil) != step.fails || strings.Count(output, step.want) != step.times {
 			t.Errorf("etcdctl %s: error %v, and output\n%s\nwant %d of %q", step.command, err, output, step.times, step.want)
 		}
 	}

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"syscall"
 	"testing"
 
 	"github.com/anishathalye/porcupine"
@@ -19,6 +20,8 @@ func TestHistoriesAreLinearizable(t *testing.T) {
 		{"leader's raft plugin killed", true, func(c *cluster, _ *history, leader int) { c.kill(c.plugin(leader, "raft")) }},
 		{"kv plugins killed", true, killStores},
 		{"leader frozen", true, freezeLeader},
+		{"leader's host killed", true, func(c *cluster, _ *history, leader int) { c.kill(c.Nodes[leader].PID) }},
+		{"plugins frozen", true, freezePlugins},
 	} {
 		t.Run(scenario.name, func(t *testing.T) {
 			if scenario.heavy {
@@ -51,6 +54,14 @@ func killStores(c *cluster, h *history, leader int) {
 	c.kill(c.plugin(leader, "kv"))
 	h.progress(0, 1, 2)
 	c.kill(c.plugin((leader+1)%3, "kv"))
+}
+
+// freezePlugins leaves it to the hosts to find them out and replace them.
+func freezePlugins(c *cluster, _ *history, leader int) {
+	frozen := []int{c.plugin(leader, "raft"), c.plugin((leader+1)%3, "kv")}
+	c.harmed = true
+	signal(c.t, syscall.SIGSTOP, frozen)
+	awaitGone(c.t, frozen)
 }
 
 // freezeLeader wakes a deposed leader to reads that were sent after its successor's writes.

@@ -38,7 +38,7 @@ func StartEtcd(ctx context.Context, binary, dir string, nodes int) (*Etcd, error
 }
 
 func (e *Etcd) start(binary, dir string, nodes int) error {
-	addresses, err := freeAddresses(2 * nodes)
+	addresses, err := FreeAddresses("127.0.0.1", 2*nodes)
 	if err != nil {
 		return err
 	}
@@ -109,10 +109,11 @@ func Dial(endpoints ...string) (*clientv3.Client, error) {
 	return clientv3.New(clientv3.Config{Endpoints: endpoints, Logger: zap.NewNop()})
 }
 
-func freeAddresses(count int) ([]string, error) {
+// FreeAddresses returns addresses of a host that nothing listens on just now.
+func FreeAddresses(host string, count int) ([]string, error) {
 	var addresses []string
 	for range count {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		listener, err := net.Listen("tcp", net.JoinHostPort(host, "0"))
 		if err != nil {
 			return nil, err
 		}

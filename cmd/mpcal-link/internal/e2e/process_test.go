@@ -1,0 +1,89 @@
+//go:build unix
+
+package e2e
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/mpcal-link/mpcal-link/cmd/mpcal-link/internal/launch"
+)
+
+func wantCleanLog(t testing.TB, compose *launch.Process) {
+	t.Helper()
+	log := compose.Log()
+	for _, sign := range []string{"DATA RACE", "panic:", "fatal error:"} {
+		if strings.Contains(log, sign) {
+			t.Errorf("the log holds %q", sign)
+		}
+	}
+	if t.Failed() {
+		t.Logf("log of compose:\n%s", log)
+	}
+}
+
+func signal(t testing.TB, signal syscall.Signal, pids []int) {
+	t.Helper()
+	for _, pid := range pids {
+		// A plugin may have followed its host already.
+		if err := syscall.Kill(pid, signal); !errors.Is(err, syscall.ESRCH) {
+			check(t, err)
+		}
+	}
+}
+
+// kill stops all the processes first, so that none sees another die and tidies up.
+func kill(t testing.TB, pids []int) {
+	t.Helper()
+	signal(t, syscall.SIGSTOP, pids)
+	signal(t, syscall.SIGKILL, pids)
+	awaitGone(t, pids)
+}
+
+func awaitGone(t testing.TB, pids []int) {
+	t.Helper()
+	eventually(t, func() error {
+		for _, pid := range pids {
+			// In a container nothing may be reaping orphans.
+			if state, _ := processState(pid); syscall.Kill(pid, 0) == nil && state != "Z" {
+				return fmt.Errorf("process %d still runs", pid)
+			}
+		}
+		return nil
+	})
+}
+
+// processState knows nothing where there is no /proc.
+func processState(pid int) (state string, parent int) {
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:]))
+	if len(fields) < 2 {
+		return "", 0
+	}
+	parent, _ = strconv.Atoi(fields[1])
+	return fields[0], parent
+}
+
+func descendants(t *testing.T, root int) []int {
+	t.Helper()
+	entries, err := os.ReadDir("/proc")
+	check(t, err)
+	children := map[int][]int{}
+	for _, entry := range entries {
+		if pid, err := strconv.Atoi(entry.Name()); err == nil {
+			_, parent := processState(pid)
+			children[parent] = append(children[parent], pid)
+		}
+	}
+	family := slices.Clone(children[root])
+	for i := 0; i < len(family); i++ {
+		family = append(family, children[family[i]]...)
+	}
+	return family
+}
