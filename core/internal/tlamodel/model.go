@@ -66,8 +66,8 @@ func (m *Model) NewWorker() search.Worker {
 	return w
 }
 
-// valuesWorthFreeing take about 100 MB.
-const valuesWorthFreeing = 1 << 18
+// valuesWorthFreeing can hold a few hundred megabytes.
+const valuesWorthFreeing = 1 << 17
 
 // Forget lets the model free the memory of all states but these. No worker may be running.
 func (m *Model) Forget(keep []search.State) { m.forget(keep, valuesWorthFreeing) }
