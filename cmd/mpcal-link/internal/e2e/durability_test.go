@@ -96,6 +96,19 @@ func TestMinorityAnswersOnlySerializableReads(t *testing.T) {
 	put(t, alone, "k", "agreed")
 	thaw := c.freeze(append(c.Nodes[(leader+1)%3].PIDs(), c.Nodes[(leader+2)%3].PIDs()...)...)
 
+	// Clients that give up and try again ask for more than the node could ever hold.
+	var impatient sync.WaitGroup
+	for range 200 {
+		impatient.Go(func() {
+			for range 50 {
+				ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
+				if _, err := alone.Put(ctx, "abandoned", "v"); err == nil {
+					t.Error("a write was acknowledged")
+				}
+				cancel()
+			}
+		})
+	}
 	// This client sets no deadline, so the server must give up by itself.
 	_, err := alone.Put(t.Context(), "unknown", "outcome")
 	wantError(t, "a write", err, "request timed out")
@@ -104,6 +117,7 @@ func TestMinorityAnswersOnlySerializableReads(t *testing.T) {
 	if response, err := alone.Get(ctx, "k"); err == nil {
 		t.Errorf("a linearizable read returned %v", response.Kvs)
 	}
+	impatient.Wait()
 	if own := get(t, alone, "k", clientv3.WithSerializable()); len(own.Kvs) != 1 {
 		t.Errorf("a serializable read returned %v, want the key", own.Kvs)
 	}

@@ -55,11 +55,17 @@ type Server struct {
 
 	node      Node
 	timeLimit time.Duration
+	backlog   backlog
 }
 
 // NewServer makes the server of a node.
 func NewServer(node Node) *Server {
-	return &Server{node: node, timeLimit: defaultTimeLimit}
+	s := &Server{node: node, timeLimit: defaultTimeLimit}
+	s.backlog.awaitMajority = func() {
+		// With no deadline, this ends only with a reply.
+		_, _ = node.Call(context.Background(), requestShape.Record(kindRead, core.Int(int64(emptyRead.Size())), emptyRead))
+	}
+	return s
 }
 
 // Serve answers clients on the listener until ctx ends.
@@ -101,7 +107,7 @@ func (s *Server) call(ctx context.Context, kind, op core.Value) (core.Value, *pb
 		ctx, cancel = context.WithTimeout(ctx, s.timeLimit)
 		defer cancel()
 	}
-	reply, err := s.node.Call(ctx, requestShape.Record(kind, core.Int(int64(size)), op))
+	reply, err := s.handOver(ctx, kind, size, op)
 	if err != nil {
 		// Never the context's own error: clientv3 sends a write again on DeadlineExceeded or Canceled.
 		return core.Value{}, nil, rpctypes.ErrGRPCTimeout
@@ -115,4 +121,19 @@ func (s *Server) call(ctx context.Context, kind, op core.Value) (core.Value, *pb
 		Revision:  reply.Field("revision").Int(),
 		RaftTerm:  s.node.Term(),
 	}, nil
+}
+
+func (s *Server) handOver(ctx context.Context, kind core.Value, size int, op core.Value) (core.Value, error) {
+	request := requestShape.Record(kind, core.Int(int64(size)), op)
+	if kind.Text() == kindLocal.Text() {
+		return s.node.Call(ctx, request)
+	}
+	if err := s.backlog.awaitRoom(ctx); err != nil {
+		return core.Value{}, err
+	}
+	reply, err := s.node.Call(ctx, request)
+	if err != nil {
+		s.backlog.abandon(size)
+	}
+	return reply, err
 }
