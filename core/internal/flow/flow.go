@@ -39,7 +39,6 @@ type Program struct {
 
 // Options are the settings of a PlusCal options comment that outlast flow.
 type Options struct {
-	Termination    bool // Termination is to be checked
 	FairNext       bool // weak fairness of Next as a whole
 	NoDoneDisjunct bool // Next has no Terminating step
 }

@@ -17,7 +17,7 @@ type settings struct {
 func (u *unit) readOptions() settings {
 	s := settings{labelRoot: "Lbl_"}
 	s.FairNext = u.algorithm.Fair
-	chosen := u.algorithm.Fair
+	chosen, termination := u.algorithm.Fair, false
 	for words := u.algorithm.Options; len(words) > 0; words = words[1:] {
 		switch word := words[0]; strings.ToLower(word.Name) {
 		case "wf":
@@ -29,7 +29,7 @@ func (u *unit) readOptions() settings {
 		case "nof":
 			chosen = true
 		case "termination":
-			s.Termination = true
+			termination = true
 		case "label", "reportlabels":
 			s.addLabels = true
 		case "nodonedisjunct", "nodonedisj":
@@ -47,7 +47,7 @@ func (u *unit) readOptions() settings {
 			u.Errorf(word.Start, "the PlusCal option %s is not supported", word.Name)
 		}
 	}
-	if s.Termination && !chosen {
+	if termination && !chosen {
 		s.fairness = Weak
 	}
 	return s

@@ -31,7 +31,7 @@ func whole(path string, options Options) (*finder, *syntax.Module, *Spec, error)
 
 // specify resolves the specification whose root is m.
 func (f *finder) specify(m *syntax.Module, overrides []flow.Override) *Spec {
-	spec := &Spec{Name: m.Name.Name}
+	spec := &Spec{Name: m.Name.Name, lenders: f.MacroModules}
 	r := &resolve.Resolver{Host: &host{f, spec, overrides}}
 	spec.resolver = r
 	spec.scope, spec.Assumptions = r.Root(m)
@@ -41,8 +41,17 @@ func (f *finder) specify(m *syntax.Module, overrides []flow.Override) *Spec {
 	return spec
 }
 
-// Lookup returns what a name, such as Op or I!Op, means at the end of the root module, or nil.
-func (s *Spec) Lookup(name string) tla.Decl { return s.scope.Lookup(name) }
+// Lookup returns what a name, such as Op or I!Op, means at the end of the root module, or nil. Failing that it looks
+// in the modules that lent macros, so that a configuration can set their bounds.
+func (s *Spec) Lookup(name string) tla.Decl {
+	found := s.scope.Lookup(name)
+	for _, module := range s.lenders {
+		if defs := s.LookupIn(module, name); found == nil && len(defs) == 1 {
+			found = defs[0]
+		}
+	}
+	return found
+}
 
 // LookupIn returns what a name means in a module, once for each distinct instance of that module.
 func (s *Spec) LookupIn(module, name string) []tla.Decl { return s.resolver.LookupIn(module, name) }

@@ -48,4 +48,5 @@ type Spec struct {
 
 	resolver *resolve.Resolver
 	scope    *resolve.Scope
+	lenders  []string
 }

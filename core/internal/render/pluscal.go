@@ -19,6 +19,9 @@ type plusCal struct {
 
 // PlusCal returns the algorithm with no archetype, macro or repeated assignment, or why PlusCal cannot express it.
 func PlusCal(in *Input) (string, *source.Error) {
+	if i := slices.IndexFunc(in.Defs, in.isReplaced); i >= 0 {
+		return "", source.Errorf(in.Program.Start, "the PlusCal translator would define %s, as this module does", in.Defs[i].Name)
+	}
 	w := &plusCal{printer: newPrinter(in)}
 	w.taken["self"] = true
 	program := in.Program

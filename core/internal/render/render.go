@@ -24,6 +24,11 @@ type Input struct {
 	DeclaresDefault bool
 }
 
+// isReplaced reports whether the user has taken the name of a generated definition.
+func (in *Input) isReplaced(def *tla.Def) bool {
+	return in.Spellings[def] == "" || slices.Contains(in.Later, def.Name)
+}
+
 // Define is one entry of the define block: a definition, or else an instance as it was written.
 type Define struct {
 	Def      *tla.Def
@@ -49,8 +54,8 @@ func Join(units []Unit) string {
 func TLA(in *Input) []Unit {
 	p := newPrinter(in)
 	for _, def := range in.Defs {
-		if slices.Contains(in.Later, def.Name) {
-			p.names[def] = p.fresh(def.Name) // the user's own definition replaces it
+		if in.isReplaced(def) {
+			p.names[def] = p.fresh(def.Name)
 		}
 	}
 	variables := commas(each(in.Variables, func(v *tla.Variable) block { return word(v.Name) }))

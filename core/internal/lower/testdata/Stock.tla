@@ -1,7 +1,7 @@
 ---- MODULE Stock ----
 \* A stock macro needs no module of its own to be extended, and its names yield to the spec's.
-\* expect: ok 58
-\* config: CHECK_DEADLOCK FALSE
+\* expect: ok 32
+\* config: CHECK_DEADLOCK FALSE CONSTANT LinkCapacity = 1
 EXTENDS Naturals, Bytes
 QueueFrom == "mine"
 (* --mpcal Stock {
