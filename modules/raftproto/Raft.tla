@@ -70,8 +70,9 @@ macro enterTerm(newTerm, vote) {
 }
 
 \* The contract lets a proposal be lost, so a leader that is far ahead of its followers drops it.
+\* Only its own entries count, since a new leader does not know how much of its log is committed.
 macro appendCommand(command) {
-    if (Len(log) - commit < Window) {
+    if (Len(log) - commit < Window \/ TermAt(log, Len(log) - Window + 1) # term) {
         log := Append(log, Entry(log, term, 1, command))
     }
 }

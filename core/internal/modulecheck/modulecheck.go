@@ -76,7 +76,16 @@ func (model *Model) configure(cfg config.Config, m *wiring.Module, world *system
 		cfg.Constants = append(cfg.Constants, config.Constant{Name: *name(bound), Module: stock.BoundsModule, Replacement: name(definition)})
 	}
 	derive("NodeOf", "NodeOf__")
-	derive("LinkMayLose", "Faulty__")
+	if !slices.ContainsFunc(cfg.Constants, func(c config.Constant) bool { return c.Name.Text == "LinkMayLose" && c.Module != "" }) {
+		derive("LinkMayLose", "Faulty__")
+	}
+	cfg.Invariants = slices.Clone(cfg.Invariants)
+	if len(world.Logs) > 0 {
+		cfg.Invariants = append(cfg.Invariants, *name("LogsAreSequences"))
+	}
+	if len(world.Maps) > 0 {
+		cfg.Invariants = append(cfg.Invariants, *name("MapKeysAreStrings"))
+	}
 	if world.Port != nil {
 		derive("ArrivalsAt", "Arrivals__")
 		model.Contract = []string{world.Port.Invariant}

@@ -28,6 +28,8 @@ type system struct {
 	// The spec's variables, by what a crash does to them.
 	Reset, Lazy            []nodeVariable
 	Control, Clients, Kept []string
+
+	Logs, Maps []nodeVariable
 }
 
 type placement struct{ Name, IDs, Self, On string }
@@ -75,6 +77,11 @@ func describe(m *wiring.Module) (*system, error) {
 		case r.Survival == stock.Lazy:
 			s.Lazy = append(s.Lazy, s.held(r.Var, r.Owner))
 		}
+		if r.Kind == stock.DurableLog {
+			s.Logs = append(s.Logs, partOf(r.Var, r.Owner))
+		} else if r.Kind == stock.DurableMap || r.Kind == stock.LazyMap {
+			s.Maps = append(s.Maps, partOf(r.Var, r.Owner))
+		}
 	}
 	return s, nil
 }
@@ -108,12 +115,17 @@ func (s *system) take(v *tla.Variable) string {
 	return v.Name
 }
 
+// held takes a variable, and says which part of it a node holds.
 func (s *system) held(v *flow.Var, owner *wiring.Instance) nodeVariable {
+	s.take(v.Decl)
+	return partOf(v, owner)
+}
+
+func partOf(v *flow.Var, owner *wiring.Instance) nodeVariable {
 	if owner == nil {
-		name := s.take(v.Decl)
-		return nodeVariable{Name: name, Index: `{n__} \cap DOMAIN ` + name, Global: true}
+		return nodeVariable{Name: v.Decl.Name, Index: `{n__} \cap DOMAIN ` + v.Decl.Name, Global: true}
 	}
-	return nodeVariable{Name: s.take(v.Decl), Index: "At_" + owner.Source + "__(n__)", Indexed: v.Indexed}
+	return nodeVariable{Name: v.Decl.Name, Index: "At_" + owner.Source + "__(n__)", Indexed: v.Indexed}
 }
 
 func describePort(m *wiring.Module, r *wiring.Resource) *port {

@@ -21,7 +21,7 @@ const MacroModule = "StockMacros"
 const BoundsModule = "StockBounds"
 
 // Bounds lists those of them that a configuration may replace.
-var Bounds = []string{"LinkCapacity", "TimerMayFire", "MaxRequests", "MaxClients", "RequestBatch", "RequestsFor"}
+var Bounds = []string{"LinkCapacity", "LinkMayLose", "TimerMayFire", "MaxRequests", "MaxClients", "RequestBatch", "RequestsFor"}
 
 // Libraries returns the modules that every spec can use: the stock ones and the contracts.
 func Libraries() []fs.FS {

@@ -42,7 +42,8 @@ Scheduling ==
             /\ SF_vars(server(n) /\ Sends(n, peer, {"append", "canvass"}))
             /\ SF_vars(server(n) /\ Sends(n, peer, {"ask"}))
 
-LiveSpec == SystemSpec /\ Scheduling
+\* Fairness must not ask for a timeout that Timely forbids: a stuck state would then have no fair behaviour, and pass.
+LiveSpec == SystemInit /\ [][SystemNext /\ Timely]_systemVars /\ SystemFairness(Timely) /\ Scheduling
 -----------------------------------------------------------------------------
 EventuallyLed == <>[](\E n \in Leaders : \A other \in Nodes : leader[other] = n /\ term[other] = term[n])
 

@@ -16,7 +16,7 @@ RequestBatch == 2
 \* What the i-th request of a behaviour may be.
 RequestsFor(i) == {}
 
-\* Whether a link with room may lose a message. In a module's check it may until faults stop.
+\* Whether a link with room may lose a message. In a module's check, by default, it may until faults stop.
 LinkMayLose == TRUE
 
 \* The events that may come next on a node's port. Checking a module derives them from the contract.
