@@ -7,7 +7,7 @@ import rt "github.com/mpcal-link/mpcal-link/core/rtv1"
 // Module is the module kv, ready to run as a plugin.
 var Module = rt.NewModule(rt.Program{
 	Name:       "kv",
-	SourceHash: "8f6de1c906529ee5f07c6cbcaecf03ae1a4d1d953cf078cc451746e0a909e611",
+	SourceHash: "0e0c6bf6cfb819741ef69299f1f8ce5d76608738390da4b5cad009dc9f022d3c",
 	Constants: map[string]rt.Value{
 		"Batch":      rt.Int(256),
 		"BatchBytes": rt.Int(1000000),

@@ -7,7 +7,7 @@ import rt "github.com/mpcal-link/mpcal-link/core/rtv1"
 // Module is the module raft, ready to run as a plugin.
 var Module = rt.NewModule(rt.Program{
 	Name:       "raft",
-	SourceHash: "a6faed30e810ba23513cdf1ff61c0d36cb268b7824e01baca6bb8b31029295e7",
+	SourceHash: "1fed05a830e9c60f4a6e05877b8445b4eb8c23d0245dffb312001a9508dd444e",
 	Constants: map[string]rt.Value{
 		"Batch":       rt.Int(64),
 		"BatchBytes":  rt.Int(1000000),
@@ -53,7 +53,7 @@ func configure(cluster *rt.Cluster) func(*rt.Node) {
 	}
 }
 
-// serverProcess is a process of server, an instance of the archetype Server (Raft.tla:263).
+// serverProcess is a process of server, an instance of the archetype Server (Raft.tla:264).
 type serverProcess struct {
 	sp   *spec
 	self rt.Value
@@ -112,21 +112,21 @@ func startServer(sp *spec, node *rt.Node, self rt.Value) {
 	node.Report("leader", func(s *rt.Step) rt.Value { return p.leader })
 	node.Report("term", func(s *rt.Step) rt.Value { return p.term.Get(s) })
 	node.Add("server", self, []rt.Code{
-		serverBoot:  {Label: "boot", Pos: "Raft.tla:203", Run: p.boot},
-		serverServe: {Label: "serve", Pos: "Raft.tla:205", Run: p.serve},
+		serverBoot:  {Label: "boot", Pos: "Raft.tla:204", Run: p.boot},
+		serverServe: {Label: "serve", Pos: "Raft.tla:206", Run: p.serve},
 	})
 }
 
-// boot is the step at label boot (Raft.tla:203).
+// boot is the step at label boot (Raft.tla:204).
 func (p *serverProcess) boot(s *rt.Step) rt.Label {
-	// Raft.tla:204: boots := boots + 1;
+	// Raft.tla:205: boots := boots + 1;
 	p.boots.Set(s, rt.Int(rt.Add(p.boots.Get(s).Int(), 1)))
 	return serverServe
 }
 
-// serve is the step at label serve (Raft.tla:205).
+// serve is the step at label serve (Raft.tla:206).
 func (p *serverProcess) serve(s *rt.Step) rt.Label {
-	// Raft.tla:207: either {
+	// Raft.tla:208: either {
 	switch s.Choose(8) {
 	case 0:
 		if !p.serveArm1(s) {
@@ -161,45 +161,45 @@ func (p *serverProcess) serve(s *rt.Step) rt.Label {
 			return rt.Blocked
 		}
 	}
-	// Raft.tla:167: if (role = "probing" /\ IsQuorum(votes)) {
+	// Raft.tla:168: if (role = "probing" /\ IsQuorum(votes)) {
 	if rt.Eq(p.role, _probing) && p.sp.IsQuorum(p.votes) {
 		// Raft.tla:68: term := newTerm; votedFor := vote;
 		p.term.Set(s, rt.Int(rt.Add(p.term.Get(s).Int(), 1)))
 		p.votedFor.Set(s, p.self)
 		// Raft.tla:69: target := Unknown
 		s.Set(&p.target, p.sp.Unknown())
-		// Raft.tla:169: role := "candidate"; votes := {self};
+		// Raft.tla:170: role := "candidate"; votes := {self};
 		s.Set(&p.role, _candidate)
 		s.Set(&p.votes, rt.SetOf(p.self))
-		// Raft.tla:170: electionTimer := TRUE
+		// Raft.tla:171: electionTimer := TRUE
 		if !p.electionTimer.Write(s, rt.Bool(true)) {
 			return rt.Blocked
 		}
 	}
-	// Raft.tla:172: if (role = "candidate" /\ IsQuorum(votes)) {
+	// Raft.tla:173: if (role = "candidate" /\ IsQuorum(votes)) {
 	if rt.Eq(p.role, _candidate) && p.sp.IsQuorum(p.votes) {
-		// Raft.tla:173: role := "leader"; leader := self; votes := {self};
+		// Raft.tla:174: role := "leader"; leader := self; votes := {self};
 		s.Set(&p.role, _leader)
 		s.Set(&p.leader, p.self)
 		s.Set(&p.votes, rt.SetOf(p.self))
-		// Raft.tla:174: sent := [n \in Nodes |-> Len(log)];
+		// Raft.tla:175: sent := [n \in Nodes |-> Len(log)];
 		s.Set(
 			&p.sent,
 			rt.Tabulate(p.sp.Nodes(), func(n rt.Value) rt.Value { return rt.Int(rt.Len(p.log.Get(s))) }),
 		)
-		// Raft.tla:175: log := Append(log, Entry(log, term, 0, ""));
+		// Raft.tla:176: log := Append(log, Entry(log, term, 0, ""));
 		p.log.Set(
 			s,
 			rt.Append(p.log.Get(s), p.sp.Entry(p.log.Get(s), p.term.Get(s), rt.Int(0), _text)),
 		)
-		// Raft.tla:176: electionTimer := TRUE
+		// Raft.tla:177: electionTimer := TRUE
 		if !p.electionTimer.Write(s, rt.Bool(true)) {
 			return rt.Blocked
 		}
 	}
-	// Raft.tla:178: if (role = "leader") {
+	// Raft.tla:179: if (role = "leader") {
 	if rt.Eq(p.role, _leader) {
-		// Raft.tla:179: with (slot = QuorumSlot([match EXCEPT ![self] = Len(log)])) {
+		// Raft.tla:180: with (slot = QuorumSlot([match EXCEPT ![self] = Len(log)])) {
 		slot := p.sp.QuorumSlot(rt.Delay(func() rt.Value {
 			return rt.Update(
 				p.match,
@@ -207,12 +207,12 @@ func (p *serverProcess) serve(s *rt.Step) rt.Label {
 				p.self,
 			)
 		}))
-		// Raft.tla:180: if (slot > commit /\ TermAt(log, slot) = term) { commit := slot }
+		// Raft.tla:181: if (slot > commit /\ TermAt(log, slot) = term) { commit := slot }
 		if slot.Int() > p.commit.Int() &&
 			rt.Eq(p.sp.TermAt(rt.Known(p.log.Get(s)), slot), p.term.Get(s)) {
 			s.Set(&p.commit, slot)
 		}
-		// Raft.tla:182: if (confirmed # {} /\ target = Unknown) { target := KnownIndex(role, term, log, commit) }
+		// Raft.tla:183: if (confirmed # {} /\ target = Unknown) { target := KnownIndex(role, term, log, commit) }
 		if !rt.Eq(p.confirmed, rt.EmptySet) && rt.Eq(p.target, p.sp.Unknown()) {
 			s.Set(&p.target, p.sp.KnownIndex(p.role, p.term.Get(s), p.log.Get(s), p.commit))
 		}
@@ -220,15 +220,15 @@ func (p *serverProcess) serve(s *rt.Step) rt.Label {
 	return serverServe
 }
 
-// serveArm1 is an arm of an either in serve (Raft.tla:208). It reports whether the step goes on.
+// serveArm1 is an arm of an either in serve (Raft.tla:209). It reports whether the step goes on.
 func (p *serverProcess) serveArm1(s *rt.Step) bool {
-	// Raft.tla:208: with (m = network[self]) { onMessage(m) }
+	// Raft.tla:209: with (m = network[self]) { onMessage(m) }
 	fromNetwork, ok := p.network.Read(s, p.self)
 	if !ok {
 		return false
 	}
 	m := fromNetwork
-	// Raft.tla:125: if (m.term > term) {
+	// Raft.tla:126: if (m.term > term) {
 	if m.At(_term).Int() > p.term.Get(s).Int() {
 		// Raft.tla:68: term := newTerm; votedFor := vote;
 		p.term.Set(s, m.At(_term))
@@ -247,7 +247,7 @@ func (p *serverProcess) serveArm1(s *rt.Step) bool {
 			return false
 		}
 	}
-	// Raft.tla:129: if (m.term < term) {
+	// Raft.tla:130: if (m.term < term) {
 	if m.At(_term).Int() < p.term.Get(s).Int() {
 	} else if rt.Eq(m.At(_type), _append) {
 		// Raft.tla:62: role := "follower"; leader := node; votes := {};
@@ -261,27 +261,27 @@ func (p *serverProcess) serveArm1(s *rt.Step) bool {
 		if !p.electionTimer.Write(s, rt.Bool(true)) {
 			return false
 		}
-		// Raft.tla:92: if (m.slot <= Len(log) /\ TermAt(log, m.slot) = m.slotTerm) {
+		// Raft.tla:93: if (m.slot <= Len(log) /\ TermAt(log, m.slot) = m.slotTerm) {
 		if m.At(_slot).Int() <= rt.Len(p.log.Get(s)) &&
 			rt.Eq(p.sp.TermAt(rt.Known(p.log.Get(s)), m.At(_slot)), m.At(_slotTerm)) {
-			// Raft.tla:93: with (last = m.slot + Len(m.entries), known = Min(m.commit, last)) {
+			// Raft.tla:94: with (last = m.slot + Len(m.entries), known = Min(m.commit, last)) {
 			last := rt.Try(func() rt.Value {
 				return rt.Int(rt.Add(m.At(_slot).Int(), rt.Len(m.At(_entries))))
 			})
 			known := rt.Try(func() rt.Value { return p.sp.Min(m.At(_commit), last.Get()) })
-			// Raft.tla:94: if (m.entries # <<>> /\ (last > Len(log) \/ TermAt(log, last) # TermAt(m.entries, Len(m.entries)))) {
+			// Raft.tla:95: if (m.entries # <<>> /\ (last > Len(log) \/ TermAt(log, last) # TermAt(m.entries, Len(m.entries)))) {
 			if !rt.Eq(m.At(_entries), rt.EmptySeq) &&
 				(last.Get().Int() > rt.Len(p.log.Get(s)) ||
 					!rt.Eq(p.sp.TermAt(rt.Known(p.log.Get(s)), last.Get()), p.sp.TermAt(
 						rt.Delay(func() rt.Value { return m.At(_entries) }),
 						rt.Int(rt.Len(m.At(_entries))),
 					))) {
-				// Raft.tla:95: log := SubSeq(log, 1, m.slot) \o m.entries
+				// Raft.tla:96: log := SubSeq(log, 1, m.slot) \o m.entries
 				p.log.Set(s, rt.Concat(rt.SubSeq(p.log.Get(s), 1, m.At(_slot).Int()), m.At(_entries)))
 			}
-			// Raft.tla:98: if (m.entries # <<>> \/ known <= commit) {
+			// Raft.tla:99: if (m.entries # <<>> \/ known <= commit) {
 			if !rt.Eq(m.At(_entries), rt.EmptySeq) || known.Get().Int() <= p.commit.Int() {
-				// Raft.tla:99: network[m.from] := [type |-> "ack", term |-> term, from |-> self, ok |-> TRUE, slot |-> last]
+				// Raft.tla:100: network[m.from] := [type |-> "ack", term |-> term, from |-> self, ok |-> TRUE, slot |-> last]
 				if !p.network.Write(s, _shapeTypeTermFromOk.Record(
 					_ack,          // type
 					p.term.Get(s), // term
@@ -292,10 +292,10 @@ func (p *serverProcess) serveArm1(s *rt.Step) bool {
 					return false
 				}
 			}
-			// Raft.tla:101: commit := Max(commit, known)
+			// Raft.tla:102: commit := Max(commit, known)
 			s.Set(&p.commit, p.sp.Max(p.commit, known.Get()))
 		} else {
-			// Raft.tla:104: network[m.from] := [type |-> "ack", term |-> term, from |-> self, ok |-> FALSE,
+			// Raft.tla:105: network[m.from] := [type |-> "ack", term |-> term, from |-> self, ok |-> FALSE,
 			if !p.network.Write(s, _shapeTypeTermFromOk.Record(
 				_ack,           // type
 				p.term.Get(s),  // term
@@ -312,45 +312,49 @@ func (p *serverProcess) serveArm1(s *rt.Step) bool {
 			}
 		}
 	} else if rt.Eq(m.At(_type), _ack) && rt.Eq(p.role, _leader) {
-		// Raft.tla:110: if (m.ok) {
+		// Raft.tla:111: if (m.ok) {
 		if m.At(_ok).Bool() {
-			// Raft.tla:111: match[m.from] := Max(match[m.from], m.slot);
+			// Raft.tla:112: match[m.from] := Max(match[m.from], m.slot);
 			s.Set(
 				&p.match,
 				rt.Store(p.match, p.sp.Max(p.match.At(m.At(_from)), m.At(_slot)), m.At(_from)),
 			)
-			// Raft.tla:112: sent[m.from] := Max(sent[m.from], m.slot)
+			// Raft.tla:113: sent[m.from] := Max(sent[m.from], m.slot)
 			s.Set(&p.sent, rt.Store(p.sent, p.sp.Max(p.sent.At(m.At(_from)), m.At(_slot)), m.At(_from)))
 		} else {
-			// Raft.tla:114: sent[m.from] := Max(match[m.from], Min(sent[m.from], m.slot))
+			// Raft.tla:115: sent[m.from] := Max(match[m.from], Min(sent[m.from], m.slot))
 			s.Set(&p.sent, rt.Store(
 				p.sent,
 				p.sp.Max(p.match.At(m.At(_from)), p.sp.Min(p.sent.At(m.At(_from)), m.At(_slot))),
 				m.At(_from),
 			))
 		}
-		// Raft.tla:117: votes := votes \cup {m.from};
+		// Raft.tla:118: votes := votes \cup {m.from};
 		s.Set(&p.votes, rt.Union(p.votes, rt.SetOf(m.At(_from))))
-		// Raft.tla:118: if (IsQuorum(votes)) {
+		// Raft.tla:119: if (IsQuorum(votes)) {
 		if p.sp.IsQuorum(p.votes) {
-			// Raft.tla:119: votes := {self};
+			// Raft.tla:120: votes := {self};
 			s.Set(&p.votes, rt.SetOf(p.self))
-			// Raft.tla:120: electionTimer := TRUE
+			// Raft.tla:121: electionTimer := TRUE
 			if !p.electionTimer.Write(s, rt.Bool(true)) {
 				return false
 			}
 		}
 	} else if rt.Eq(m.At(_type), _propose) && rt.Eq(p.role, _leader) {
-		// Raft.tla:74: if (Len(log) - commit < Window) {
-		if rt.Sub(rt.Len(p.log.Get(s)), p.commit.Int()) < p.sp.Window().Int() {
-			// Raft.tla:75: log := Append(log, Entry(log, term, 1, command))
+		// Raft.tla:75: if (Len(log) - commit < Window \/ TermAt(log, Len(log) - Window + 1) # term) {
+		if rt.Sub(rt.Len(p.log.Get(s)), p.commit.Int()) < p.sp.Window().Int() ||
+			!rt.Eq(p.sp.TermAt(
+				rt.Known(p.log.Get(s)),
+				rt.Int(rt.Add(rt.Sub(rt.Len(p.log.Get(s)), p.sp.Window().Int()), 1)),
+			), p.term.Get(s)) {
+			// Raft.tla:76: log := Append(log, Entry(log, term, 1, command))
 			p.log.Set(
 				s,
 				rt.Append(p.log.Get(s), p.sp.Entry(p.log.Get(s), p.term.Get(s), rt.Int(1), m.At(_cmd))),
 			)
 		}
 	} else if rt.Eq(m.At(_type), _ask) {
-		// Raft.tla:138: network[m.from] := [type |-> "confirm", term |-> term, from |-> self, barrier |-> m.barrier,
+		// Raft.tla:139: network[m.from] := [type |-> "confirm", term |-> term, from |-> self, barrier |-> m.barrier,
 		if !p.network.Write(s, _shapeTypeTermFromBarrier.Record(
 			_confirm,       // type
 			p.term.Get(s),  // term
@@ -363,20 +367,20 @@ func (p *serverProcess) serveArm1(s *rt.Step) bool {
 	} else if rt.Eq(m.At(_type), _confirm) &&
 		!rt.Eq(p.confirmed, rt.EmptySet) &&
 		rt.Eq(m.At(_barrier), rt.Tuple(p.boots.Get(s), p.barriers)) {
-		// Raft.tla:141: confirmed := confirmed \cup {m.from};
+		// Raft.tla:142: confirmed := confirmed \cup {m.from};
 		s.Set(&p.confirmed, rt.Union(p.confirmed, rt.SetOf(m.At(_from))))
-		// Raft.tla:142: if (target = Unknown) { target := m.index }
+		// Raft.tla:143: if (target = Unknown) { target := m.index }
 		if rt.Eq(p.target, p.sp.Unknown()) {
 			s.Set(&p.target, m.At(_index))
 		}
 	} else if rt.Eq(m.At(_type), _canvass) {
-		// Raft.tla:81: if (leader = None /\ UpToDate(m, log) /\ (m.role = "probing" \/ votedFor \in {None, m.from})) {
+		// Raft.tla:82: if (leader = None /\ UpToDate(m, log) /\ (m.role = "probing" \/ votedFor \in {None, m.from})) {
 		if rt.Eq(p.leader, p.sp.None()) &&
 			p.sp.UpToDate(m, p.log.Get(s)) &&
 			(rt.Eq(m.At(_role), _probing) || rt.OneOf(p.votedFor.Get(s), p.sp.None(), m.At(_from))) {
-			// Raft.tla:82: if (m.role = "candidate") {
+			// Raft.tla:83: if (m.role = "candidate") {
 			if rt.Eq(m.At(_role), _candidate) {
-				// Raft.tla:83: votedFor := m.from;
+				// Raft.tla:84: votedFor := m.from;
 				p.votedFor.Set(s, m.At(_from))
 				// Raft.tla:62: role := "follower"; leader := node; votes := {};
 				s.Set(&p.role, _follower)
@@ -390,7 +394,7 @@ func (p *serverProcess) serveArm1(s *rt.Step) bool {
 					return false
 				}
 			}
-			// Raft.tla:86: network[m.from] := [type |-> "vote", term |-> term, from |-> self, role |-> m.role]
+			// Raft.tla:87: network[m.from] := [type |-> "vote", term |-> term, from |-> self, role |-> m.role]
 			if !p.network.Write(s, _shapeTypeTermFromRole.Record(
 				_vote,         // type
 				p.term.Get(s), // term
@@ -401,36 +405,40 @@ func (p *serverProcess) serveArm1(s *rt.Step) bool {
 			}
 		}
 	} else if rt.Eq(m.At(_type), _vote) && rt.Eq(m.At(_role), p.role) {
-		// Raft.tla:146: votes := votes \cup {m.from}
+		// Raft.tla:147: votes := votes \cup {m.from}
 		s.Set(&p.votes, rt.Union(p.votes, rt.SetOf(m.At(_from))))
 	}
 	return true
 }
 
-// serveArm2 is an arm of an either in serve (Raft.tla:211). It reports whether the step goes on.
+// serveArm2 is an arm of an either in serve (Raft.tla:212). It reports whether the step goes on.
 func (p *serverProcess) serveArm2(s *rt.Step) bool {
-	// Raft.tla:211: await leader # None;
+	// Raft.tla:212: await leader # None;
 	if !!rt.Eq(p.leader, p.sp.None()) {
 		return false
 	}
-	// Raft.tla:212: with (e = consumer[self]) { onEvent(e) }
+	// Raft.tla:213: with (e = consumer[self]) { onEvent(e) }
 	fromConsumer, ok := p.consumer.Read(s, p.self)
 	if !ok {
 		return false
 	}
 	e := fromConsumer
-	// Raft.tla:152: if (e.event = "Propose" /\ role = "leader") {
+	// Raft.tla:153: if (e.event = "Propose" /\ role = "leader") {
 	if rt.Eq(e.At(_event), _Propose) && rt.Eq(p.role, _leader) {
-		// Raft.tla:74: if (Len(log) - commit < Window) {
-		if rt.Sub(rt.Len(p.log.Get(s)), p.commit.Int()) < p.sp.Window().Int() {
-			// Raft.tla:75: log := Append(log, Entry(log, term, 1, command))
+		// Raft.tla:75: if (Len(log) - commit < Window \/ TermAt(log, Len(log) - Window + 1) # term) {
+		if rt.Sub(rt.Len(p.log.Get(s)), p.commit.Int()) < p.sp.Window().Int() ||
+			!rt.Eq(p.sp.TermAt(
+				rt.Known(p.log.Get(s)),
+				rt.Int(rt.Add(rt.Sub(rt.Len(p.log.Get(s)), p.sp.Window().Int()), 1)),
+			), p.term.Get(s)) {
+			// Raft.tla:76: log := Append(log, Entry(log, term, 1, command))
 			p.log.Set(
 				s,
 				rt.Append(p.log.Get(s), p.sp.Entry(p.log.Get(s), p.term.Get(s), rt.Int(1), e.At(_cmd))),
 			)
 		}
 	} else if rt.Eq(e.At(_event), _Propose) {
-		// Raft.tla:155: network[leader] := [type |-> "propose", term |-> term, from |-> self, cmd |-> e.cmd]
+		// Raft.tla:156: network[leader] := [type |-> "propose", term |-> term, from |-> self, cmd |-> e.cmd]
 		if !p.network.Write(s, _shapeTypeTermFromCmd.Record(
 			_propose,      // type
 			p.term.Get(s), // term
@@ -440,15 +448,15 @@ func (p *serverProcess) serveArm2(s *rt.Step) bool {
 			return false
 		}
 	} else if rt.Eq(e.At(_event), _Barrier) {
-		// Raft.tla:157: barriers := barriers + 1; confirmed := {self}
+		// Raft.tla:158: barriers := barriers + 1; confirmed := {self}
 		s.Set(&p.barriers, rt.Int(rt.Add(p.barriers.Int(), 1)))
 		s.Set(&p.confirmed, rt.SetOf(p.self))
 	} else if rt.Eq(e.At(_event), _Resume) {
-		// Raft.tla:160: cursor := e.index; scanned := e.index
+		// Raft.tla:161: cursor := e.index; scanned := e.index
 		s.Set(&p.cursor, e.At(_index))
 		s.Set(&p.scanned, e.At(_index))
 	} else if rt.Eq(e.At(_event), _Close) {
-		// Raft.tla:162: cursor := Unknown; scanned := 0; confirmed := {}; target := Unknown
+		// Raft.tla:163: cursor := Unknown; scanned := 0; confirmed := {}; target := Unknown
 		s.Set(&p.cursor, p.sp.Unknown())
 		s.Set(&p.scanned, rt.Int(0))
 		s.Set(&p.confirmed, rt.EmptySet)
@@ -457,13 +465,13 @@ func (p *serverProcess) serveArm2(s *rt.Step) bool {
 	return true
 }
 
-// serveArm3 is an arm of an either in serve (Raft.tla:214). It reports whether the step goes on.
+// serveArm3 is an arm of an either in serve (Raft.tla:215). It reports whether the step goes on.
 func (p *serverProcess) serveArm3(s *rt.Step) bool {
-	// Raft.tla:214: await role = "leader";
+	// Raft.tla:215: await role = "leader";
 	if !rt.Eq(p.role, _leader) {
 		return false
 	}
-	// Raft.tla:215: with (peer \in Nodes \ {self}, slot = sent[peer],
+	// Raft.tla:216: with (peer \in Nodes \ {self}, slot = sent[peer],
 	peer, ok := s.Pick(rt.Minus(p.sp.Nodes(), rt.SetOf(p.self)))
 	if !ok {
 		return false
@@ -481,7 +489,7 @@ func (p *serverProcess) serveArm3(s *rt.Step) bool {
 			rt.Int(rt.Add(p.match.At(peer).Int(), p.sp.Window().Int())),
 		)), room)
 	})
-	// Raft.tla:218: await last > slot \/ heartbeat[peer][<<term, commit, last>>];
+	// Raft.tla:219: await last > slot \/ heartbeat[peer][<<term, commit, last>>];
 	fromHeartbeat, ok := p.heartbeat.Read(s, peer, rt.Tuple(p.term.Get(s), p.commit, last.Get()))
 	if !ok {
 		return false
@@ -489,7 +497,7 @@ func (p *serverProcess) serveArm3(s *rt.Step) bool {
 	if !(last.Get().Int() > slot.Get().Int() || fromHeartbeat.Bool()) {
 		return false
 	}
-	// Raft.tla:219: network[peer] := [type |-> "append", term |-> term, from |-> self, commit |-> commit, slot |-> slot,
+	// Raft.tla:220: network[peer] := [type |-> "append", term |-> term, from |-> self, commit |-> commit, slot |-> slot,
 	if !p.network.Write(s, _shapeTypeTermFromCommit.Record(
 		_append,       // type
 		p.term.Get(s), // term
@@ -501,26 +509,26 @@ func (p *serverProcess) serveArm3(s *rt.Step) bool {
 	), peer) {
 		return false
 	}
-	// Raft.tla:221: sent[peer] := last
+	// Raft.tla:222: sent[peer] := last
 	s.Set(&p.sent, rt.Store(p.sent, last.Get(), peer))
 	return true
 }
 
-// serveArm4 is an arm of an either in serve (Raft.tla:224). It reports whether the step goes on.
+// serveArm4 is an arm of an either in serve (Raft.tla:225). It reports whether the step goes on.
 func (p *serverProcess) serveArm4(s *rt.Step) bool {
-	// Raft.tla:224: await cursor # Unknown /\ scanned < commit;
+	// Raft.tla:225: await cursor # Unknown /\ scanned < commit;
 	if !(!rt.Eq(p.cursor, p.sp.Unknown()) && p.scanned.Int() < p.commit.Int()) {
 		return false
 	}
-	// Raft.tla:225: scanned := scanned + 1;
+	// Raft.tla:226: scanned := scanned + 1;
 	s.Set(&p.scanned, rt.Int(rt.Add(p.scanned.Int(), 1)))
-	// Raft.tla:226: with (entry = log[scanned]) {
+	// Raft.tla:227: with (entry = log[scanned]) {
 	entry := p.log.Get(s).At(p.scanned)
-	// Raft.tla:227: if (entry.index > cursor) {
+	// Raft.tla:228: if (entry.index > cursor) {
 	if entry.At(_index).Int() > p.cursor.Int() {
-		// Raft.tla:228: cursor := entry.index;
+		// Raft.tla:229: cursor := entry.index;
 		s.Set(&p.cursor, entry.At(_index))
-		// Raft.tla:229: consumer[self] := [event |-> "Accept", index |-> entry.index, cmd |-> entry.cmd]
+		// Raft.tla:230: consumer[self] := [event |-> "Accept", index |-> entry.index, cmd |-> entry.cmd]
 		if !p.consumer.Write(s, _shapeEventIndexCmd.Record(
 			_Accept,          // event
 			entry.At(_index), // index
@@ -532,18 +540,18 @@ func (p *serverProcess) serveArm4(s *rt.Step) bool {
 	return true
 }
 
-// serveArm5 is an arm of an either in serve (Raft.tla:233). It reports whether the step goes on.
+// serveArm5 is an arm of an either in serve (Raft.tla:234). It reports whether the step goes on.
 func (p *serverProcess) serveArm5(s *rt.Step) bool {
-	// Raft.tla:233: await confirmed # {} /\ leader # None;
+	// Raft.tla:234: await confirmed # {} /\ leader # None;
 	if !(!rt.Eq(p.confirmed, rt.EmptySet) && !rt.Eq(p.leader, p.sp.None())) {
 		return false
 	}
-	// Raft.tla:234: with (peer \in Unconfirmed(leader, confirmed, target) \ {self}) {
+	// Raft.tla:235: with (peer \in Unconfirmed(leader, confirmed, target) \ {self}) {
 	peer, ok := s.Pick(rt.Minus(p.sp.Unconfirmed(p.leader, p.confirmed, p.target), rt.SetOf(p.self)))
 	if !ok {
 		return false
 	}
-	// Raft.tla:235: await askAgain[peer][<<term, barriers>>];
+	// Raft.tla:236: await askAgain[peer][<<term, barriers>>];
 	fromAskAgain, ok := p.askAgain.Read(s, peer, rt.Tuple(p.term.Get(s), p.barriers))
 	if !ok {
 		return false
@@ -551,7 +559,7 @@ func (p *serverProcess) serveArm5(s *rt.Step) bool {
 	if !fromAskAgain.Bool() {
 		return false
 	}
-	// Raft.tla:236: network[peer] := [type |-> "ask", term |-> term, from |-> self, barrier |-> <<boots, barriers>>]
+	// Raft.tla:237: network[peer] := [type |-> "ask", term |-> term, from |-> self, barrier |-> <<boots, barriers>>]
 	if !p.network.Write(s, _shapeTypeTermFromBarrier2.Record(
 		_ask,                                 // type
 		p.term.Get(s),                        // term
@@ -563,31 +571,31 @@ func (p *serverProcess) serveArm5(s *rt.Step) bool {
 	return true
 }
 
-// serveArm6 is an arm of an either in serve (Raft.tla:239). It reports whether the step goes on.
+// serveArm6 is an arm of an either in serve (Raft.tla:240). It reports whether the step goes on.
 func (p *serverProcess) serveArm6(s *rt.Step) bool {
-	// Raft.tla:239: await target # Unknown /\ target <= cursor /\ IsQuorum(confirmed);
+	// Raft.tla:240: await target # Unknown /\ target <= cursor /\ IsQuorum(confirmed);
 	if !(!rt.Eq(p.target, p.sp.Unknown()) &&
 		p.target.Int() <= p.cursor.Int() &&
 		p.sp.IsQuorum(p.confirmed)) {
 		return false
 	}
-	// Raft.tla:240: confirmed := {}; target := Unknown;
+	// Raft.tla:241: confirmed := {}; target := Unknown;
 	s.Set(&p.confirmed, rt.EmptySet)
 	s.Set(&p.target, p.sp.Unknown())
-	// Raft.tla:241: consumer[self] := [event |-> "Reached"]
+	// Raft.tla:242: consumer[self] := [event |-> "Reached"]
 	if !p.consumer.Write(s, _shapeEvent.Record(_Reached), p.self) {
 		return false
 	}
 	return true
 }
 
-// serveArm7 is an arm of an either in serve (Raft.tla:243). It reports whether the step goes on.
+// serveArm7 is an arm of an either in serve (Raft.tla:244). It reports whether the step goes on.
 func (p *serverProcess) serveArm7(s *rt.Step) bool {
-	// Raft.tla:243: await role # "leader" \/ Nodes # {self};
+	// Raft.tla:244: await role # "leader" \/ Nodes # {self};
 	if !(!rt.Eq(p.role, _leader) || !rt.Eq(p.sp.Nodes(), rt.SetOf(p.self))) {
 		return false
 	}
-	// Raft.tla:244: await electionTimer;
+	// Raft.tla:245: await electionTimer;
 	fromElectionTimer, ok := p.electionTimer.Read(s)
 	if !ok {
 		return false
@@ -606,24 +614,24 @@ func (p *serverProcess) serveArm7(s *rt.Step) bool {
 	if !p.electionTimer.Write(s, rt.Bool(true)) {
 		return false
 	}
-	// Raft.tla:246: role := "probing"; votes := {self}
+	// Raft.tla:247: role := "probing"; votes := {self}
 	s.Set(&p.role, _probing)
 	s.Set(&p.votes, rt.SetOf(p.self))
 	return true
 }
 
-// serveArm8 is an arm of an either in serve (Raft.tla:248). It reports whether the step goes on.
+// serveArm8 is an arm of an either in serve (Raft.tla:249). It reports whether the step goes on.
 func (p *serverProcess) serveArm8(s *rt.Step) bool {
-	// Raft.tla:248: await role \in {"probing", "candidate"};
+	// Raft.tla:249: await role \in {"probing", "candidate"};
 	if !rt.OneOf(p.role, _probing, _candidate) {
 		return false
 	}
-	// Raft.tla:249: with (peer \in Nodes \ votes) {
+	// Raft.tla:250: with (peer \in Nodes \ votes) {
 	peer, ok := s.Pick(rt.Minus(p.sp.Nodes(), p.votes))
 	if !ok {
 		return false
 	}
-	// Raft.tla:250: await heartbeat[peer][<<term, role>>];
+	// Raft.tla:251: await heartbeat[peer][<<term, role>>];
 	fromHeartbeat, ok := p.heartbeat.Read(s, peer, rt.Tuple(p.term.Get(s), p.role))
 	if !ok {
 		return false
@@ -631,7 +639,7 @@ func (p *serverProcess) serveArm8(s *rt.Step) bool {
 	if !fromHeartbeat.Bool() {
 		return false
 	}
-	// Raft.tla:251: network[peer] := [type |-> "canvass", term |-> term, from |-> self, role |-> role,
+	// Raft.tla:252: network[peer] := [type |-> "canvass", term |-> term, from |-> self, role |-> role,
 	if !p.network.Write(s, _shapeTypeTermFromRole2.Record(
 		_canvass,                     // type
 		p.term.Get(s),                // term
