@@ -53,7 +53,7 @@ func (s *sender) run(ctx context.Context) {
 		messages := s.queue
 		s.queue = nil
 		s.mu.Unlock()
-		if len(messages) > 0 && !s.write(messages) && !(s.dial(ctx) && s.write(messages)) {
+		if done := len(messages) == 0 || s.write(messages) || s.dial(ctx) && s.write(messages); !done {
 			select {
 			case <-ctx.Done():
 			case <-time.After(redialPause):

@@ -108,7 +108,12 @@ func TestAPortIsBoundedBothWays(t *testing.T) {
 	consumer.full = false
 	consumer.Poll()
 	thrice := func(s *machine.Step) bool {
-		return consumer.Write(s, at(1), large) && consumer.Write(s, at(1), large) && consumer.Write(s, at(1), large)
+		for range 3 {
+			if !consumer.Write(s, at(1), large) {
+				return false
+			}
+		}
+		return true
 	}
 	if !consumer.step(thrice) || consumer.step(thrice) {
 		t.Fatal("want one step of any size to get through, and the next to wait for a flush")
