@@ -29,11 +29,12 @@ func (p Program) run(ctx context.Context, host *plug.Node) (err error) {
 	n := &Node{bindings: p.Bindings, cluster: cluster, plug: host, bell: resource.NewBell(),
 		resources: map[string]resource.Resource{},
 		machine:   machine.New(rand.Uint64(), func(v value.Value) { host.Log.Info().Msg(value.Printed(v)) })}
-	if err := n.open(); err != nil {
-		return err
-	}
+	err = n.open()
 	if n.store != nil {
 		defer func() { err = errors.Join(err, n.store.Close()) }()
+	}
+	if err != nil {
+		return err
 	}
 	if err := value.Catch(func() { start(n) }); err != nil {
 		return err

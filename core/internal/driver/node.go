@@ -75,6 +75,11 @@ func survival(b Binding) stock.Survival {
 
 // open makes the store and the devices. Variables wait for the processes, which know their initial values.
 func (n *Node) open() (err error) {
+	if slices.ContainsFunc(n.bindings, func(b Binding) bool { return survival(b) == stock.Durable || survival(b) == stock.Lazy }) {
+		if n.store, err = store.Open(n.storeDir(), n.plug.Log); err != nil {
+			return err
+		}
+	}
 	for _, b := range n.bindings {
 		switch b.Kind {
 		case stock.Timer:
@@ -85,30 +90,35 @@ func (n *Node) open() (err error) {
 			n.ports = append(n.ports, port)
 			n.addDevice(b, port)
 		case stock.FIFOLink:
-			link := resource.NewFIFO(b.Name, n.peers(b.Name), n.bell)
+			peers, err := n.peers(b.Name)
+			if err != nil {
+				return err
+			}
+			link := resource.NewFIFO(b.Name, peers, n.bell)
 			n.services = append(n.services, link.Serve)
 			n.addDevice(b, link)
 		case stock.ClientRequests:
 			n.addFrontend(b)
 		}
-		if kept := survival(b); n.store == nil && (kept == stock.Durable || kept == stock.Lazy) {
-			if n.store, err = store.Open(filepath.Join(n.plug.Dir, "store"), n.plug.Log); err != nil {
-				return err
-			}
-		}
 	}
 	return nil
 }
+
+func (n *Node) storeDir() string { return filepath.Join(n.plug.Dir, "store") }
 
 func (n *Node) addDevice(b Binding, device resource.Device) {
 	n.resources[b.Name] = device
 	n.devices = append(n.devices, device)
 }
 
-func (n *Node) peers(listener string) resource.Peers {
-	peers := resource.Peers{Cluster: n.plug.Cluster, Node: n.plug.ID, Listener: n.plug.Listener(listener), Log: n.plug.Log}
+func (n *Node) peers(listener string) (peers resource.Peers, err error) {
+	peers = resource.Peers{Cluster: n.plug.Cluster, Node: n.plug.ID, Listener: n.plug.Listener(listener), Log: n.plug.Log}
 	for id := 1; id <= n.plug.Count; id++ {
 		peers.Addresses = append(peers.Addresses, n.plug.Address(id, listener))
 	}
-	return peers
+	if n.store != nil {
+		// It lies in the store's folder, so that it is lost if that is.
+		peers.Roster, err = resource.OpenRoster(filepath.Join(n.storeDir(), listener+".roster"), n.plug.ID, n.plug.Count)
+	}
+	return peers, err
 }

@@ -73,12 +73,13 @@ func (m *Machine) Run(now time.Time) (again time.Time, err error) {
 func (m *Machine) runUntilBlocked() (blocked bool, err error) {
 	var current *process
 	err = value.Catch(func() {
-		for steps := 0; steps < maxSteps && !blocked; {
+		for steps := 0; steps < maxSteps && !blocked; steps++ {
 			m.step.deadline, blocked = time.Time{}, true
-			for _, current = range m.processes {
-				if current.at >= 0 && m.attempt(current) {
-					steps, blocked = steps+1, false
-				}
+			// Any process may be next after any step, or one that is enabled only now and then could starve.
+			first := m.step.random.IntN(max(len(m.processes), 1))
+			for i := 0; i < len(m.processes) && blocked; i++ {
+				current = m.processes[(first+i)%len(m.processes)]
+				blocked = current.at < 0 || !m.attempt(current)
 			}
 		}
 	})

@@ -102,6 +102,21 @@ func TestEveryProcessAndChoiceGetsItsTurnAndABusyRunEnds(t *testing.T) {
 	}
 }
 
+func TestAProcessThatIsEnabledOnlyNowAndThenDoesNotStarve(t *testing.T) {
+	x, finished := value.Int(0), false
+	m := newMachine(1, func(s *Step) Label { increment(s, &x); return 0 })
+	m.Add("resetter", steps(func(s *Step) Label { s.Set(&x, value.Int(0)); return 0 }))
+	m.Add("waiter", steps(func(*Step) Label {
+		if finished = x.Int() == 3; !finished {
+			return Blocked
+		}
+		return Done
+	}))
+	if mustRun(t, m, start, start); !finished {
+		t.Error("it never ran")
+	}
+}
+
 func TestAStepThatChangesNothingSleeps(t *testing.T) {
 	idle, attempts := value.True, 0
 	mustRun(t, newMachine(1, func(s *Step) Label {

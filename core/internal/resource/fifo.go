@@ -25,6 +25,7 @@ type Peers struct {
 	Node      int
 	Addresses []string // by node, from node 1
 	Listener  net.Listener
+	Roster    *Roster
 	Log       zerolog.Logger
 }
 
@@ -51,7 +52,7 @@ func NewFIFO(name string, peers Peers, bell Bell) *FIFO {
 	return f
 }
 
-// Serve moves messages until ctx ends, and then closes the listener.
+// Serve moves messages until ctx ends or the Roster fails, and then closes the listener.
 func (f *FIFO) Serve(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for _, s := range f.senders {
@@ -129,9 +130,10 @@ func (f *FIFO) Flush() error {
 
 // greeting opens a connection, so that a node of another cluster, or at a wrong address, is not believed.
 type greeting struct {
-	Protocol [8]byte
-	Cluster  uint64
-	From, To uint32
+	Protocol         [8]byte
+	Cluster          uint64
+	From, To         uint32
+	FromMark, ToMark uint64 // as the sender's Roster has them
 }
 
 var fifoProtocol = [8]byte{'m', 'p', 'f', 'i', 'f', 'o', 0, 1}

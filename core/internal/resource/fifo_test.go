@@ -7,6 +7,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"net"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"syscall"
@@ -25,6 +26,7 @@ type network struct {
 	t         *testing.T
 	sockets   []*net.TCPListener
 	addresses []string
+	dirs      []string
 }
 
 func newNetwork(t *testing.T) *network {
@@ -33,9 +35,14 @@ func newNetwork(t *testing.T) *network {
 		socket, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 		must(t, err)
 		t.Cleanup(func() { socket.Close() })
+		n.dirs = append(n.dirs, t.TempDir())
 		n.sockets, n.addresses = append(n.sockets, socket), append(n.addresses, socket.Addr().String())
 	}
 	return n
+}
+
+func (n *network) roster(node int) (*resource.Roster, error) {
+	return resource.OpenRoster(filepath.Join(n.dirs[node-1], "roster"), node, len(n.dirs))
 }
 
 // end is one life of a node.
@@ -45,6 +52,7 @@ type end struct {
 	node  int
 	bell  resource.Bell
 	crash func()
+	ended chan error
 }
 
 func (n *network) start(node int) *end {
@@ -53,15 +61,16 @@ func (n *network) start(node int) *end {
 	defer file.Close()
 	listener, err := net.FileListener(file)
 	must(n.t, err)
-	e := &end{rig: newRig(n.t, uint64(node)), node: node, bell: resource.NewBell()}
-	e.FIFO = resource.NewFIFO("link", resource.Peers{Cluster: 7, Node: node, Addresses: n.addresses, Listener: listener, Log: zerolog.Nop()}, e.bell)
+	e := &end{rig: newRig(n.t, uint64(node)), node: node, bell: resource.NewBell(), ended: make(chan error, 1)}
+	roster, err := n.roster(node)
+	must(n.t, err)
+	e.FIFO = resource.NewFIFO("link", resource.Peers{Cluster: 7, Node: node, Addresses: n.addresses, Listener: listener,
+		Roster: roster, Log: zerolog.Nop()}, e.bell)
 	ctx, cancel := context.WithCancel(context.Background())
 	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)
-		if err := e.Serve(ctx); err != nil {
-			n.t.Error(err)
-		}
+		e.ended <- e.Serve(ctx)
 	}()
 	e.crash = func() { cancel(); <-stopped }
 	n.t.Cleanup(e.crash)
@@ -227,8 +236,32 @@ func TestALinkRecoversWhenEitherEndRestarts(t *testing.T) {
 	}
 }
 
+func TestANodeThatLostItsDataIsNotHeardAndStopsForGood(t *testing.T) {
+	n := newNetwork(t)
+	one, two, original := n.start(1), n.start(2), n.dirs[1]
+	two.send(1, value.String("a promise"))
+	one.receive()
+	two.crash()
+	one.crash()
+
+	n.dirs[1] = t.TempDir()
+	one, two = n.start(1), n.start(2)
+	two.send(1, value.String("another promise"))
+	eventually(t, "the node stops", func() bool { one.send(2, value.True); return len(two.ended) > 0 })
+	_, again := n.roster(2)
+	if first := <-two.ended; !errors.Is(first, resource.ErrAmnesia) || !errors.Is(again, resource.ErrAmnesia) {
+		t.Errorf("it ended with %v, and starts again with %v", first, again)
+	}
+
+	n.dirs[1] = original
+	n.start(2).send(1, value.String("as before"))
+	if got := one.receive().String(); got != `"as before"` {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestStrangersAndDamageAreDropped(t *testing.T) {
-	const greeting = "mpfifo\x00%c\x00\x00\x00\x00\x00\x00\x00%c\x00\x00\x00%c\x00\x00\x00%c"
+	const greeting = "mpfifo\x00%c\x00\x00\x00\x00\x00\x00\x00%c\x00\x00\x00%c\x00\x00\x00%c" + "its mark" + "\x00\x00\x00\x00\x00\x00\x00\x00"
 	const sayFalse, sayTrue = "\x00\x00\x00\x01\x00", "\x00\x00\x00\x01\x01"
 	n := newNetwork(t)
 	one, friend := n.start(1), fmt.Sprintf(greeting, 1, 7, 2, 1)
@@ -242,7 +275,7 @@ func TestStrangersAndDamageAreDropped(t *testing.T) {
 		return conn
 	}
 	for name, text := range map[string]string{
-		"another protocol":   "GET / HTTP/1.1\r\nHost: localhost\r\n\r\n",
+		"another protocol":   "GET / HTTP/1.1\r\nHost: localhost\r\nAccept: text/html\r\n\r\n",
 		"a newer version":    fmt.Sprintf(greeting, 2, 7, 2, 1),
 		"another cluster":    fmt.Sprintf(greeting, 1, 8, 2, 1),
 		"an unknown node":    fmt.Sprintf(greeting, 1, 7, 4, 1),

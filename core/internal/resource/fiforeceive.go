@@ -12,6 +12,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/rs/zerolog"
+	"golang.org/x/sync/errgroup"
+
 	"github.com/mpcal-link/mpcal-link/core/internal/value"
 )
 
@@ -25,8 +28,9 @@ const (
 
 // receiver accepts the connections of all peers, and decodes their messages.
 type receiver struct {
-	peers Peers
-	bell  Bell
+	peers    Peers
+	bell     Bell
+	warnings zerolog.Logger // thinned out, since a refused peer keeps trying
 
 	mu      sync.Mutex
 	room    sync.Cond
@@ -44,6 +48,7 @@ type source struct {
 
 func newReceiver(peers Peers, bell Bell) *receiver {
 	r := &receiver{peers: peers, bell: bell, sources: make([]source, len(peers.Addresses))}
+	r.warnings = peers.Log.Sample(&zerolog.BurstSampler{Burst: 3, Period: 10 * time.Second})
 	r.room.L = &r.mu
 	return r
 }
@@ -64,8 +69,7 @@ func (r *receiver) handOver(visible []inputs[value.Value]) (behind []int) {
 }
 
 func (r *receiver) serve(ctx context.Context) error {
-	var readers sync.WaitGroup
-	defer readers.Wait()
+	readers, ctx := errgroup.WithContext(ctx)
 	context.AfterFunc(ctx, r.close)
 	for serial := 1; ctx.Err() == nil; serial++ {
 		conn, err := r.peers.Listener.Accept()
@@ -73,19 +77,17 @@ func (r *receiver) serve(ctx context.Context) error {
 			select { // such as too many open files, which passes
 			case <-ctx.Done():
 			case <-time.After(acceptPause):
-				r.peers.Log.Warn().Err(err).Msg("cannot accept a peer")
+				r.warnings.Warn().Err(err).Msg("cannot accept a peer")
 			}
 			continue
 		}
-		readers.Go(func() {
+		readers.Go(func() error {
 			defer conn.Close()
 			defer context.AfterFunc(ctx, func() { conn.Close() })()
-			if err := r.read(conn, serial); err != nil {
-				r.peers.Log.Warn().Err(err).Stringer("from", conn.RemoteAddr()).Msg("dropped a connection")
-			}
+			return r.converse(conn, serial)
 		})
 	}
-	return nil
+	return readers.Wait()
 }
 
 func (r *receiver) close() {
@@ -96,20 +98,35 @@ func (r *receiver) close() {
 	r.room.Broadcast()
 }
 
-// read delivers a connection's messages. Its error is a fault of the peer: a connection may just end.
-func (r *receiver) read(conn net.Conn, serial int) error {
-	reader := bufio.NewReaderSize(conn, 64<<10)
+// converse fails only if this node must stop. A fault of the peer just ends the connection.
+func (r *receiver) converse(conn net.Conn, serial int) error {
 	var hello greeting
 	_ = conn.SetReadDeadline(time.Now().Add(greetingTimeout)) // fails only when closed, as Read then does
-	if binary.Read(reader, binary.BigEndian, &hello) != nil {
+	if binary.Read(conn, binary.BigEndian, &hello) != nil {
 		return nil
 	}
 	_ = conn.SetReadDeadline(time.Time{})
-	if err := r.check(hello); err != nil {
-		return err
+	fault := r.check(hello)
+	if fault == nil {
+		switch same, err := r.peers.Roster.admit(hello); {
+		case err != nil:
+			return err
+		case same:
+			fault = r.read(conn, &r.sources[hello.From-1], serial)
+		default:
+			fault = fmt.Errorf("node %d has lost the data that it had", hello.From)
+		}
 	}
-	from := &r.sources[hello.From-1]
+	if fault != nil {
+		r.warnings.Warn().Err(fault).Stringer("from", conn.RemoteAddr()).Msg("dropped a connection")
+	}
+	return nil
+}
+
+// read delivers a connection's messages. It is no error for the connection to end.
+func (r *receiver) read(conn net.Conn, from *source, serial int) error {
 	r.adopt(from, conn, serial)
+	reader := bufio.NewReaderSize(conn, 64<<10)
 	var buffer []byte
 	for {
 		buffer = slices.Grow(buffer[:0], lengthBytes)[:lengthBytes]

@@ -18,18 +18,17 @@ const (
 // sender carries messages to one node. What may have reached a broken connection is never sent
 // again, so there are no duplicates.
 type sender struct {
-	address  string
-	greeting greeting
-	bell     Bell
-	conn     net.Conn
+	peers Peers
+	to    int
+	bell  Bell
+	conn  net.Conn
 
 	mu    sync.Mutex
 	queue []byte
 }
 
 func newSender(peers Peers, to int) *sender {
-	return &sender{address: peers.Addresses[to-1], bell: NewBell(),
-		greeting: greeting{fifoProtocol, peers.Cluster, uint32(peers.Node), uint32(to)}}
+	return &sender{peers: peers, to: to, bell: NewBell()}
 }
 
 // offer queues a copy of whole messages, or drops them if the queue is full.
@@ -78,7 +77,7 @@ func (s *sender) write(messages []byte) bool {
 
 func (s *sender) dial(ctx context.Context) bool {
 	dialer := net.Dialer{Timeout: dialTimeout, Control: limitUnacknowledged}
-	conn, err := dialer.DialContext(ctx, "tcp", s.address)
+	conn, err := dialer.DialContext(ctx, "tcp", s.peers.Addresses[s.to-1])
 	if err != nil {
 		return false
 	}
@@ -88,7 +87,9 @@ func (s *sender) dial(ctx context.Context) bool {
 		_, _ = io.Copy(io.Discard, conn)
 		conn.Close()
 	}()
-	if err := binary.Write(conn, binary.BigEndian, s.greeting); err != nil {
+	from, roster := s.peers.Node, s.peers.Roster
+	hello := greeting{fifoProtocol, s.peers.Cluster, uint32(from), uint32(s.to), roster.mark(from), roster.mark(s.to)}
+	if err := binary.Write(conn, binary.BigEndian, hello); err != nil {
 		conn.Close()
 		return false
 	}

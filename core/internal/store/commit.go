@@ -54,7 +54,7 @@ func (d *database) endEpoch() error {
 	if err := d.upkeep.write(func() error { return d.apply(d.pending) }); err != nil {
 		return err
 	}
-	if err := syncDir(d.dir); err != nil { // Badger does not sync the names of its new files
+	if err := SyncDir(d.dir); err != nil { // Badger does not sync the names of its new files
 		return err
 	}
 	d.pending = nil
@@ -81,7 +81,7 @@ func (d *database) recover() error {
 		return err
 	}
 	d.pending.set(formatKey, []byte(format))
-	if err := syncDir(d.dir); err != nil {
+	if err := SyncDir(d.dir); err != nil {
 		return err
 	}
 	return d.checkpoint()

@@ -60,7 +60,7 @@ func takeSteps(c *cells) error {
 
 func TestAKillKeepsEveryCommitAndNoPartOfAnother(t *testing.T) {
 	r, dir, want := rand.New(rand.NewPCG(1, 0)), t.TempDir(), initial
-	for range 12 {
+	for range scaled(12) {
 		left := 1 + r.IntN(60)
 		// Killed twice, so that one recovery starts from another.
 		killAt(t, "steps", dir, func(string) bool { return true })
@@ -108,16 +108,16 @@ func purge(c *cells) error {
 }
 
 func TestAKillInTheMiddleOfAHugeStepLeavesAllOfIt(t *testing.T) {
-	dir := t.TempDir()
+	dir, keys := t.TempDir(), scaled(200_000)
 	c := mustOpen(t, dir)
-	fill(t, c, 200_000)
+	fill(t, c, keys)
 	must(t, c.Close())
 
 	killAt(t, "purge", dir, nil)
 
 	torn := &database{dir: dir, log: &badgerLog{}}
 	must(t, torn.openBadger())
-	if found, err := torn.getStored("d/p12\x00" + doomedKey(199_999)); found == nil {
+	if found, err := torn.getStored("d/p12\x00" + doomedKey(keys-1)); found == nil {
 		t.Errorf("the kill came too late to show anything: %v", err)
 	}
 	must(t, torn.badger.Close())

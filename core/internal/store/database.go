@@ -54,7 +54,7 @@ func (d *database) openBadger() (err error) {
 	if err := os.MkdirAll(d.dir, 0o700); err != nil {
 		return err
 	}
-	if err := errors.Join(syncDir(filepath.Dir(d.dir)), checkRoom(d.dir, 0)); err != nil {
+	if err := errors.Join(SyncDir(filepath.Dir(d.dir)), checkRoom(d.dir, 0)); err != nil {
 		return err
 	}
 	settings := badger.DefaultOptions(d.dir).WithLogger(d.log).WithSyncWrites(true).
@@ -72,7 +72,8 @@ func (d *database) openBadger() (err error) {
 	return err
 }
 
-func syncDir(path string) error {
+// SyncDir makes the names in a folder durable.
+func SyncDir(path string) error {
 	dir, err := os.Open(path)
 	if err != nil {
 		return err

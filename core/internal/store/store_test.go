@@ -41,6 +41,14 @@ func must(t testing.TB, err error) {
 	}
 }
 
+// scaled makes a short run do a third of the work.
+func scaled(count int) int {
+	if testing.Short() {
+		return count / 3
+	}
+	return count
+}
+
 func wantError(t *testing.T, err error, want string) {
 	t.Helper()
 	if err == nil || !strings.Contains(err.Error(), want) {
@@ -121,7 +129,7 @@ func (s state) sample(seed uint64) value.Value {
 }
 
 func TestCellsMatchValuesInMemoryThroughCommitsAndReopening(t *testing.T) {
-	for seed := range uint64(6) {
+	for seed := range uint64(scaled(6)) {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			r, dir := rand.New(rand.NewPCG(seed, 0)), t.TempDir()
 			c, want, committed := mustOpen(t, dir), initial, initial
