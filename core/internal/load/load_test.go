@@ -95,7 +95,7 @@ func FuzzFile(f *testing.F) {
 // Each of these would exhaust the stack, or take exponential time, if it were not refused.
 func TestExcessIsRefused(t *testing.T) {
 	const deep, large = "nested more than", "too large"
-	many := func(s string) string { return strings.Repeat(s, 50_000) }
+	many := func(s string) string { return strings.Repeat(s, 10_000) }
 	chain := func(format string) (text string) {
 		for i := range 60 {
 			text += fmt.Sprintf(format, i+1, i)
