@@ -94,7 +94,7 @@ func (l *lowering) initialValues() {
 		if !v.Indexed {
 			self = nil
 		}
-		define(v.Decl, self, as.initialSet(v, sets))
+		define(v.Decl, self, as.initialSet(v, owner, sets))
 	})
 	if as, self := l.enter(nil); l.Stack != nil {
 		define(l.Stack, self, tla.Call(as.span, tla.SetOf, tla.Call(l.span, tla.Tuple)))
@@ -106,7 +106,8 @@ func (l *lowering) initialValues() {
 }
 
 // initialSet returns what v's initialiser can give, over all initial values of the variables that it uses.
-func (v *view) initialSet(variable *flow.Var, sets map[*tla.Variable]*tla.Def) tla.Expr {
+// Those that restart with the same process are instead read primed, so that they agree with it.
+func (v *view) initialSet(variable *flow.Var, owner *flow.Process, sets map[*tla.Variable]*tla.Def) tla.Expr {
 	span := variable.Init.Extent()
 	var used []*tla.Variable
 	values := map[*tla.Variable]*tla.Bound{}
@@ -114,6 +115,13 @@ func (v *view) initialSet(variable *flow.Var, sets map[*tla.Variable]*tla.Def) t
 		current, ok := e.(*tla.Current)
 		if !ok || sets[current.Var] == nil {
 			return nil
+		}
+		if restartsWith(owner, current.Var) {
+			var next tla.Expr = tla.Call(current.Span, tla.Prime, tla.Call(current.Span, current.Var))
+			for _, index := range v.path(current.Span, current.Var) {
+				next = tla.Call(current.Span, tla.Index, next, index)
+			}
+			return next
 		}
 		if values[current.Var] == nil {
 			used, values[current.Var] = append(used, current.Var), &tla.Bound{Span: span, Name: current.Var.Name}
@@ -127,4 +135,10 @@ func (v *view) initialSet(variable *flow.Var, sets map[*tla.Variable]*tla.Def) t
 		set = tla.Call(span, tla.Union, bind(span, tla.Image, values[u], v.apply(sets[u]), set))
 	}
 	return flow.BeforeStep(set)
+}
+
+// restartsWith reports whether v is a local or a value argument of p, which may be nil.
+func restartsWith(p *flow.Process, v *tla.Variable) bool {
+	return p != nil && slices.ContainsFunc(p.Vars, func(own *flow.Var) bool { return own.Decl == v }) &&
+		!slices.ContainsFunc(p.Refs, func(ref *flow.Ref) bool { return ref.Var.Decl == v })
 }
