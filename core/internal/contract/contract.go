@@ -91,9 +91,12 @@ func (r *reader) version() int {
 func (r *reader) types() map[string]string {
 	types := map[string]string{}
 	body := r.definition("Types", 0)
+	if empty, ok := body.(*tla.Apply); ok && empty.Op == tla.Tuple && len(empty.Args) == 0 {
+		return types
+	}
 	record, ok := body.(*tla.Record)
 	if !ok || record.Set {
-		r.expect(body, `a record such as [index |-> "integer"]`)
+		r.expect(body, `a record such as [index |-> "integer"], or <<>>`)
 		return types
 	}
 	for _, field := range record.Fields {

@@ -179,6 +179,9 @@ func equality(a code, equal bool, b code) code {
 
 // membership avoids making the set where it can. That matters most for the domain of a stored map.
 func (f *function) membership(x, set tla.Expr) code {
+	if filter, ok := set.(*tla.Binder); ok && f.endless(filter) {
+		return code{text: call("rt.In", f.value(x), f.where(filter).text), typ: boolType}
+	}
 	helper, rest := "rt.In", []tla.Expr{set}
 	if e, ok := set.(*tla.Apply); ok && e.Op == tla.Domain {
 		helper, rest = "rt.InDomain", e.Args

@@ -149,7 +149,7 @@ func (f *function) body(def *tla.Def) string {
 func (f *function) recursion(def *tla.Def) string {
 	defer f.locals.scope()()
 	binder := def.Body.(*tla.Binder)
-	domain, bounded := f.rangeOf(binder)
+	domain, bounded := rangeOf(binder, f.value)
 	if !bounded {
 		return f.refuse(def.Pos(), "a function without a domain").text
 	}

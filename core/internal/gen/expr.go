@@ -173,8 +173,16 @@ func (f *function) update(base string, update tla.Update) string {
 }
 
 func (f *function) binder(e *tla.Binder) code {
-	set, ok := f.rangeOf(e)
-	if !ok {
+	// A set that is tested later must not depend on variables, which will have changed.
+	if f.instance == nil && f.endless(e) {
+		return f.where(e)
+	}
+	set, ok := rangeOf(e, f.listed)
+	switch {
+	case !ok && e.Kind == tla.Choose:
+		return f.refuse(e.Pos(), "a CHOOSE without a set to range over; "+
+			"a definition that only needs a value of its own can be { model-value = true } under [constants]")
+	case !ok:
 		return f.refuse(e.Pos(), "a name that is bound without a set to range over")
 	}
 	over := func(helper string, body, result goType) code {
@@ -192,33 +200,22 @@ func (f *function) binder(e *tla.Binder) code {
 	case tla.Function:
 		return over("rt.Tabulate", valueType, valueType)
 	}
-	// A set that is tested later must not depend on variables, which will have changed.
-	if f.instance == nil && mayBeInfinite(e.Bindings[0].Set, f.laziness) {
-		return over("rt.Where", boolType, valueType)
-	}
 	return over("rt.Filter", boolType, valueType)
 }
 
-func mayBeInfinite(set tla.Expr, l *laziness) (infinite bool) {
-	tla.Walk(set, func(n tla.Node) bool {
-		if e, ok := n.(*tla.Apply); ok {
-			def := l.definition(e.Op)
-			infinite = infinite || e.Op == tla.Nat || e.Op == tla.Integers || e.Op == tla.Strings || e.Op == tla.Seq ||
-				def != nil && !def.Recursive && mayBeInfinite(def.Body, l)
-		}
-		return !infinite
-	})
-	return infinite
+// where writes a filter as a set that is tested for members, and never listed.
+func (f *function) where(e *tla.Binder) code {
+	return valueCode(call("rt.Where", f.value(e.Bindings[0].Set), f.overElement(e, boolType, "")))
 }
 
 // rangeOf returns the set of all that a binder binds, which is a product if it has several bindings.
-func (f *function) rangeOf(e *tla.Binder) (set string, bounded bool) {
+func rangeOf(e *tla.Binder, write func(tla.Expr) string) (set string, bounded bool) {
 	var sets []string
 	for _, binding := range e.Bindings {
 		if binding.Set == nil {
 			return "", false
 		}
-		sets = append(sets, f.value(binding.Set))
+		sets = append(sets, write(binding.Set))
 	}
 	if len(sets) == 1 {
 		return sets[0], true

@@ -35,6 +35,9 @@ func (g *generator) newInstance(wired *wiring.Instance) *instance {
 		for _, step := range procedure.Steps {
 			i.procedure[step] = procedure
 		}
+		if lacksReturn(procedure) {
+			g.mistakes.Add(procedure.Pos(), "cannot compile %s, which ends without a return", procedure.Source)
+		}
 	}
 	for _, ref := range wired.Refs {
 		i.handles[ref.Target] = i.members.fresh(ref.Name)
@@ -47,6 +50,27 @@ func (g *generator) newInstance(wired *wiring.Instance) *instance {
 		i.labels[step] = g.top.fresh(lowerFirst(wired.Source) + capital(step.Source))
 	}
 	return i
+}
+
+// lacksReturn holds of a procedure whose only way out is to run off its end.
+func lacksReturn(procedure *flow.Procedure) bool {
+	var returns, runsOff, endless bool
+	for _, step := range procedure.Steps {
+		tla.WalkAll(step.Body, func(n tla.Node) bool {
+			switch n := n.(type) {
+			case *tla.If:
+				endless = endless || isTrue(n.Cond)
+			case *flow.Return:
+				returns = true
+			case *flow.Call:
+				returns, runsOff = returns || n.Resume == nil, runsOff || n.Resume == flow.Error
+			case *flow.Goto:
+				runsOff = runsOff || n.To == flow.Error
+			}
+			return true
+		})
+	}
+	return runsOff && !returns && !endless
 }
 
 func (i *instance) newFunction() *function {
@@ -89,10 +113,10 @@ func (i *instance) constructor() string {
 	t.line("func %s(sp *spec, node *rt.Node, self rt.Value) {\np := &%s{sp: sp, self: self}", i.start, i.typeName)
 	locals := i.Locals()
 	for _, v := range locals {
-		if initial := f.value(v.Init); v.In {
-			t.line("p.%s = rt.AnyOf(%s)", i.fields[v.Decl], initial)
+		if v.In {
+			t.line("p.%s = rt.AnyOf(%s)", i.fields[v.Decl], f.listed(v.Init))
 		} else {
-			t.line("p.%s = %s", i.fields[v.Decl], initial)
+			t.line("p.%s = %s", i.fields[v.Decl], f.value(v.Init))
 		}
 	}
 	for _, v := range i.vars[len(locals):] {

@@ -173,7 +173,7 @@ func (w *stepWriter) inScope(body []tla.Stmt) (string, bool) {
 
 func (w *stepWriter) with(stmt *tla.With) (string, bool) {
 	if stmt.In {
-		return w.binding(stmt.Name, stmt.Name.Name, call("s.Pick", w.value(stmt.Value)), stmt.Body)
+		return w.binding(stmt.Name, stmt.Name.Name, call("s.Pick", w.listed(stmt.Value)), stmt.Body)
 	}
 	// The value is written last, so that a name that only it uses is not counted as used if it is dropped.
 	typ := w.storedType(stmt.Value)

@@ -36,6 +36,27 @@ func (w *wirer) constants() {
 	for _, name := range sortedKeys(w.Manifest.Constants) {
 		w.define(name, w.constant(name), "constants", name)
 	}
+	for name := range w.Constants {
+		if tla.Arity(name) == 0 && w.dependsOn(name, name, map[tla.Decl]bool{}) {
+			w.mistakes.Add(w.Manifest.Pos("constants", name.String()), "the value of %s depends on %[1]s itself", name)
+		}
+	}
+}
+
+// dependsOn reports whether the production value of name is made from wanted.
+func (w *wirer) dependsOn(name, wanted tla.Decl, seen map[tla.Decl]bool) bool {
+	constant, given := w.Constants[name]
+	body := constant.Expr
+	if def, ok := name.(*tla.Def); ok && !given {
+		body = def.Body
+	} else if constant.Def != nil {
+		body = constant.Def.Body
+	}
+	if seen[name] {
+		return false
+	}
+	seen[name] = true
+	return tla.Uses(body, func(used tla.Decl) bool { return used == wanted || w.dependsOn(used, wanted, seen) })
 }
 
 func (w *wirer) constant(name string) Constant {

@@ -65,6 +65,7 @@ func Load(dir string) (*Module, error) {
 	w.Program = w.Spec.Algorithm.Program
 	w.constants()
 	w.instances()
+	w.checkNothingHidden()
 	return w.Module, w.mistakes.Err()
 }
 
@@ -127,6 +128,7 @@ func (w *wirer) instance(process *flow.Process, settings manifest.Instance) {
 			}
 		}
 	}
+	w.checkAccesses(instance)
 	for _, v := range instance.Locals() {
 		reportable = append(reportable, v.Source)
 	}
@@ -158,16 +160,21 @@ func (w *wirer) expr(text string, bound []*tla.Bound, keys ...string) tla.Expr {
 	return e
 }
 
-// Hash identifies all that the module is built from, wherever its folder is.
-func (m *Module) Hash() string {
+// files returns all that the module is built from.
+func (m *Module) files() []source.File {
 	files := append([]source.File{m.Manifest.File}, m.Spec.Files...)
 	for _, r := range m.Resources {
 		if r.Contract != nil {
 			files = append(files, r.Contract.Spec.Files...)
 		}
 	}
+	return files
+}
+
+// Hash identifies all that the module is built from, wherever its folder is.
+func (m *Module) Hash() string {
 	hash := sha256.New()
-	for _, file := range files {
+	for _, file := range m.files() {
 		fmt.Fprintf(hash, "%d:%s", len(file.Text), file.Text)
 	}
 	return fmt.Sprintf("%x", hash.Sum(nil))

@@ -19,6 +19,8 @@ Odd(n) == n # 0 /\ Even(n - 1)
 fibonacci[n \in Nat] == IF n < 2 THEN n ELSE fibonacci[n - 1] + fibonacci[n - 2]
 choose[n \in 0..9, k \in 0..9] == IF k = 0 \/ k >= n THEN 1 ELSE choose[n - 1, k - 1] + choose[n - 1, k]
 Positive == {n \in Int : n > 0}
+Digits == {n \in -9..9 : n \in Nat}
+Above(bound) == {n \in Digits : n > bound}
 
 \* Names that mean something in Go.
 func(range, len) == LET nil == range + len rt == nil * 2 sp == rt IN <<nil, rt, sp>>
@@ -70,6 +72,8 @@ laziness:
     print <<Unless(truth, 1, 1 \div (i - 3)), LET bad == list[i + 1] IN IF truth THEN 2 ELSE bad>>;
     print [list EXCEPT ![9] = list[9]];
     with (bad = list[i + 1], early = i) { i := i + 1; if (truth) { print early } else { print bad } };
+capture:
+    with (kept = Above(j - 7)) { j := j + 1; print <<kept, j \in {n \in Nat : n > i}>> };
 values:
     print <<SUBSET {1, i}, UNION {set, {i}}, {1, 2} \X {"a"}, [{1, 2} -> {i}], [a : {1, 2}], Permutations({1, i})>>;
     print <<{p + q : <<p, q>> \in set \X {10}}, {<<p, q>> \in set \X set : p > q}, CHOOSE s \in SUBSET set : Cardinality(s) = 2>>;
