@@ -2,6 +2,8 @@ package main
 
 import (
 	"os"
+	"os/exec"
+	"path/filepath"
 	"regexp"
 	"testing"
 	"testing/fstest"
@@ -12,6 +14,17 @@ import (
 func TestBuild(t *testing.T) { runScripts(t, "build") }
 
 func TestCheckModule(t *testing.T) { runScripts(t, "module") }
+
+func TestAFailedBuildOutsideAGoModuleSaysWhatItCouldNotUse(t *testing.T) {
+	dir := tourWithDrawnExpressions(t, 0)
+	if err := os.WriteFile(filepath.Join(dir, "page.go"), []byte("package tour\nimport _ \"example.com/page\"\n"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	said, err := exec.CommandContext(t.Context(), "mpcal-link", "build", dir).CombinedOutput()
+	if wanted := regexp.MustCompile(`(?s)page.go:2:.*Go module that requires.*go.mod file not found`); err == nil || !wanted.Match(said) {
+		t.Errorf("build ended with %v, and said:\n%s", err, said)
+	}
+}
 
 var fileInManual = regexp.MustCompile("(?s)`(greeter/\\S+)`:\n\n```\\w+\n(.*?)```")
 

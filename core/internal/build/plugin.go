@@ -44,12 +44,19 @@ func (g *Generated) Plugin(ctx context.Context, output string, ownSource fs.FS) 
 	}
 	defer os.RemoveAll(scratch)
 	b := &builder{ctx: ctx, dir: dir, overlay: map[string]string{}}
-	if listed, err := b.run("list", gen.Runtime, "."); err == nil {
+	listed, listErr := b.run("list", gen.Runtime, ".")
+	if listErr == nil {
 		b.importPath = listed[strings.LastIndex(listed, "\n")+1:]
-	} else if err := b.moveInto(ownSource); err != nil {
+		return b.compile(scratch, output)
+	}
+	if err := b.moveInto(ownSource); err != nil {
 		return err
 	}
-	return b.compile(scratch, output)
+	if err := b.compile(scratch, output); err != nil {
+		return fmt.Errorf("%w\nOnly the .go files of %s were built, with the packages that mpcal-link uses. For other packages or "+
+			"embedded files, put it in a tidy Go module that requires %s. In that folder, %w", err, dir, ownModule, listErr)
+	}
+	return nil
 }
 
 type builder struct {
