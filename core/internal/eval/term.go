@@ -183,6 +183,13 @@ func (p *Program) node(op tla.Builtin, pos source.Pos, args ...*Term) *Term {
 		t.cost += arg.cost
 		t.free, t.pending = min(t.free, arg.free), min(t.pending, arg.pending)
 	}
+	for i, arg := range args {
+		// What does not depend on the names around it need not be evaluated again for each of their values.
+		if t.free != closed && arg.free == closed && arg.Level() == tla.StateLevel && arg.cost >= worthKeeping && !arg.has(huge) {
+			hoisted := *arg
+			hoisted.shared, args[i] = true, &hoisted
+		}
+	}
 	switch op {
 	case tla.Seq, tla.PowerSet, tla.FunctionSet:
 		t.traits |= huge
