@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"time"
 
@@ -69,6 +70,8 @@ func (n *Node) loop(ctx context.Context) error {
 		case <-n.plug.Drained():
 		case <-alarm.C:
 		}
+		// Whoever woke the loop has had it run next. Others that are ready to run may have input for the same batch.
+		runtime.Gosched()
 		if err := n.takeInput(arrived, events); err != nil {
 			return err
 		}

@@ -47,7 +47,11 @@ func openJournal(path string, epoch uint64) (*journal, batch, error) {
 		return nil, nil, err
 	}
 	if epoch == 0 {
-		_, err = file.Write(make([]byte, journalBytes))
+		// Page by page, or the kernel caches it as one huge page, all of which each sync then looks at.
+		page := make([]byte, os.Getpagesize())
+		for written := 0; written < journalBytes && err == nil; written += len(page) {
+			_, err = file.Write(page)
+		}
 		if err = errors.Join(err, file.Sync()); err != nil {
 			return nil, nil, errors.Join(err, file.Close())
 		}
