@@ -15,32 +15,64 @@ type accesses struct {
 	*wirer
 	instance *Instance
 	aliases  map[tla.Decl]tla.Expr // with (name = e)
-	ranging  map[tla.Decl]bool     // names that a quantifier or the like takes through a set
+	varying  map[tla.Decl]bool     // names that are assigned, read from a resource or taken from a set
 }
 
 func (w *wirer) checkAccesses(instance *Instance) {
-	a := &accesses{wirer: w, instance: instance, aliases: map[tla.Decl]tla.Expr{}, ranging: map[tla.Decl]bool{}}
+	a := &accesses{wirer: w, instance: instance, aliases: map[tla.Decl]tla.Expr{}, varying: map[tla.Decl]bool{}}
 	steps := slices.Clone(instance.Steps)
 	for _, procedure := range instance.Procedures {
 		steps = append(steps, procedure.Steps...)
 	}
-	for _, step := range steps {
-		tla.WalkAll(step.Body, a.visit)
+	for _, pass := range []func(tla.Node) bool{a.noteNames, a.check} {
+		for _, step := range steps {
+			tla.WalkAll(step.Body, pass)
+		}
 	}
 }
 
-func (a *accesses) visit(n tla.Node) bool {
+func (a *accesses) noteNames(n tla.Node) bool {
 	switch n := n.(type) {
 	case *tla.With:
-		if !n.In {
+		if a.varying[n.Name] = n.In; !n.In {
 			a.aliases[n.Name] = n.Value
 		}
 	case *tla.Binder:
-		for _, binding := range n.Bindings {
-			for _, name := range binding.Names {
-				a.ranging[name] = true
-			}
+		noteBound(n, a.varying)
+	case *tla.Assign:
+		for _, target := range n.Targets {
+			a.varying[target.Var] = true
 		}
+	case *flow.Read:
+		a.varying[n.Result] = true
+	}
+	return true
+}
+
+func noteBound(binder *tla.Binder, names map[tla.Decl]bool) {
+	for _, binding := range binder.Bindings {
+		for _, name := range binding.Names {
+			names[name] = true
+		}
+	}
+}
+
+// varies reports whether e may differ from one step of a process to another.
+func (a *accesses) varies(e tla.Expr) (found bool) {
+	own := map[tla.Decl]bool{}
+	tla.Walk(e, func(n tla.Node) bool {
+		if binder, ok := n.(*tla.Binder); ok {
+			noteBound(binder, own)
+		}
+		name := tla.NameOf(n)
+		found = found || a.varying[name] && !own[name] || a.aliases[name] != nil && a.varies(a.aliases[name])
+		return !found
+	})
+	return found
+}
+
+func (a *accesses) check(n tla.Node) bool {
+	switch n := n.(type) {
 	case *flow.Access:
 		a.mustBeOwn(n.Pos(), n.Ref, n.Index)
 	case *flow.Read:
@@ -71,8 +103,8 @@ func (a *accesses) mustBeOwn(pos source.Pos, ref *flow.Ref, index []tla.Expr) {
 		return
 	}
 	switch name := tla.NameOf(a.meaning(index[0])); {
-	case a.ranging[name]:
-		a.mistakes.Add(pos, "%s is a %s, so a process reaches only its own node's part, and %s ranges over a set", ref.Name, r.Kind, name)
+	case a.varies(index[0]):
+		a.mistakes.Add(pos, "%s is a %s, so a process reaches only its own node's part, and this index may vary", ref.Name, r.Kind)
 	case name == a.Program.Self && a.instance.Self != nil && tla.NameOf(a.instance.Self) != a.Node:
 		a.mistakes.Add(pos, "%s is a %s, so its index is the number of the node, but self is %s (%s)",
 			ref.Name, r.Kind, a.instance.Settings.Self, a.instance.Self.Pos())
