@@ -104,7 +104,8 @@ func (r *renamer) sumOfParts(v value.Value) []uint64 {
 	sums, keys := r.scratch[r.depth][:len(r.group)], r.scratch[r.depth][len(r.group):]
 	clear(r.scratch[r.depth])
 	r.depth++
-	domain, parts := value.Value{}, []value.Value(nil)
+	var domain value.Value
+	var parts []value.Value
 	if v.Kind() == value.KindSet {
 		parts = value.Elements(v)
 	} else {
