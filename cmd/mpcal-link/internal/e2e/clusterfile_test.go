@@ -37,6 +37,7 @@ func TestClusterFileServesOnceAMajorityRuns(t *testing.T) {
 }
 
 func TestRollingRestartLosesNothing(t *testing.T) {
+	t.Parallel()
 	heavy(t)
 	f := newFleet(t, 3)
 	f.start(0, 1, 2)
@@ -56,6 +57,7 @@ func TestRollingRestartLosesNothing(t *testing.T) {
 }
 
 func TestNodeThatMissedMuchCatchesUp(t *testing.T) {
+	t.Parallel()
 	heavy(t)
 	// More entries than raft's window, and more bytes than that or the link's queue.
 	const small, large = 300, 36

@@ -20,6 +20,7 @@ import (
 var seed = flag.Uint64("seed", 1, "of the random requests that are compared with etcd")
 
 func TestRandomRequestsGetEtcdsResponses(t *testing.T) {
+	t.Parallel()
 	// One node, as the members of an etcd 3.4 cluster come to differ under these requests.
 	etcd, err := launch.StartEtcd(t.Context(), installed(t, "etcd"), t.TempDir(), 1)
 	check(t, err)

@@ -89,6 +89,7 @@ func TestAcknowledgedWritesSurviveKillingEveryProcess(t *testing.T) {
 }
 
 func TestMinorityAnswersOnlySerializableReads(t *testing.T) {
+	t.Parallel()
 	heavy(t)
 	c := compose(t, 3)
 	leader := c.leader()

@@ -10,6 +10,7 @@ import (
 )
 
 func TestHistoriesAreLinearizable(t *testing.T) {
+	t.Parallel()
 	for _, scenario := range []struct {
 		name  string
 		heavy bool
@@ -24,6 +25,7 @@ func TestHistoriesAreLinearizable(t *testing.T) {
 		{"plugins frozen", true, freezePlugins},
 	} {
 		t.Run(scenario.name, func(t *testing.T) {
+			t.Parallel()
 			if scenario.heavy {
 				heavy(t)
 			}

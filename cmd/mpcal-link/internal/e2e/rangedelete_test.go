@@ -13,6 +13,7 @@ import (
 )
 
 func TestKilledRangeDeleteIsAllOrNothing(t *testing.T) {
+	t.Parallel()
 	heavy(t)
 	const keys = 200_000
 	f := newFleet(t, 3)
