@@ -32,6 +32,9 @@ func New(dir string, cfg *config.Config, searchPath []string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	if m.Spec.Name == "System" || m.Spec.Name == "Models" {
+		return nil, source.Errorf(m.Manifest.Pos("spec"), "a module's check has a %s.tla of its own, so the spec needs another name", m.Spec.Name)
+	}
 	world, err := describe(m)
 	if err != nil {
 		return nil, err
@@ -82,6 +85,9 @@ func (model *Model) configure(cfg config.Config, m *wiring.Module, world *system
 	cfg.Invariants = slices.Clone(cfg.Invariants)
 	if len(world.Logs) > 0 {
 		cfg.Invariants = append(cfg.Invariants, *name("LogsAreSequences"))
+	}
+	if m.Program.Stack != nil {
+		cfg.Invariants = append(cfg.Invariants, *name("ProceduresReturn"))
 	}
 	if len(world.Maps) > 0 {
 		cfg.Invariants = append(cfg.Invariants, *name("MapKeysAreStrings"))
