@@ -9,6 +9,9 @@ import (
 	"runtime"
 )
 
+// OneThread is the entry of an environment that has a Go program run one goroutine at a time.
+const OneThread = "GOMAXPROCS=1"
+
 // Tie calls start, which must start cmd, on a thread that lasts until release is called.
 // Call release once the child has been waited for, or if start fails.
 func Tie(cmd *exec.Cmd, start func() error) (release func(), err error) {
@@ -17,6 +20,7 @@ func Tie(cmd *exec.Cmd, start func() error) (release func(), err error) {
 	go func() {
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
+		defer lendTimerSlack(cmd)()
 		started <- start()
 		<-released
 	}()

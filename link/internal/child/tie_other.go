@@ -2,6 +2,11 @@
 
 package child
 
-import "syscall"
+import (
+	"os/exec"
+	"syscall"
+)
 
 func dieWithParent() *syscall.SysProcAttr { return &syscall.SysProcAttr{} }
+
+func lendTimerSlack(*exec.Cmd) (restore func()) { return func() {} }

@@ -13,7 +13,6 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"runtime"
 	"strconv"
 	"syscall"
 	"time"
@@ -46,17 +45,12 @@ const startedMark = "started\n"
 
 // Main is the whole life of a host process. It ends with ctx, or when standard input does.
 func Main(ctx context.Context) error {
-	// Relaying is a chain of short goroutines. On one thread each hands over to the next without waking another.
-	runtime.GOMAXPROCS(1)
-
 	var config Config
 	if err := json.NewDecoder(os.Stdin).Decode(&config); err != nil || config.Node == 0 {
 		return fmt.Errorf("a node's host is started by compose, which did not configure this one")
 	}
 	// Plugins inherit this. With more threads than cores between them, they mostly wake threads to look for work.
-	if os.Getenv("GOMAXPROCS") == "" {
-		os.Setenv("GOMAXPROCS", strconv.Itoa(config.Cores))
-	}
+	os.Setenv("GOMAXPROCS", strconv.Itoa(config.Cores))
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	go func() {

@@ -40,6 +40,8 @@ func (p Process) Keep(ctx context.Context) error {
 
 func (p Process) live(ctx context.Context, log zerolog.Logger) (child.Outcome, error) {
 	cmd := exec.CommandContext(ctx, p.Command[0], p.Command[1:]...)
+	// Relaying is a chain of short goroutines. On one thread each hands over to the next without waking another.
+	cmd.Env = append(os.Environ(), child.OneThread)
 	for _, key := range p.Config.Keys.All {
 		cmd.ExtraFiles = append(cmd.ExtraFiles, p.Sockets[key])
 	}
