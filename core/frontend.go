@@ -23,7 +23,7 @@ func (c *Clients) inner() *driver.Clients { return driver.Unwrap((*driver.Handle
 func (c *Clients) Listener() net.Listener { return c.inner().Host.Listener(c.inner().Listener) }
 
 // Ready declares that the front end has started. Its probe shows whether requests are being served:
-// it should make one, and wait for the reply until its context ends.
+// it should make one, and wait for the reply until its context ends. With a nil probe, having started counts as serving.
 func (c *Clients) Ready(probe func(context.Context) error) {
 	select {
 	case c.inner().Started <- probe:

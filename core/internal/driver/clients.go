@@ -41,7 +41,9 @@ func (n *Node) announce(ctx context.Context) error {
 	for _, front := range n.fronts {
 		select {
 		case probe := <-front.Started:
-			probes = append(probes, probe)
+			if probe != nil {
+				probes = append(probes, probe)
+			}
 		case <-ctx.Done():
 			return nil
 		}

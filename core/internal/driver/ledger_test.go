@@ -28,6 +28,7 @@ var ledger = Program{
 		{Name: "ringing", Kind: stock.SharedVariable},
 		{Name: "alarm", Kind: stock.Timer, Period: time.Hour},
 		{Name: "clients", Kind: stock.ClientRequests, Listener: "desk", Frontend: serveDesk},
+		{Name: "visitors", Kind: stock.ClientRequests, Listener: "lobby", Frontend: serveLobby},
 		{Name: "port", Kind: stock.Port, Provides: true, Contract: resource.Contract{Name: "Ledger", Version: 1,
 			Events: append(integerEvents(false, "Add", "Note", "Recall", "Wake", "Fail"), integerEvents(true, "Length", "Noted", "Rang")...)}},
 	},
@@ -52,6 +53,13 @@ func serveDesk(ctx context.Context, handle *Handle) error {
 	}
 	<-ctx.Done()
 	return ctx.Err()
+}
+
+// serveLobby has no probe.
+func serveLobby(ctx context.Context, handle *Handle) error {
+	Unwrap(handle).Started <- nil
+	<-ctx.Done()
+	return nil
 }
 
 func noteText(n int64) string { return fmt.Sprint("the note is ", n) }

@@ -68,7 +68,9 @@ func Compare(a, b Value) int {
 	case x.kind < KindSet:
 		return strings.Compare(x.text, y.text)
 	}
-	x, y = x.listed(), y.listed()
+	if x.view != nil || y.view != nil {
+		x, y = x.listed(), y.listed()
+	}
 	if order := cmp.Compare(x.items.len(), y.items.len()); order != 0 {
 		return order
 	}
@@ -79,7 +81,19 @@ func Compare(a, b Value) int {
 			}
 		}
 	}
-	return slices.CompareFunc(x.items.slice(), y.items.slice(), Compare)
+	return compareItems(x.items.slice(), y.items.slice())
+}
+
+// compareItems orders two lists of one length.
+func compareItems(xs, ys []Value) int {
+	for i, x := range xs {
+		if x != ys[i] {
+			if order := Compare(x, ys[i]); order != 0 {
+				return order
+			}
+		}
+	}
+	return 0
 }
 
 // Hash returns a hash that is the same in every run.

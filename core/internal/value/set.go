@@ -73,6 +73,33 @@ func In(x, set Value) bool {
 	return found
 }
 
+// TupleIn is In(Tuple(items...), set). It does not keep items, and seldom builds the tuple.
+func TupleIn(items []Value, set Value) bool {
+	if set.lazy() != nil {
+		return In(Tuple(slices.Clone(items)...), set)
+	}
+	for lo, hi := 0, set.o.items.len(); lo < hi; {
+		mid := int(uint(lo+hi) >> 1)
+		x, order := set.o.items.at(mid), 0
+		if x.o.kind == KindFunction && x.o.domain == nil && x.o.view == nil {
+			if order = x.o.items.len() - len(items); order == 0 {
+				order = compareItems(x.o.items.slice(), items)
+			}
+		} else {
+			order = Compare(x, Tuple(slices.Clone(items)...))
+		}
+		switch {
+		case order == 0:
+			return true
+		case order < 0:
+			lo = mid + 1
+		default:
+			hi = mid
+		}
+	}
+	return false
+}
+
 // Cardinality returns the size of a finite set.
 func Cardinality(set Value) int64 {
 	if lazy := set.lazy(); lazy != nil {
