@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"slices"
+
 	"github.com/mpcal-link/mpcal-link/core/internal/source"
 	"github.com/mpcal-link/mpcal-link/core/internal/tla"
 	"github.com/mpcal-link/mpcal-link/core/internal/value"
@@ -98,6 +100,10 @@ func (p *Program) relation(op tla.Builtin, pos source.Pos, left, right *Term) *T
 // index is f[key]. Like TLC, it evaluates a function's body only at the key.
 func (p *Program) index(pos source.Pos, f, key *Term) *Term {
 	made := f.inner()
+	if i := key.value; made.op == tla.Tuple && key.op == opConst && i.Kind() == value.KindInt && !p.options.Plain &&
+		1 <= i.Int() && i.Int() <= int64(len(made.args)) && !slices.ContainsFunc(made.args, (*Term).mayFail) {
+		return made.args[i.Int()-1]
+	}
 	if made.op == opLet && made.args[0].inner().op == opFunction {
 		return p.within(made, p.index(pos, made.args[0], key))
 	}

@@ -213,15 +213,21 @@ func failing(message string) valueFn {
 func (c *compiler) onStack(terms []*Term, op func(...value.Value) value.Value) valueFn {
 	args := c.values(terms)
 	return func(m *Machine) value.Value {
-		base := len(m.stack)
-		for _, arg := range args {
-			v := arg(m)
-			m.stack = append(m.stack, v)
-		}
+		base := m.push(args)
 		result := op(m.stack[base:]...)
 		m.stack = m.stack[:base]
 		return result
 	}
+}
+
+// push evaluates onto the stack, and returns where the values start.
+func (m *Machine) push(fns []valueFn) int {
+	base := len(m.stack)
+	for _, f := range fns {
+		v := f(m)
+		m.stack = append(m.stack, v)
+	}
+	return base
 }
 
 func (c *compiler) updates(terms []*Term) []*update {

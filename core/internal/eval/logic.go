@@ -48,9 +48,10 @@ func (c *compiler) logic(t *Term) testFn {
 		return not(c.equal(t))
 	case tla.Less, tla.LessEq, tla.Greater, tla.GreaterEq:
 		return comparison(t.op, c.value(t.args[0]), c.value(t.args[1]))
-	case tla.In, tla.NotIn:
-		x, member, want := c.value(t.args[0]), c.member(t.args[1]), t.op == tla.In
-		return func(m *Machine) bool { return member(m, x(m)) == want }
+	case tla.In:
+		return c.in(t.args[0], t.args[1])
+	case tla.NotIn:
+		return not(c.in(t.args[0], t.args[1]))
 	case tla.SubsetEq:
 		return c.subset(t)
 	case opForall, opExists:

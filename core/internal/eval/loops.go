@@ -2,6 +2,7 @@ package eval
 
 import (
 	"math"
+	"slices"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/tla"
 	"github.com/mpcal-link/mpcal-link/core/internal/value"
@@ -65,6 +66,26 @@ func (m *Machine) search(set value.Value, p *pattern, body func(*Machine) bool, 
 	return value.Value{}
 }
 
+// filter gathers on the stack, so that it allocates once, and not at all if it keeps everything or nothing.
+func (m *Machine) filter(set value.Value, p *pattern, keep testFn) value.Value {
+	base, all := len(m.stack), true
+	for x := range value.All(m.visiting(set)) {
+		if p.bind(m, x); keep(m) {
+			m.stack = append(m.stack, x)
+		} else {
+			all = false
+		}
+	}
+	kept := m.stack[base:]
+	switch m.stack = m.stack[:base]; {
+	case all:
+		return set
+	case len(kept) == 0:
+		return value.EmptySet
+	}
+	return value.SortedSet(slices.Clone(kept))
+}
+
 // image compiles the value of args[1] for each element of args[0], and returns that set too.
 func (c *compiler) image(t *Term) func(*Machine) (value.Value, []value.Value) {
 	set, pattern, body := c.value(t.args[0]), t.pattern, c.value(t.args[1])
@@ -114,10 +135,7 @@ func (c *compiler) comprehension(t *Term) valueFn {
 		}
 	case opFilter:
 		return func(m *Machine) value.Value {
-			return value.Filter(m.visiting(over(m)), func(x value.Value) bool {
-				pattern.bind(m, x)
-				return body(m)
-			})
+			return m.filter(over(m), pattern, body)
 		}
 	case tla.SelectSeq:
 		return func(m *Machine) value.Value {

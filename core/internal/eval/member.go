@@ -8,6 +8,22 @@ import (
 // memberFn tests whether a value is in a set.
 type memberFn func(*Machine, value.Value) bool
 
+// in compiles x \in S. A tuple is sought without being built, since that is how relations are used.
+func (c *compiler) in(element, set *Term) testFn {
+	if element.op == tla.Tuple && (set.trivial() || set.op == tla.Index) && !set.has(sieved) {
+		items, among := c.values(element.args), c.value(set)
+		return func(m *Machine) bool {
+			base := m.push(items)
+			set := among(m)
+			found := value.TupleIn(m.stack[base:], set)
+			m.stack = m.stack[:base]
+			return found
+		}
+	}
+	x, member := c.value(element), c.member(set)
+	return func(m *Machine) bool { return member(m, x(m)) }
+}
+
 // member compiles membership. It builds no more of the set than it must, so the set may be infinite.
 func (c *compiler) member(t *Term) memberFn {
 	if t.has(sieved) || !c.kept(t) || t.op == opFilter && t.call == nil {

@@ -173,6 +173,9 @@ func (t *Term) trivial() bool {
 	return false
 }
 
+// mayFail is false only of terms that always have a value.
+func (t *Term) mayFail() bool { return t.op != opConst && t.op != opLocal && t.op != opVar }
+
 // node starts a term, with what it inherits from its parts.
 func (p *Program) node(op tla.Builtin, pos source.Pos, args ...*Term) *Term {
 	p.terms++

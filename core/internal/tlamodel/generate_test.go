@@ -31,7 +31,7 @@ var grammar = map[string]struct {
 		"(@Bool => @Bool)", "(~@Bool)", "(\\A $Node \\in @Nodes : @Bool+Node)", "(\\E $Node \\in Nodes : @Bool+Node)",
 		"(@Nodes \\subseteq @Nodes)", "(@Map = @Map)", "(@Int \\in @Sieve)", "(@Map \\in [Nodes -> 0..1])",
 		"(<<@Map, {@Int}>> \\in [Nodes -> @Sieve] \\X SUBSET @Sieve)", "([n |-> @Seq] \\in [n : Seq(@Sieve)])",
-		"(@Int \\in @Int..@Int)", "Busy", "(@Record \\in [n : {0, 1}, at : @Nodes])", "(h = @Map)",
+		"(@Int \\in @Int..@Int)", "(LET $Set == {@Seq, <<x, y>>} IN <<@Int, @Int>> \\in &Set)", "Busy", "(@Record \\in [n : {0, 1}, at : @Nodes])", "(h = @Map)",
 	}},
 	"Sieve": {1, []string{
 		"{$Int \\in Nat : &Int # x}", "{$Int \\in Nat : @Bool+Int}", "(IF @Bool THEN @Sieve ELSE {1})", "(LET $Int == @Int IN @Sieve+Int)",
@@ -49,6 +49,7 @@ var grammar = map[string]struct {
 	"Map": {1, []string{
 		"f", "g[@Node]", "[$Node \\in Nodes |-> @Int+Node]", "[@Map EXCEPT ![@Node] = @Int]", "[f EXCEPT ![@Node] = (@ + 1) % 3]",
 		"[$Node \\in Nodes |-> IF @Bool+Node THEN f[&Node] ELSE @Int+Node]", "(IF @Bool THEN f ELSE @Map)", "(h @@ @Map)",
+		"[$Node \\in Nodes |-> IF @Bool+Node THEN f[&Node] ELSE f[@Node]]",
 	}},
 	"Record": {1, []string{"r", "[n |-> @Int, at |-> @Node]", "[@Record EXCEPT !.n = @Int]"}},
 
@@ -184,7 +185,12 @@ func (g *generator) actionSpec() string {
 	for _, name := range []string{"P", "Q", "R"} {
 		text += name + "(self) == " + g.action(g.Perm(len(variables)), bound{"Node": {"self"}}, 2) + "\n"
 	}
-	text += `Next == \E self \in Nodes : P(self) \/ Q(self) \/ (` + g.fill(`@Bool /\ R(self) /\ @Later`, bound{}, 2) + ")\n"
+	text += g.fill(`Same(e) == e' = e
+Next == \E self \in Nodes :
+    \/ P(self)
+    \/ Q(self) /\ (Same(<<f[self], g[self]>>) \/ @Bool)
+    \/ @Bool /\ R(self) /\ @Later
+`, bound{"Node": {"self"}}, 2)
 	return text + g.fill(rest, bound{}, 4)
 }
 

@@ -17,6 +17,8 @@ ASSUME Cardinality([1..3 -> BOOLEAN]) = 8 /\ [{} -> {}] = {<<>>} /\ [{1} -> {}] 
 ASSUME [k : 1..2, v : {"x"}] = {[k |-> 1, v |-> "x"], [v |-> "x", k |-> 2]}
 ASSUME (CHOOSE x \in {3, 1, 2} : x > 1) = 2 /\ (CHOOSE s \in SUBSET (1..3) : 3 \in s) = {3}
 ASSUME \A <<x, y>> \in {<<1, 2>>, <<3, 4>>}, z \in {1} : x + z = y
+Pairs == {<<1, 2>>, <<2, 1>>, <<1>>, <<1, 2, 3>>, [k |-> 1, v |-> 2], a}
+ASSUME {<<x, y>> \in (1..3) \X (1..3) : <<x, y>> \in Pairs} = {<<1, 2>>, <<2, 1>>}
 ASSUME IsFiniteSet(1..3) /\ ~IsFiniteSet(Nat)
 
 \* Membership lists nothing.
