@@ -95,6 +95,23 @@ func TestDescribedSetsListWhatTheyContainInOrder(t *testing.T) {
 	}
 }
 
+func TestTupleInAgreesWithIn(t *testing.T) {
+	seeded(t, 20, func(t *testing.T, r *rand.Rand) {
+		var pool []Value
+		for range 60 {
+			pool = append(pool, randomPlain(r, 2).build(r), Tuple(randomPlain(r, 0).build(r), randomPlain(r, 1).build(r)))
+		}
+		listed := SetOf(slices.Clone(pool[:60])...)
+		for _, set := range []Value{listed, Where(listed, func(Value) bool { return true })} {
+			for _, x := range pool {
+				if IsSequence(x) && TupleIn(Items(x), set) != In(x, set) {
+					t.Fatalf("it is wrong about %s", x)
+				}
+			}
+		}
+	})
+}
+
 func TestInfiniteSetsAnswerMembership(t *testing.T) {
 	for _, c := range []struct{ set, in, out Value }{
 		{Nat, Int(0), Int(-1)},
