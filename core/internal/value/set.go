@@ -80,7 +80,8 @@ func TupleIn(items []Value, set Value) bool {
 	}
 	for lo, hi := 0, set.o.items.len(); lo < hi; {
 		mid := int(uint(lo+hi) >> 1)
-		x, order := set.o.items.at(mid), 0
+		x := set.o.items.at(mid)
+		var order int
 		if x.o.kind == KindFunction && x.o.domain == nil && x.o.view == nil {
 			if order = x.o.items.len() - len(items); order == 0 {
 				order = compareItems(x.o.items.slice(), items)
