@@ -21,9 +21,10 @@ type Code struct {
 	memoBytes              atomic.Int64
 	memoBudget, smallTable int64
 
-	moves    map[*Term]*moves // by origin
-	labels   []*Label
-	branches map[tla.Branch]*reach
+	typeTests int
+	moves     map[*Term]*moves // by origin
+	labels    []*Label
+	branches  map[tla.Branch]*reach
 }
 
 // NewCode starts code for a layout, which is nil if nothing that it runs mentions a variable.

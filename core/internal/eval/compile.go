@@ -40,6 +40,9 @@ func (c *compiler) kept(t *Term) bool {
 	if c.traced || c.code.program.options.Plain || t.free != closed || t.op == opConst || t.op == opFail {
 		return false
 	}
+	if _, quick := c.slotType(t); quick {
+		return false
+	}
 	return t.constant() || t.shared && t.cost >= worthKeeping && !t.has(readsWork)
 }
 

@@ -49,7 +49,11 @@ func (c *compiler) logic(t *Term) testFn {
 	case tla.Less, tla.LessEq, tla.Greater, tla.GreaterEq:
 		return comparison(t.op, c.value(t.args[0]), c.value(t.args[1]))
 	case tla.In:
-		return c.in(t.args[0], t.args[1])
+		general := c.in(t.args[0], t.args[1])
+		if set, found := c.slotType(t); found {
+			return c.typed(c.root(t.args[0].slot), set, general)
+		}
+		return general
 	case tla.NotIn:
 		return not(c.in(t.args[0], t.args[1]))
 	case tla.SubsetEq:

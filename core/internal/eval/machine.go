@@ -58,8 +58,9 @@ type Machine struct {
 	draws    uint64
 	settling int // how many constant definitions are being evaluated for good
 
-	keyer keyer
-	moves []foundMoves
+	keyer   keyer
+	members []members // by type test
+	moves   []foundMoves
 
 	trace   []*Term // kept only by traced code
 	tracing bool
@@ -72,7 +73,8 @@ func (c *Code) NewMachine() *Machine {
 		code: c, width: width, ids: make([]uint32, 2*width), assembled: make([]assembled, c.layout.parts),
 		noted: make([]uint64, 8*width), stored: make([]uint64, 8*width),
 		results: map[*function]*results{}, faults: map[int]fault{}, moves: make([]foundMoves, len(c.moves)),
-		epoch: 1, nextEpoch: 2, clock: 2, fuel: math.MaxInt64,
+		members: make([]members, c.typeTests),
+		epoch:   1, nextEpoch: 2, clock: 2, fuel: math.MaxInt64,
 	}
 	m.grow()
 	return m

@@ -92,6 +92,7 @@ type Term struct {
 	shared   bool                    // it has a name, so its value is worth remembering
 	origin   *Term                   // the term that it is a renamed copy of, or itself
 	instance func(value.Value) *Term // a quantifier's or a function's body for one element
+	unfolded *Term                   // for a constant, the [S -> T] that it was folded from
 	unrolled []*Term
 	split    []Alternative
 }
@@ -280,7 +281,11 @@ func (p *Program) fold(t *Term) *Term {
 	if v.Absent() {
 		return t
 	}
-	return p.literal(t.pos, v)
+	folded := p.literal(t.pos, v)
+	if t.op == tla.FunctionSet {
+		folded.unfolded = t
+	}
+	return folded
 }
 
 // truth returns the value of a term that has been folded to a Boolean.

@@ -32,6 +32,7 @@ var grammar = map[string]struct {
 		"(@Nodes \\subseteq @Nodes)", "(@Map = @Map)", "(@Int \\in @Sieve)", "(@Map \\in [Nodes -> 0..1])",
 		"(<<@Map, {@Int}>> \\in [Nodes -> @Sieve] \\X SUBSET @Sieve)", "([n |-> @Seq] \\in [n : Seq(@Sieve)])",
 		"(@Int \\in @Int..@Int)", "(LET $Set == {@Seq, <<x, y>>} IN <<@Int, @Int>> \\in &Set)", "Busy", "(@Record \\in [n : {0, 1}, at : @Nodes])", "(h = @Map)",
+		"(h \\in [Nodes -> 0..1])", "(f \\in [Nodes -> {0, 2}])", "(g \\in [Nodes -> [Nodes -> 1..2]])",
 	}},
 	"Sieve": {1, []string{
 		"{$Int \\in Nat : &Int # x}", "{$Int \\in Nat : @Bool+Int}", "(IF @Bool THEN @Sieve ELSE {1})", "(LET $Int == @Int IN @Sieve+Int)",
@@ -155,7 +156,7 @@ Busy == FALSE
 `
 	properties = `
 Grows(e) == e' > e
-Inv1 == @Bool
+Inv1 == (h \in [Nodes -> 0..1]) = @Bool
 Inv2 == \A $Node \in Nodes : @Bool+Node => @Bool+Node
 Inv3 == ENABLED (Next /\ @Later)
 Inv4 == ENABLED <<Next>>_<<x, f>>
