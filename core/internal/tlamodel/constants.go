@@ -5,6 +5,7 @@ import (
 
 	"github.com/mpcal-link/mpcal-link/core/internal/config"
 	"github.com/mpcal-link/mpcal-link/core/internal/eval"
+	"github.com/mpcal-link/mpcal-link/core/internal/resolve"
 	"github.com/mpcal-link/mpcal-link/core/internal/source"
 	"github.com/mpcal-link/mpcal-link/core/internal/tla"
 	"github.com/mpcal-link/mpcal-link/core/internal/value"
@@ -55,7 +56,12 @@ func (b *builder) targets(given config.Constant) (targets []eval.Overridden) {
 		case *tla.Variable:
 			b.errors.Add(name.Pos, "%s is a variable, so the configuration cannot give it a value", name.Text)
 		case tla.Builtin:
-			targets = append(targets, eval.Overridden{Decl: decl, Module: given.Module})
+			// Nat <- [Naturals]X names where Nat is defined, so it holds wherever Nat is used.
+			within := given.Module
+			if _, native, _ := resolve.Standard(within); native {
+				within = ""
+			}
+			targets = append(targets, eval.Overridden{Decl: decl, Module: within})
 		default:
 			targets = append(targets, eval.Overridden{Decl: decl})
 		}
