@@ -12,6 +12,8 @@ import (
 
 	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
 	clientv3 "go.etcd.io/etcd/client/v3"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/mpcal-link/mpcal-link/cmd/mpcal-link/internal/launch"
@@ -42,6 +44,9 @@ func TestRandomRequestsGetEtcdsResponses(t *testing.T) {
 		}
 		request := g.op(0)
 		want, wantErr := send(bounded(t), theirs, request, &g.revision)
+		if status.Code(wantErr) == codes.Unavailable {
+			t.Fatalf("seed %d, request %d: etcd failed on %v: %v", *seed, i, request, wantErr)
+		}
 		got, gotErr := send(bounded(t), ours, request, new(int64))
 		if fmt.Sprint(gotErr) != fmt.Sprint(wantErr) || !proto.Equal(got, want) {
 			t.Fatalf("seed %d, request %d: %v\n got: %v %v\netcd: %v %v\netcd now holds: %v", *seed, i, request,

@@ -19,6 +19,8 @@ var (
 type generator struct {
 	*rand.Rand
 	revision int64 // the store's
+	// A transaction has either deletes without an end or puts that need their key: etcd 3.4 panics on both.
+	openDeletes bool
 }
 
 func (g generator) oneIn(n int) bool { return g.IntN(n) == 0 }
@@ -61,6 +63,9 @@ func (g generator) filter() int64 {
 }
 
 func (g generator) op(depth int) *pb.RequestOp {
+	if depth == 0 {
+		g.openDeletes = g.oneIn(2)
+	}
 	switch n := g.IntN(20); {
 	case n < 6-depth && depth < 3:
 		return &pb.RequestOp{Request: &pb.RequestOp_RequestTxn{RequestTxn: g.txn(depth)}}
@@ -70,6 +75,9 @@ func (g generator) op(depth int) *pb.RequestOp {
 		return &pb.RequestOp{Request: &pb.RequestOp_RequestPut{RequestPut: g.put(depth)}}
 	}
 	key, end := g.bounds(0.7)
+	if depth > 0 && !g.openDeletes && string(end) == "\x00" {
+		end = []byte("\xff")
+	}
 	request := &pb.DeleteRangeRequest{Key: key, RangeEnd: end, PrevKv: g.oneIn(2)}
 	return &pb.RequestOp{Request: &pb.RequestOp_RequestDeleteRange{RequestDeleteRange: request}}
 }
@@ -102,6 +110,9 @@ func (g generator) read(depth int) *pb.RangeRequest {
 
 func (g generator) put(depth int) *pb.PutRequest {
 	r := &pb.PutRequest{Key: g.key(), PrevKv: g.oneIn(2), IgnoreValue: g.oneIn(12), IgnoreLease: g.oneIn(20)}
+	if depth > 0 && g.openDeletes {
+		r.IgnoreValue, r.IgnoreLease = false, false
+	}
 	if !r.IgnoreValue || g.oneIn(5) {
 		r.Value = g.value()
 	}
