@@ -45,6 +45,12 @@ type Worker interface {
 	Key(s State) ([]uint32, error)
 }
 
+// Forgetter is a Model that holds memory for each state that it has made, which a long simulation must give back.
+type Forgetter interface {
+	// Forget leaves only the states in keep valid. No worker is running.
+	Forget(keep []State)
+}
+
 // Observer is a Worker whose expressions can ask about the search. A Plan with Levels or Postconditions needs one.
 type Observer interface {
 	// SetLevel gives the level of the s of the calls that follow. An initial state's is 1, and before that it is 0.

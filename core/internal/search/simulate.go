@@ -60,6 +60,9 @@ func (r *run) simulate(s Simulation) Result {
 			return Result{Finding: *found}
 		}
 		done += len(tallies)
+		if model, ok := r.model.(Forgetter); ok {
+			model.Forget(starts)
+		}
 	}
 	message := fmt.Sprintf("no violation in %d random behaviours of up to %d states; a simulation cannot show that there is none", s.Runs, s.Depth)
 	return Result{Finding: Finding{Verdict: Incomplete, Message: message}, Simulated: true}
