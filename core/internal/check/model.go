@@ -214,6 +214,8 @@ func describe(result *report.Result, j job, found search.Result) {
 		problem = "this assumption is false"
 		if found.Afterwards {
 			problem = "postcondition " + found.Property + " is false"
+		} else if found.Unwitnessed {
+			problem = found.Property + " should be possible, but is never true"
 		} else if found.Property != "" {
 			problem = "assumption " + found.Property + " is false"
 		}

@@ -19,7 +19,7 @@ type Config struct {
 
 	Specification, Init, Next, View, Symmetry, Alias *Name // nil if not given
 
-	Invariants, Properties, Constraints, ActionConstraints, Postconditions []Name
+	Invariants, Properties, Constraints, ActionConstraints, Postconditions, Possible []Name
 
 	CheckDeadlock bool
 	Simulate      *Simulation // nil unless the model is marked as simulated

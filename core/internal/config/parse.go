@@ -12,6 +12,7 @@ var keywords = []string{
 	"CONSTANT", "CONSTANTS", "SPECIFICATION", "INIT", "NEXT", "VIEW", "SYMMETRY", "ALIAS", "CHECK_DEADLOCK",
 	"INVARIANT", "INVARIANTS", "PROPERTY", "PROPERTIES", "CONSTRAINT", "CONSTRAINTS",
 	"ACTION_CONSTRAINT", "ACTION_CONSTRAINTS", "POSTCONDITION", "POSTCONDITIONS",
+	"_POSSIBLE", "_PERIODIC", "_RL_REWARD",
 }
 
 const maxNesting = 100
@@ -125,6 +126,10 @@ func (p *parser) section() {
 		p.names(&c.ActionConstraints)
 	case "POSTCONDITION", "POSTCONDITIONS":
 		p.names(&c.Postconditions)
+	case "_POSSIBLE":
+		p.names(&c.Possible)
+	case "_PERIODIC", "_RL_REWARD":
+		fail(keyword.pos, "%s steers TLC's own search, and is not supported", keyword.text)
 	case "CHECK_DEADLOCK":
 		if c.CheckDeadlock = p.accept("TRUE"); !c.CheckDeadlock && !p.accept("FALSE") {
 			p.unexpected("TRUE or FALSE")

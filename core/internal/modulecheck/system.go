@@ -77,9 +77,10 @@ func describe(m *wiring.Module) (*system, error) {
 		case r.Survival == stock.Lazy:
 			s.Lazy = append(s.Lazy, s.held(r.Var, r.Owner))
 		}
-		if r.Kind == stock.DurableLog {
+		switch r.Kind {
+		case stock.DurableLog:
 			s.Logs = append(s.Logs, partOf(r.Var, r.Owner))
-		} else if r.Kind == stock.DurableMap || r.Kind == stock.LazyMap {
+		case stock.DurableMap, stock.LazyMap:
 			s.Maps = append(s.Maps, partOf(r.Var, r.Owner))
 		}
 	}

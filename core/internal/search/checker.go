@@ -15,6 +15,7 @@ type checker struct {
 	premiseMet map[Pred]bool
 	// The premises not yet seen to hold; once one has, it is evaluated no more.
 	statePremises, stepPremises []Pred
+	unwitnessed                 []Witness
 	cut                         bool // a constraint has excluded something
 }
 
@@ -24,6 +25,7 @@ func (r *run) newChecker() *checker {
 	return &checker{
 		Worker: r.model.NewWorker(), plan: r.plan, premiseMet: map[Pred]bool{},
 		statePremises: premises(r.plan.Invariants), stepPremises: premises(r.plan.Steps),
+		unwitnessed: slices.Clone(r.plan.Witnesses),
 	}
 }
 
@@ -86,6 +88,9 @@ func (c *checker) checkState(s State, initial bool) *Finding {
 		return found
 	}
 	c.statePremises = c.stillUnmet(c.statePremises, s, nil)
+	if found := c.witness(s, nil); found != nil {
+		return found
+	}
 	if initial {
 		return c.firstBroken(c.plan.Initially, Invariant, s, nil)
 	}
@@ -98,7 +103,7 @@ func (c *checker) checkStep(s, t State) *Finding {
 		return found
 	}
 	c.stepPremises = c.stillUnmet(c.stepPremises, s, t)
-	return nil
+	return c.witness(s, t)
 }
 
 // within reports whether the constraints admit the step from s to t, or the initial state t if s is nil.

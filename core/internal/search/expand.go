@@ -110,7 +110,7 @@ func (e *expander) expandOne(c *chunk, s State) *Finding {
 	for i, f := range e.fingerprints {
 		t := ids[i*width : (i+1)*width]
 		within, found := e.offer(c, s, t, candidate{fingerprint: f, parent: c.culprit, action: actions[i]})
-		if found == nil && len(e.plan.Steps) > 0 {
+		if found == nil && len(e.plan.Steps)+len(e.unwitnessed) > 0 {
 			found = e.checkStep(s, t)
 		}
 		if found != nil {

@@ -72,6 +72,8 @@ type Plan struct {
 	Invariants     []Check // state predicates
 	Steps          []Check // step predicates: the [A]_v of each action property
 
+	Witnesses []Witness
+
 	// A state or step that fails one of these is checked, but neither counted nor explored.
 	Constraints, StepConstraints []Pred
 

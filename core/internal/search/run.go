@@ -78,10 +78,11 @@ type Finding struct {
 type Result struct {
 	Finding
 	Figures
-	Simulated  bool          // every walk of a simulation was taken, and none failed
-	Afterwards bool          // the finding is about a postcondition
-	Abandoned  bool          // an evaluation ignored the end of the context, and is still running
-	Warnings   source.Errors // reasons to doubt a pass
+	Simulated   bool          // every walk of a simulation was taken, and none failed
+	Afterwards  bool          // the finding is about a postcondition
+	Unwitnessed bool          // the finding is about a witness
+	Abandoned   bool          // an evaluation ignored the end of the context, and is still running
+	Warnings    source.Errors // reasons to doubt a pass
 }
 
 // run is what an exhaustive search and a simulation share.
@@ -139,6 +140,11 @@ func (r *run) search() Result {
 		result = r.simulate(*r.options.Simulation)
 	} else {
 		result = r.exhaust()
+	}
+	if result.Verdict == OK {
+		if found := r.missingWitness(); found != nil {
+			return Result{Finding: *found, Unwitnessed: true}
+		}
 	}
 	if len(r.plan.Postconditions) > 0 && (result.Verdict == OK || result.Simulated) {
 		c := r.checkers[0]

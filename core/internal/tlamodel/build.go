@@ -68,6 +68,11 @@ func (b *builder) build() {
 			b.plan.Postconditions = append(b.plan.Postconditions, b.check(name, t, nil))
 		}
 	}
+	for _, name := range cfg.Possible {
+		if t := b.term(name, tla.ActionLevel, "a possibility"); t != nil {
+			b.plan.Witnesses = append(b.plan.Witnesses, search.Witness{Check: b.check(name, t, nil), Step: t.Level() == tla.ActionLevel})
+		}
+	}
 	if pos, used := b.program.LevelUse(); used {
 		if b.plan.Levels = true; len(b.plan.Liveness) > 0 {
 			b.errors.Add(pos, `TLCGet("level") cannot go with the temporal property %s: a state on a loop has no one level`, b.plan.Liveness[0].Name)

@@ -8,6 +8,8 @@ CONSTANTS Kinds,           \* of request: some of "put", "create", "delete", "ge
           MaxDuplicates,   \* commands that the provider decides again
           MayClose         \* whether a stream may close while its node runs
 
+Stock == INSTANCE StockBounds
+
 Key == "k"
 ValueOf(i) == SubSeq("abcdefgh", i, i)
 
@@ -64,6 +66,9 @@ ReplicasAgree ==
     \A a, b \in Nodes : applied[a] = applied[b] => data[a] = data[b] /\ revision[a] = revision[b] /\ latest[a] = latest[b]
 -----------------------------------------------------------------------------
 Symmetry == Permutations(Nodes)
+
+\* For _POSSIBLE: the bounds must leave room for it.
+AllAnswered == Cardinality(Answered) = Stock!MaxRequests
 
 Decided == {order_decided[i] : i \in DOMAIN order_decided}
 

@@ -10,6 +10,10 @@ CONSTANTS MaxTerm,        \* no server stands for a later one
           MaxProbing,     \* servers that look for pre-votes at one time
           MayClose        \* whether a stream may close while its node runs
 
+\* For _POSSIBLE: the bounds must leave room for what a model is about.
+AllDecided == Len(consumer_decided) = Cardinality(Commands) /\ \E n \in Nodes : commit[n] > 0
+LastTermCommits == \E n \in Nodes : TermAt(log[n], commit[n]) = MaxTerm
+
 Symmetry == Permutations(Nodes)
 
 RECURSIVE Total(_, _)

@@ -1,0 +1,36 @@
+package search
+
+import "slices"
+
+// Witness is a predicate that must hold somewhere in an exhaustive search.
+type Witness struct {
+	Check
+	Step bool // it is a predicate of steps, not of states
+}
+
+// witness drops the witnesses that hold of the step from s to t, or of the state s if t is nil.
+func (c *checker) witness(s, t State) *Finding {
+	for i, w := range slices.Backward(c.unwitnessed) {
+		if w.Step != (t != nil) {
+			continue
+		}
+		holds, err := c.evaluate(w.Pred, s, t)
+		if err != nil {
+			return failed(err)
+		}
+		if holds {
+			c.unwitnessed = slices.Delete(c.unwitnessed, i, i+1)
+		}
+	}
+	return nil
+}
+
+// missingWitness returns a finding for the first witness that no worker met.
+func (r *run) missingWitness() *Finding {
+	for _, w := range r.plan.Witnesses {
+		if !slices.ContainsFunc(r.checkers, func(c *checker) bool { return !slices.Contains(c.unwitnessed, w) }) {
+			return &Finding{Verdict: Assumption, Property: w.Name, Pos: w.Pos}
+		}
+	}
+	return nil
+}
