@@ -7,7 +7,7 @@ import rt "github.com/mpcal-link/mpcal-link/core/rtv1"
 // Module is the module raft, ready to run as a plugin.
 var Module = rt.NewModule(rt.Program{
 	Name:       "raft",
-	SourceHash: "1fed05a830e9c60f4a6e05877b8445b4eb8c23d0245dffb312001a9508dd444e",
+	SourceHash: "2e076b4db5d61987cf353f2f53c23766c0e7614ad91107f5d7e623bcf1d77423",
 	Constants: map[string]rt.Value{
 		"Batch":       rt.Int(64),
 		"BatchBytes":  rt.Int(1000000),
@@ -24,6 +24,134 @@ var Module = rt.NewModule(rt.Program{
 			{Name: "Accept", ByProvider: true, Args: []rt.Argument{{Name: "index", Type: "integer"}, {Name: "cmd", Type: "opaque"}}},
 			{Name: "Reached", ByProvider: true, Args: []rt.Argument{}},
 			{Name: "Restore", ByProvider: true, Args: []rt.Argument{{Name: "index", Type: "integer"}, {Name: "blob", Type: "blob"}}},
+		}, Files: map[string]string{
+			"TotalOrder.cfg": "" +
+				"\\* The bounds at which a link of this contract, and its fit to another, are checked.\n" +
+				"CONSTANTS\n" +
+				"    Nodes = {n1, n2}\n" +
+				"    Commands = {\"a\", \"b\"}\n" +
+				"    Blobs = {blob}\n" +
+				"CONSTRAINT Small\n",
+			"TotalOrder.tla": "" +
+				"----------------------------- MODULE TotalOrder -----------------------------\n" +
+				"(* Every node is handed the same commands in the same order, without gaps.  *)\n" +
+				"(* A proposal may be lost, or decided more than once. Indices count         *)\n" +
+				"(* commands, not a provider's log slots.                                    *)\n" +
+				"EXTENDS Integers, Sequences, FiniteSets\n" +
+				"\n" +
+				"CONSTANTS Nodes,\n" +
+				"          Commands,    \\* for a model of a provider: what its consumers may propose\n" +
+				"          Blobs        \\* likewise, what they may offer as checkpoints\n" +
+				"\n" +
+				"VARIABLES proposed,    \\* every command proposed so far\n" +
+				"          decided,     \\* the agreed order, as far as any node has been told\n" +
+				"          checkpoints, \\* <<index, blob>> pairs that consumers have offered\n" +
+				"          stream       \\* per node: open or not, last index handed over, pending barrier\n" +
+				"\n" +
+				"NoBarrier == -1\n" +
+				"Closed == [open |-> FALSE, cursor |-> 0, barrier |-> NoBarrier]\n" +
+				"\n" +
+				"Init == /\\ proposed = {}\n" +
+				"        /\\ decided = <<>>\n" +
+				"        /\\ checkpoints = {}\n" +
+				"        /\\ stream = [n \\in Nodes |-> Closed]\n" +
+				"\n" +
+				"Version == 1\n" +
+				"\n" +
+				"ConsumerEvents == {\"Resume\", \"Propose\", \"Barrier\", \"Checkpoint\"}\n" +
+				"ProviderEvents == {\"Accept\", \"Reached\", \"Restore\"}\n" +
+				"\n" +
+				"\\* By the name of an event's argument: its type on the wire, and the values that a model tries.\n" +
+				"Types == [index |-> \"integer\", cmd |-> \"opaque\", blob |-> \"blob\"]\n" +
+				"Domains == [index |-> 0..Len(decided) + 1,\n" +
+				"            cmd   |-> Commands \\cup proposed,\n" +
+				"            blob  |-> Blobs \\cup {c[2] : c \\in checkpoints}]\n" +
+				"\n" +
+				"\\* For TotalOrder.cfg.\n" +
+				"Small == Len(decided) <= 2 /\\ Cardinality(checkpoints) <= 1\n" +
+				"\n" +
+				"\\* Sent by the link when either end dies.\n" +
+				"Close(n) ==\n" +
+				"    /\\ stream' = [stream EXCEPT ![n] = Closed]\n" +
+				"    /\\ UNCHANGED <<proposed, decided, checkpoints>>\n" +
+				"\n" +
+				"\\* Opens a stream: the consumer holds everything up to index.\n" +
+				"Resume(n, index) ==\n" +
+				"    /\\ ~stream[n].open /\\ index \\in 0..Len(decided)\n" +
+				"    /\\ stream' = [stream EXCEPT ![n].open = TRUE, ![n].cursor = index]\n" +
+				"    /\\ UNCHANGED <<proposed, decided, checkpoints>>\n" +
+				"\n" +
+				"Propose(n, cmd) ==\n" +
+				"    /\\ stream[n].open\n" +
+				"    /\\ proposed' = proposed \\cup {cmd}\n" +
+				"    /\\ UNCHANGED <<decided, checkpoints, stream>>\n" +
+				"\n" +
+				"Accept(n, index, cmd) ==\n" +
+				"    /\\ stream[n].open /\\ index = stream[n].cursor + 1\n" +
+				"    /\\ IF index <= Len(decided)\n" +
+				"       THEN cmd = decided[index] /\\ UNCHANGED decided\n" +
+				"       ELSE cmd \\in proposed /\\ decided' = Append(decided, cmd)\n" +
+				"    /\\ stream' = [stream EXCEPT ![n].cursor = index]\n" +
+				"    /\\ UNCHANGED <<proposed, checkpoints>>\n" +
+				"\n" +
+				"\\* Asks to be told once this node has all that is decided now. Reads wait on it.\n" +
+				"Barrier(n) ==\n" +
+				"    /\\ stream[n].open /\\ stream[n].barrier = NoBarrier\n" +
+				"    /\\ stream' = [stream EXCEPT ![n].barrier = Len(decided)]\n" +
+				"    /\\ UNCHANGED <<proposed, decided, checkpoints>>\n" +
+				"\n" +
+				"Reached(n) ==\n" +
+				"    /\\ stream[n].open /\\ stream[n].barrier \\in 0..stream[n].cursor\n" +
+				"    /\\ stream' = [stream EXCEPT ![n].barrier = NoBarrier]\n" +
+				"    /\\ UNCHANGED <<proposed, decided, checkpoints>>\n" +
+				"\n" +
+				"\\* Lets the provider forget the commands up to index.\n" +
+				"Checkpoint(n, index, blob) ==\n" +
+				"    /\\ stream[n].open /\\ index \\in 0..stream[n].cursor\n" +
+				"    /\\ checkpoints' = checkpoints \\cup {<<index, blob>>}\n" +
+				"    /\\ UNCHANGED <<proposed, decided, stream>>\n" +
+				"\n" +
+				"\\* Skips a node ahead, to a state that some node offered.\n" +
+				"Restore(n, index, blob) ==\n" +
+				"    /\\ stream[n].open /\\ index > stream[n].cursor\n" +
+				"    /\\ <<index, blob>> \\in checkpoints\n" +
+				"    /\\ stream' = [stream EXCEPT ![n].cursor = index]\n" +
+				"    /\\ UNCHANGED <<proposed, decided, checkpoints>>\n" +
+				"-----------------------------------------------------------------------------\n" +
+				"IsDecided(cmd) == \\E i \\in DOMAIN decided : decided[i] = cmd\n" +
+				"QuorumOpen == 2 * Cardinality({n \\in Nodes : stream[n].open}) > Cardinality(Nodes)\n" +
+				"\n" +
+				"(* What a provider promises once faults stop. sending is the set of events  *)\n" +
+				"(* that are on their way. Proposing again changes no variable, so only      *)\n" +
+				"(* sending can tell a consumer that insists from one that has given up.     *)\n" +
+				"(* A model has finitely many commands, so these formulas say that each one  *)\n" +
+				"(* that is proposed again and again is decided, and is handed to everyone.  *)\n" +
+				"RepeatedIsDecided(sending) == <>[](\\A e \\in sending : e.event = \"Propose\" => IsDecided(e.cmd))\n" +
+				"BarriersAreReached == \\A n \\in Nodes : []<>(stream[n].barrier = NoBarrier)\n" +
+				"StreamsCatchUp == \\A n \\in Nodes : []<>(stream[n].open => stream[n].cursor = Len(decided))\n" +
+				"\n" +
+				"Progress(sending) == <>[]QuorumOpen => RepeatedIsDecided(sending) /\\ BarriersAreReached /\\ StreamsCatchUp\n" +
+				"\n" +
+				"\\* No model may hold back such an event for good, or a provider could keep Progress by doing nothing.\n" +
+				"Urgent(n, e) == e.event = \"Resume\" \\/ (e.event = \"Propose\" /\\ ~IsDecided(e.cmd))\n" +
+				"-----------------------------------------------------------------------------\n" +
+				"(* What one node can see of a stream. The host runs this on every link.     *)\n" +
+				"LocalInit == [open |-> FALSE, cursor |-> 0, barrier |-> FALSE]\n" +
+				"\n" +
+				"LocalAllows(s, e) ==\n" +
+				"    /\\ s.open = (e.event # \"Resume\")\n" +
+				"    /\\ e.event = \"Resume\" => e.index >= 0\n" +
+				"    /\\ e.event = \"Accept\" => e.index = s.cursor + 1\n" +
+				"    /\\ e.event = \"Barrier\" => ~s.barrier\n" +
+				"    /\\ e.event = \"Reached\" => s.barrier\n" +
+				"    /\\ e.event = \"Checkpoint\" => e.index \\in 0..s.cursor\n" +
+				"    /\\ e.event = \"Restore\" => e.index > s.cursor\n" +
+				"\n" +
+				"LocalNext(s, e) ==\n" +
+				"    CASE e.event \\in {\"Resume\", \"Accept\", \"Restore\"} -> [s EXCEPT !.open = TRUE, !.cursor = e.index]\n" +
+				"      [] e.event \\in {\"Barrier\", \"Reached\"} -> [s EXCEPT !.barrier = ~@]\n" +
+				"      [] OTHER -> s\n" +
+				"=============================================================================\n",
 		}}},
 		{Name: "electionTimer", Kind: "timer", Period: 400000000 /* 400ms */, Jitter: 300000000 /* 300ms */},
 		{Name: "heartbeat", Kind: "timer", Period: 100000000 /* 100ms */, Jitter: 0 /* 0s */},

@@ -7,8 +7,8 @@ import (
 	"io/fs"
 )
 
-//go:embed *.tla
+//go:embed *.tla *.cfg
 var files embed.FS
 
-// Files returns the contracts, each as Name.tla.
+// Files returns the contracts, each as Name.tla with the model of its own checks as Name.cfg.
 func Files() fs.FS { return files }

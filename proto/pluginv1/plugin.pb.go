@@ -67,7 +67,9 @@ type Description struct {
 	Ports      []*Port     `protobuf:"bytes,3,rep,name=ports,proto3" json:"ports,omitempty"`
 	Listeners  []*Listener `protobuf:"bytes,4,rep,name=listeners,proto3" json:"listeners,omitempty"`
 	// Each setting's name and default text.
-	Settings      map[string]string `protobuf:"bytes,5,rep,name=settings,proto3" json:"settings,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Settings map[string]string `protobuf:"bytes,5,rep,name=settings,proto3" json:"settings,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The module is hand-written, so no check can cover it.
+	TestedOnly    bool `protobuf:"varint,6,opt,name=tested_only,json=testedOnly,proto3" json:"tested_only,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -137,13 +139,23 @@ func (x *Description) GetSettings() map[string]string {
 	return nil
 }
 
-// Port is one end of a link. Two ports fit if one provides the contract and version that the other requires.
+func (x *Description) GetTestedOnly() bool {
+	if x != nil {
+		return x.TestedOnly
+	}
+	return false
+}
+
+// Port is one end of a link.
 type Port struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Contract      string                 `protobuf:"bytes,2,opt,name=contract,proto3" json:"contract,omitempty"`
-	Version       uint32                 `protobuf:"varint,3,opt,name=version,proto3" json:"version,omitempty"`
-	Provides      bool                   `protobuf:"varint,4,opt,name=provides,proto3" json:"provides,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Name     string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Contract string                 `protobuf:"bytes,2,opt,name=contract,proto3" json:"contract,omitempty"`
+	Version  uint32                 `protobuf:"varint,3,opt,name=version,proto3" json:"version,omitempty"`
+	Provides bool                   `protobuf:"varint,4,opt,name=provides,proto3" json:"provides,omitempty"`
+	// The contract's text by file name: CONTRACT.tla, the modules that it uses, and CONTRACT.cfg if there is one.
+	// If there are no files, the contract is the host's built-in one of that name and version.
+	Files         map[string]string `protobuf:"bytes,5,rep,name=files,proto3" json:"files,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -204,6 +216,13 @@ func (x *Port) GetProvides() bool {
 		return x.Provides
 	}
 	return false
+}
+
+func (x *Port) GetFiles() map[string]string {
+	if x != nil {
+		return x.Files
+	}
+	return nil
 }
 
 // Listener is a TCP socket that the host binds for the module.
@@ -585,8 +604,10 @@ type Start struct {
 	// The current stream number of each port, in the order of Description.ports.
 	Streams []uint64 `protobuf:"varint,5,rep,packed,name=streams,proto3" json:"streams,omitempty"`
 	// The inherited file descriptor of each listener, by name.
-	Descriptors   map[string]uint32 `protobuf:"bytes,6,rep,name=descriptors,proto3" json:"descriptors,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
-	Nodes         []*Addresses      `protobuf:"bytes,7,rep,name=nodes,proto3" json:"nodes,omitempty"`
+	Descriptors map[string]uint32 `protobuf:"bytes,6,rep,name=descriptors,proto3" json:"descriptors,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	Nodes       []*Addresses      `protobuf:"bytes,7,rep,name=nodes,proto3" json:"nodes,omitempty"`
+	// If set, a folder of the module's own on this node, in which it records its steps. It exists.
+	RecordDir     string `protobuf:"bytes,8,opt,name=record_dir,json=recordDir,proto3" json:"record_dir,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -668,6 +689,13 @@ func (x *Start) GetNodes() []*Addresses {
 		return x.Nodes
 	}
 	return nil
+}
+
+func (x *Start) GetRecordDir() string {
+	if x != nil {
+		return x.RecordDir
+	}
+	return ""
 }
 
 // Addresses says where one node listens: the module's own listeners, all client listeners, and "http".
@@ -1393,22 +1421,29 @@ var File_plugin_proto protoreflect.FileDescriptor
 const file_plugin_proto_rawDesc = "" +
 	"\n" +
 	"\fplugin.proto\x12\x13mpcallink.plugin.v1\"\x11\n" +
-	"\x0fDescribeRequest\"\xb9\x02\n" +
+	"\x0fDescribeRequest\"\xda\x02\n" +
 	"\vDescription\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1f\n" +
 	"\vsource_hash\x18\x02 \x01(\tR\n" +
 	"sourceHash\x12/\n" +
 	"\x05ports\x18\x03 \x03(\v2\x19.mpcallink.plugin.v1.PortR\x05ports\x12;\n" +
 	"\tlisteners\x18\x04 \x03(\v2\x1d.mpcallink.plugin.v1.ListenerR\tlisteners\x12J\n" +
-	"\bsettings\x18\x05 \x03(\v2..mpcallink.plugin.v1.Description.SettingsEntryR\bsettings\x1a;\n" +
+	"\bsettings\x18\x05 \x03(\v2..mpcallink.plugin.v1.Description.SettingsEntryR\bsettings\x12\x1f\n" +
+	"\vtested_only\x18\x06 \x01(\bR\n" +
+	"testedOnly\x1a;\n" +
 	"\rSettingsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"l\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xe2\x01\n" +
 	"\x04Port\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
 	"\bcontract\x18\x02 \x01(\tR\bcontract\x12\x18\n" +
 	"\aversion\x18\x03 \x01(\rR\aversion\x12\x1a\n" +
-	"\bprovides\x18\x04 \x01(\bR\bprovides\"J\n" +
+	"\bprovides\x18\x04 \x01(\bR\bprovides\x12:\n" +
+	"\x05files\x18\x05 \x03(\v2$.mpcallink.plugin.v1.Port.FilesEntryR\x05files\x1a8\n" +
+	"\n" +
+	"FilesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"J\n" +
 	"\bListener\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\aclients\x18\x02 \x01(\bR\aclients\x12\x10\n" +
@@ -1431,7 +1466,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\vPluginFrame\x125\n" +
 	"\aparcels\x18\x01 \x03(\v2\x1b.mpcallink.plugin.v1.ParcelR\aparcels\x123\n" +
 	"\x06report\x18\x02 \x01(\v2\x1b.mpcallink.plugin.v1.ReportR\x06report\x12\x14\n" +
-	"\x05ready\x18\x03 \x01(\bR\x05ready\"\xa9\x03\n" +
+	"\x05ready\x18\x03 \x01(\bR\x05ready\"\xc8\x03\n" +
 	"\x05Start\x12\x12\n" +
 	"\x04node\x18\x01 \x01(\rR\x04node\x12\x18\n" +
 	"\acluster\x18\x02 \x01(\x04R\acluster\x12\x10\n" +
@@ -1439,7 +1474,9 @@ const file_plugin_proto_rawDesc = "" +
 	"\bsettings\x18\x04 \x03(\v2(.mpcallink.plugin.v1.Start.SettingsEntryR\bsettings\x12\x18\n" +
 	"\astreams\x18\x05 \x03(\x04R\astreams\x12M\n" +
 	"\vdescriptors\x18\x06 \x03(\v2+.mpcallink.plugin.v1.Start.DescriptorsEntryR\vdescriptors\x124\n" +
-	"\x05nodes\x18\a \x03(\v2\x1e.mpcallink.plugin.v1.AddressesR\x05nodes\x1a;\n" +
+	"\x05nodes\x18\a \x03(\v2\x1e.mpcallink.plugin.v1.AddressesR\x05nodes\x12\x1d\n" +
+	"\n" +
+	"record_dir\x18\b \x01(\tR\trecordDir\x1a;\n" +
 	"\rSettingsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a>\n" +
@@ -1512,7 +1549,7 @@ func file_plugin_proto_rawDescGZIP() []byte {
 	return file_plugin_proto_rawDescData
 }
 
-var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
+var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
 var file_plugin_proto_goTypes = []any{
 	(*DescribeRequest)(nil), // 0: mpcallink.plugin.v1.DescribeRequest
 	(*Description)(nil),     // 1: mpcallink.plugin.v1.Description
@@ -1537,50 +1574,52 @@ var file_plugin_proto_goTypes = []any{
 	(*ChunkRequest)(nil),    // 20: mpcallink.plugin.v1.ChunkRequest
 	(*Chunk)(nil),           // 21: mpcallink.plugin.v1.Chunk
 	nil,                     // 22: mpcallink.plugin.v1.Description.SettingsEntry
-	nil,                     // 23: mpcallink.plugin.v1.CheckRequest.SettingsEntry
-	nil,                     // 24: mpcallink.plugin.v1.Start.SettingsEntry
-	nil,                     // 25: mpcallink.plugin.v1.Start.DescriptorsEntry
-	nil,                     // 26: mpcallink.plugin.v1.Addresses.ListenersEntry
-	nil,                     // 27: mpcallink.plugin.v1.Report.FieldsEntry
-	nil,                     // 28: mpcallink.plugin.v1.Reports.ModulesEntry
+	nil,                     // 23: mpcallink.plugin.v1.Port.FilesEntry
+	nil,                     // 24: mpcallink.plugin.v1.CheckRequest.SettingsEntry
+	nil,                     // 25: mpcallink.plugin.v1.Start.SettingsEntry
+	nil,                     // 26: mpcallink.plugin.v1.Start.DescriptorsEntry
+	nil,                     // 27: mpcallink.plugin.v1.Addresses.ListenersEntry
+	nil,                     // 28: mpcallink.plugin.v1.Report.FieldsEntry
+	nil,                     // 29: mpcallink.plugin.v1.Reports.ModulesEntry
 }
 var file_plugin_proto_depIdxs = []int32{
 	2,  // 0: mpcallink.plugin.v1.Description.ports:type_name -> mpcallink.plugin.v1.Port
 	3,  // 1: mpcallink.plugin.v1.Description.listeners:type_name -> mpcallink.plugin.v1.Listener
 	22, // 2: mpcallink.plugin.v1.Description.settings:type_name -> mpcallink.plugin.v1.Description.SettingsEntry
-	23, // 3: mpcallink.plugin.v1.CheckRequest.settings:type_name -> mpcallink.plugin.v1.CheckRequest.SettingsEntry
-	10, // 4: mpcallink.plugin.v1.HostFrame.start:type_name -> mpcallink.plugin.v1.Start
-	14, // 5: mpcallink.plugin.v1.HostFrame.parcels:type_name -> mpcallink.plugin.v1.Parcel
-	13, // 6: mpcallink.plugin.v1.HostFrame.reports:type_name -> mpcallink.plugin.v1.Reports
-	14, // 7: mpcallink.plugin.v1.PluginFrame.parcels:type_name -> mpcallink.plugin.v1.Parcel
-	12, // 8: mpcallink.plugin.v1.PluginFrame.report:type_name -> mpcallink.plugin.v1.Report
-	24, // 9: mpcallink.plugin.v1.Start.settings:type_name -> mpcallink.plugin.v1.Start.SettingsEntry
-	25, // 10: mpcallink.plugin.v1.Start.descriptors:type_name -> mpcallink.plugin.v1.Start.DescriptorsEntry
-	11, // 11: mpcallink.plugin.v1.Start.nodes:type_name -> mpcallink.plugin.v1.Addresses
-	26, // 12: mpcallink.plugin.v1.Addresses.listeners:type_name -> mpcallink.plugin.v1.Addresses.ListenersEntry
-	27, // 13: mpcallink.plugin.v1.Report.fields:type_name -> mpcallink.plugin.v1.Report.FieldsEntry
-	28, // 14: mpcallink.plugin.v1.Reports.modules:type_name -> mpcallink.plugin.v1.Reports.ModulesEntry
-	15, // 15: mpcallink.plugin.v1.Parcel.close:type_name -> mpcallink.plugin.v1.Close
-	20, // 16: mpcallink.plugin.v1.Parcel.chunk_request:type_name -> mpcallink.plugin.v1.ChunkRequest
-	21, // 17: mpcallink.plugin.v1.Parcel.chunk:type_name -> mpcallink.plugin.v1.Chunk
-	17, // 18: mpcallink.plugin.v1.Events.events:type_name -> mpcallink.plugin.v1.Event
-	18, // 19: mpcallink.plugin.v1.Event.arguments:type_name -> mpcallink.plugin.v1.Argument
-	19, // 20: mpcallink.plugin.v1.Argument.blob:type_name -> mpcallink.plugin.v1.Blob
-	19, // 21: mpcallink.plugin.v1.ChunkRequest.blob:type_name -> mpcallink.plugin.v1.Blob
-	12, // 22: mpcallink.plugin.v1.Reports.ModulesEntry.value:type_name -> mpcallink.plugin.v1.Report
-	0,  // 23: mpcallink.plugin.v1.Module.Describe:input_type -> mpcallink.plugin.v1.DescribeRequest
-	4,  // 24: mpcallink.plugin.v1.Module.Check:input_type -> mpcallink.plugin.v1.CheckRequest
-	8,  // 25: mpcallink.plugin.v1.Module.Run:input_type -> mpcallink.plugin.v1.HostFrame
-	6,  // 26: mpcallink.plugin.v1.Module.Probe:input_type -> mpcallink.plugin.v1.ProbeRequest
-	1,  // 27: mpcallink.plugin.v1.Module.Describe:output_type -> mpcallink.plugin.v1.Description
-	5,  // 28: mpcallink.plugin.v1.Module.Check:output_type -> mpcallink.plugin.v1.CheckResponse
-	9,  // 29: mpcallink.plugin.v1.Module.Run:output_type -> mpcallink.plugin.v1.PluginFrame
-	7,  // 30: mpcallink.plugin.v1.Module.Probe:output_type -> mpcallink.plugin.v1.ProbeResponse
-	27, // [27:31] is the sub-list for method output_type
-	23, // [23:27] is the sub-list for method input_type
-	23, // [23:23] is the sub-list for extension type_name
-	23, // [23:23] is the sub-list for extension extendee
-	0,  // [0:23] is the sub-list for field type_name
+	23, // 3: mpcallink.plugin.v1.Port.files:type_name -> mpcallink.plugin.v1.Port.FilesEntry
+	24, // 4: mpcallink.plugin.v1.CheckRequest.settings:type_name -> mpcallink.plugin.v1.CheckRequest.SettingsEntry
+	10, // 5: mpcallink.plugin.v1.HostFrame.start:type_name -> mpcallink.plugin.v1.Start
+	14, // 6: mpcallink.plugin.v1.HostFrame.parcels:type_name -> mpcallink.plugin.v1.Parcel
+	13, // 7: mpcallink.plugin.v1.HostFrame.reports:type_name -> mpcallink.plugin.v1.Reports
+	14, // 8: mpcallink.plugin.v1.PluginFrame.parcels:type_name -> mpcallink.plugin.v1.Parcel
+	12, // 9: mpcallink.plugin.v1.PluginFrame.report:type_name -> mpcallink.plugin.v1.Report
+	25, // 10: mpcallink.plugin.v1.Start.settings:type_name -> mpcallink.plugin.v1.Start.SettingsEntry
+	26, // 11: mpcallink.plugin.v1.Start.descriptors:type_name -> mpcallink.plugin.v1.Start.DescriptorsEntry
+	11, // 12: mpcallink.plugin.v1.Start.nodes:type_name -> mpcallink.plugin.v1.Addresses
+	27, // 13: mpcallink.plugin.v1.Addresses.listeners:type_name -> mpcallink.plugin.v1.Addresses.ListenersEntry
+	28, // 14: mpcallink.plugin.v1.Report.fields:type_name -> mpcallink.plugin.v1.Report.FieldsEntry
+	29, // 15: mpcallink.plugin.v1.Reports.modules:type_name -> mpcallink.plugin.v1.Reports.ModulesEntry
+	15, // 16: mpcallink.plugin.v1.Parcel.close:type_name -> mpcallink.plugin.v1.Close
+	20, // 17: mpcallink.plugin.v1.Parcel.chunk_request:type_name -> mpcallink.plugin.v1.ChunkRequest
+	21, // 18: mpcallink.plugin.v1.Parcel.chunk:type_name -> mpcallink.plugin.v1.Chunk
+	17, // 19: mpcallink.plugin.v1.Events.events:type_name -> mpcallink.plugin.v1.Event
+	18, // 20: mpcallink.plugin.v1.Event.arguments:type_name -> mpcallink.plugin.v1.Argument
+	19, // 21: mpcallink.plugin.v1.Argument.blob:type_name -> mpcallink.plugin.v1.Blob
+	19, // 22: mpcallink.plugin.v1.ChunkRequest.blob:type_name -> mpcallink.plugin.v1.Blob
+	12, // 23: mpcallink.plugin.v1.Reports.ModulesEntry.value:type_name -> mpcallink.plugin.v1.Report
+	0,  // 24: mpcallink.plugin.v1.Module.Describe:input_type -> mpcallink.plugin.v1.DescribeRequest
+	4,  // 25: mpcallink.plugin.v1.Module.Check:input_type -> mpcallink.plugin.v1.CheckRequest
+	8,  // 26: mpcallink.plugin.v1.Module.Run:input_type -> mpcallink.plugin.v1.HostFrame
+	6,  // 27: mpcallink.plugin.v1.Module.Probe:input_type -> mpcallink.plugin.v1.ProbeRequest
+	1,  // 28: mpcallink.plugin.v1.Module.Describe:output_type -> mpcallink.plugin.v1.Description
+	5,  // 29: mpcallink.plugin.v1.Module.Check:output_type -> mpcallink.plugin.v1.CheckResponse
+	9,  // 30: mpcallink.plugin.v1.Module.Run:output_type -> mpcallink.plugin.v1.PluginFrame
+	7,  // 31: mpcallink.plugin.v1.Module.Probe:output_type -> mpcallink.plugin.v1.ProbeResponse
+	28, // [28:32] is the sub-list for method output_type
+	24, // [24:28] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_plugin_proto_init() }
@@ -1607,7 +1646,7 @@ func file_plugin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_plugin_proto_rawDesc), len(file_plugin_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   29,
+			NumMessages:   30,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -1,10 +1,9 @@
 // Package contract reads the declarations that make a TLA+ module a contract: its version, who
-// sends each event, and the types of their arguments.
+// sends each event, the types of their arguments, what it promises in time, and what one node can see of it.
 package contract
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/mpcal-link/mpcal-link/core/internal/plug"
 	"github.com/mpcal-link/mpcal-link/core/internal/resource"
 	"github.com/mpcal-link/mpcal-link/core/internal/source"
-	"github.com/mpcal-link/mpcal-link/core/internal/stock"
 	"github.com/mpcal-link/mpcal-link/core/internal/tla"
 )
 
@@ -24,32 +22,37 @@ var argumentTypes = []string{"integer", "value", "opaque", "blob"}
 // Contract is a loaded contract.
 type Contract struct {
 	resource.Contract
-	Spec *load.Spec
+	Spec  *load.Spec
+	Model source.File // the configuration for the checks of a link; its Text is empty if there is none
+
+	// Each of these is nil if the contract does not declare it.
+	Progress, Urgent                  *tla.Def
+	LocalInit, LocalAllows, LocalNext *tla.Def
 }
 
-// Load reads the contract with a name, from dir or else from those that ship. Mistakes in the name are blamed on pos.
-func Load(dir, name string, pos source.Pos) (*Contract, error) {
-	options := load.Options{Libraries: stock.Libraries()}
-	path := filepath.Join(dir, name+".tla")
-	if _, err := os.Stat(path); err != nil {
-		text, found := stock.Contract(name)
-		if !found {
-			return nil, source.Errorf(pos, "unknown contract %s: there is no %s, and the built-in ones are %v",
-				name, path, stock.Contracts())
+// Sources returns all the files that the contract is made of.
+func (c *Contract) Sources() []source.File { return append(slices.Clone(c.Spec.Files), c.Model) }
+
+// read completes a contract whose module has been loaded.
+func read(name string, spec *load.Spec, model source.File) (*Contract, error) {
+	r := reader{spec: spec, top: source.Pos{File: spec.Files[0].Path, Line: 1, Column: 1}}
+	c := &Contract{Spec: spec, Model: model, Contract: resource.Contract{Name: name, Version: r.version(), Files: map[string]string{}}}
+	for _, file := range c.Sources() {
+		if file.Text != "" {
+			c.Files[filepath.Base(file.Path)] = file.Text
 		}
-		path, options.Overlays = name+".tla", map[string]string{name: text}
 	}
-	spec, err := load.File(path, options)
-	if err != nil {
-		return nil, err
-	}
-	r := reader{spec: spec, top: source.Pos{File: path, Line: 1, Column: 1}}
-	c := &Contract{Spec: spec, Contract: resource.Contract{Name: name, Version: r.version()}}
 	types := r.types()
 	c.Events = slices.Concat(r.events("ConsumerEvents", false, types), r.events("ProviderEvents", true, types))
 	r.definition("Init", 0)
 	r.definition("Domains", 0)
 	r.definition(plug.Close, 1)
+	if spec.Lookup("Progress") != nil {
+		c.Progress, c.Urgent = r.operator("Progress", 1), r.operator("Urgent", 2)
+	}
+	if spec.Lookup("LocalInit") != nil || spec.Lookup("LocalAllows") != nil || spec.Lookup("LocalNext") != nil {
+		c.LocalInit, c.LocalAllows, c.LocalNext = r.operator("LocalInit", 0), r.operator("LocalAllows", 2), r.operator("LocalNext", 2)
+	}
 	if _, declared := spec.Lookup(NodesConstant).(*tla.Constant); !declared {
 		r.mistakes.Add(r.top, "a contract must declare the constant %s", NodesConstant)
 	}
@@ -62,14 +65,22 @@ type reader struct {
 	mistakes source.Errors
 }
 
-// definition returns the body of a definition that a contract must have, or nil.
-func (r *reader) definition(name string, params int) tla.Expr {
+// operator returns a definition that a contract must have, or nil.
+func (r *reader) operator(name string, params int) *tla.Def {
 	def, defined := r.spec.Lookup(name).(*tla.Def)
 	if !defined || len(def.Params) != params {
 		r.mistakes.Add(r.top, "a contract must define %s, with %d parameters", name, params)
 		return nil
 	}
-	return def.Body
+	return def
+}
+
+// definition returns the body of such a definition, or nil.
+func (r *reader) definition(name string, params int) tla.Expr {
+	if def := r.operator(name, params); def != nil {
+		return def.Body
+	}
+	return nil
 }
 
 // expect reports a body that is there, but not written as the tool needs.

@@ -51,7 +51,7 @@ func (p Program) Module() plug.Module {
 		switch b.Kind {
 		case stock.Port:
 			module.Ports = append(module.Ports,
-				plug.Port{Name: b.Name, Contract: b.Contract.Name, Version: b.Contract.Version, Provides: b.Provides})
+				plug.Port{Name: b.Name, Contract: b.Contract.Name, Version: b.Contract.Version, Provides: b.Provides, Files: b.Contract.Files})
 		case stock.FIFOLink:
 			module.Listeners = append(module.Listeners, plug.Listener{Name: b.Name})
 		case stock.ClientRequests:

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/stock"
@@ -63,9 +64,22 @@ func bindingOptions(r *wiring.Resource) string {
 			}
 			t.line("{Name: %q, ByProvider: %t, Args: []rt.Argument{%s}},", event.Name, event.ByProvider, strings.Join(args, ", "))
 		}
+		t.line("}, Files: map[string]string{")
+		for _, name := range slices.Sorted(maps.Keys(r.Contract.Files)) {
+			t.line("%q: %s,", name, quoteLines(r.Contract.Files[name]))
+		}
 		return t.String() + "}}"
 	}
 	return ""
+}
+
+// quoteLines writes a text as a Go string that a reader can follow line by line.
+func quoteLines(text string) string {
+	lines := []string{`""`}
+	for line := range strings.Lines(text) {
+		lines = append(lines, strconv.Quote(line))
+	}
+	return strings.Join(lines, " +\n")
 }
 
 // configure writes the function that checks the assumptions and places the processes.

@@ -12,6 +12,7 @@ import "context"
 type Module struct {
 	Name       string
 	SourceHash string // a hash of what it was built from
+	TestedOnly bool   // it is hand-written, so no check can cover it
 	Ports      []Port
 	Listeners  []Listener
 	Settings   map[string]string // names and default texts
@@ -24,12 +25,13 @@ type Module struct {
 	Run func(ctx context.Context, node *Node) error
 }
 
-// Port is one end of a link. The host joins it to the opposite port with the same contract and version.
+// Port is one end of a link. The host joins it to an opposite port whose contract fits.
 type Port struct {
 	Name     string
 	Contract string
 	Version  int
 	Provides bool
+	Files    map[string]string // the contract's text, by file name
 }
 
 // Listener is a TCP socket that the host binds, and that outlives a restart of the module.

@@ -19,6 +19,7 @@ type Node struct {
 	Count    int               // of nodes in the cluster
 	Cluster  uint64            // the same on every node for the life of the data; from 1 to 2^63-1
 	Dir      string            // the module's own data folder, which exists; "blobs" in it is taken
+	Record   string            // a folder to record steps in, or ""
 	Settings map[string]string // all of them, with defaults filled in
 	Log      zerolog.Logger
 
@@ -43,7 +44,7 @@ func newNode(module Module, start *pluginv1.Start, host pluginv1.Module_RunServe
 	}
 	n := &Node{
 		ID: int(start.GetNode()), Count: len(start.GetNodes()), Cluster: start.GetCluster(),
-		Dir: start.GetDir(), Settings: start.GetSettings(), Log: log,
+		Dir: start.GetDir(), Record: start.GetRecordDir(), Settings: start.GetSettings(), Log: log,
 		listeners: map[string]net.Listener{}, addresses: start.GetNodes(),
 		inbox: make(chan []Event), drained: make(chan struct{}, 1), host: host,
 	}

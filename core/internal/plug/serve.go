@@ -71,9 +71,9 @@ func (s *server) GRPCClient(context.Context, *plugin.GRPCBroker, *grpc.ClientCon
 }
 
 func (s *server) Describe(context.Context, *pluginv1.DescribeRequest) (*pluginv1.Description, error) {
-	d := &pluginv1.Description{Name: s.module.Name, SourceHash: s.module.SourceHash, Settings: s.module.Settings}
+	d := &pluginv1.Description{Name: s.module.Name, SourceHash: s.module.SourceHash, TestedOnly: s.module.TestedOnly, Settings: s.module.Settings}
 	for _, p := range s.module.Ports {
-		d.Ports = append(d.Ports, &pluginv1.Port{Name: p.Name, Contract: p.Contract, Version: uint32(p.Version), Provides: p.Provides})
+		d.Ports = append(d.Ports, &pluginv1.Port{Name: p.Name, Contract: p.Contract, Version: uint32(p.Version), Provides: p.Provides, Files: p.Files})
 	}
 	for _, l := range s.module.Listeners {
 		d.Listeners = append(d.Listeners, &pluginv1.Listener{Name: l.Name, Clients: l.Clients, Try: l.Try})

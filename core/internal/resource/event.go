@@ -14,6 +14,7 @@ type Contract struct {
 	Name    string
 	Version int
 	Events  []Event
+	Files   map[string]string // its text by file name, which the host checks and monitors
 }
 
 // Event is one action of a contract.

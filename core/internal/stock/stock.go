@@ -32,9 +32,9 @@ func Libraries() []fs.FS {
 	return []fs.FS{library, contracts.Files()}
 }
 
-// Contract returns the text of a built-in contract, if there is one of that name.
-func Contract(name string) (string, bool) {
-	text, err := fs.ReadFile(contracts.Files(), name+".tla")
+// ContractFile returns the text of a built-in contract's .tla or .cfg file, if there is one of that name.
+func ContractFile(name string) (string, bool) {
+	text, err := fs.ReadFile(contracts.Files(), name)
 	return string(text), err == nil
 }
 

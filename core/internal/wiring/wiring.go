@@ -165,7 +165,7 @@ func (m *Module) files() []source.File {
 	files := append([]source.File{m.Manifest.File}, m.Spec.Files...)
 	for _, r := range m.Resources {
 		if r.Contract != nil {
-			files = append(files, r.Contract.Spec.Files...)
+			files = append(files, r.Contract.Sources()...)
 		}
 	}
 	return files
