@@ -80,6 +80,11 @@ type Traits struct {
 	Kind     Kind
 	Macro    string // "" if it is modelled as a plain variable
 	Survival Survival
+	// AtCrash, if set, names an operator of MacroModule that replaces Survival in a model. Given the value of the whole
+	// variable and a node, it yields the set of values that the variable may have after that node crashes.
+	AtCrash string
+	// Invariant, if set, names an operator of MacroModule that must hold of the whole variable's value.
+	Invariant string
 	// GlobalHoles and PrivateHoles list how many indices a parameter may have, when the instance
 	// passes it a global and when it passes an expression.
 	GlobalHoles, PrivateHoles []int
