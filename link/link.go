@@ -34,6 +34,11 @@ type Options struct {
 	ClusterFile string
 	Node        int
 
+	// Fuse runs each node's modules in one process.
+	Fuse bool
+	// Record, if set, is a folder in which the nodes log their steps and events, for `mpcal-link trace check`.
+	Record string
+
 	// HostCommand starts a process that calls Host.
 	HostCommand []string
 	// Builtins gives the command that starts the plugin of each module that needs no path.

@@ -35,6 +35,11 @@ func (c *cluster) resolve(ctx context.Context) error {
 		return err
 	}
 	defer draft.Close()
+	if draft.Fuse = o.Fuse; o.Record != "" {
+		if draft.Record, err = filepath.Abs(o.Record); err != nil {
+			return err
+		}
+	}
 	c.config.Plan = draft.Plan
 	if c.config.Keys, err = layout.KeysOf(&draft.Plan); err != nil {
 		return err

@@ -57,12 +57,14 @@ machine and listens on loopback. With --cluster, one node of a cluster of machin
 	flags.StringArrayVar(&options.Set, "set", nil, "override a setting, as `[module.]NAME=VALUE`; may be repeated")
 	flags.StringVar(&options.ClusterFile, "cluster", "", "run one node of the cluster that the TOML `FILE` lists")
 	flags.IntVar(&options.Node, "node", 0, "the `ID` of that node")
+	flags.BoolVar(&options.Fuse, "fuse", false, "run each node's modules in one process")
+	flags.StringVar(&options.Record, "record", "", "log steps and events in `DIR`, for trace check")
 	root.AddCommand(command)
 }
 
 func checkComposeFlags(command *cobra.Command) error {
 	given := command.Flags().Changed
-	for _, flag := range []string{"data", "cluster"} {
+	for _, flag := range []string{"data", "cluster", "record"} {
 		if given(flag) && command.Flag(flag).Value.String() == "" {
 			return fmt.Errorf("--%s needs a path, and was given an empty one", flag)
 		}

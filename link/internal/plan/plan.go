@@ -28,6 +28,8 @@ import (
 type Plan struct {
 	Modules []Module // providers before their consumers
 	Links   []Link
+	Fuse    bool   // one process for each node
+	Record  string // an absolute path under which to record steps and events, or ""
 }
 
 // Module is one plugin of a composition.
