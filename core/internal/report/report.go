@@ -47,6 +47,12 @@ type Result struct {
 	Seconds   float64 `json:"seconds"`
 	Cached    bool    `json:"cached,omitempty"`
 
+	// Of a module or a link: what a pass shows, how far, and what it takes on trust.
+	Shown   []string `json:"shown,omitempty"`
+	Bounds  []string `json:"bounds,omitempty"`
+	Assumes []string `json:"assumes,omitempty"`
+	Nodes   int      `json:"nodes,omitempty"`
+
 	Warnings []Note  `json:"warnings,omitempty"`
 	Trace    []State `json:"trace"`
 	Loop     *Loop   `json:"loop,omitempty"`
