@@ -11,8 +11,7 @@ import "context"
 // Module is what one plugin runs.
 type Module struct {
 	Name       string
-	SourceHash string // a hash of what it was built from
-	TestedOnly bool   // it is hand-written, so no check can cover it
+	SourceHash string // a hash of the spec that it was generated from; with none it is tested only
 	Ports      []Port
 	Listeners  []Listener
 	Settings   map[string]string // names and default texts

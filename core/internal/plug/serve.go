@@ -71,7 +71,7 @@ func (s *server) GRPCClient(context.Context, *plugin.GRPCBroker, *grpc.ClientCon
 }
 
 func (s *server) Describe(context.Context, *pluginv1.DescribeRequest) (*pluginv1.Description, error) {
-	d := &pluginv1.Description{Name: s.module.Name, SourceHash: s.module.SourceHash, TestedOnly: s.module.TestedOnly, Settings: s.module.Settings}
+	d := &pluginv1.Description{Name: s.module.Name, SourceHash: s.module.SourceHash, TestedOnly: s.module.SourceHash == "", Settings: s.module.Settings}
 	for _, p := range s.module.Ports {
 		d.Ports = append(d.Ports, &pluginv1.Port{Name: p.Name, Contract: p.Contract, Version: uint32(p.Version), Provides: p.Provides, Files: p.Files})
 	}

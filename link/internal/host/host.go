@@ -78,7 +78,11 @@ func run(ctx context.Context, config Config) error {
 	}
 	n.lock = inherit(len(n.Keys.All), "lock")
 
-	links, log := relay.New(&n.Plan), zerolog.New(os.Stderr)
+	firstStream, err := n.beginRecording()
+	if err != nil {
+		return err
+	}
+	links, log := relay.New(&n.Plan, firstStream), zerolog.New(os.Stderr)
 	for i, planned := range n.Plan.Modules {
 		n.modules = append(n.modules, &module{
 			Module: planned, node: n, relay: links.Module(i), ready: make(chan struct{}),

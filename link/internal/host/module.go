@@ -104,7 +104,7 @@ func (m *module) startMessage() (*pluginv1.Start, []*os.File) {
 	n := m.node
 	start := &pluginv1.Start{
 		Node: uint32(n.Node), Cluster: n.Cluster, Dir: datadir.ModuleDir(n.Data, n.Node, m.Name()),
-		Settings: m.Settings, Descriptors: map[string]uint32{},
+		RecordDir: n.recordDir(m.Name()), Settings: m.Settings, Descriptors: map[string]uint32{},
 	}
 	for i, addresses := range n.Nodes {
 		visible := n.Clients(i + 1)

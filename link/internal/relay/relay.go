@@ -45,14 +45,14 @@ type port struct {
 }
 
 // New returns a relay whose modules are all down.
-func New(p *plan.Plan) *Relay {
+func New(p *plan.Plan, firstStream uint64) *Relay {
 	r := &Relay{}
 	for _, module := range p.Modules {
 		ports := make([]port, len(module.Description.Ports))
 		r.modules = append(r.modules, &Module{relay: r, name: module.Name(), ports: ports, wake: make(chan struct{}, 1)})
 	}
 	join := func(a, b plan.End) {
-		r.modules[a.Module].ports[a.Port] = port{stream: 1, partner: r.modules[b.Module], partnerPort: uint32(b.Port)}
+		r.modules[a.Module].ports[a.Port] = port{stream: firstStream, partner: r.modules[b.Module], partnerPort: uint32(b.Port)}
 	}
 	for _, link := range p.Links {
 		join(link.Provider, link.Consumer)

@@ -12,7 +12,7 @@ import (
 
 func pair() *Relay {
 	module := plan.Module{Description: &pluginv1.Description{Ports: []*pluginv1.Port{{}}}}
-	return New(&plan.Plan{Modules: []plan.Module{module, module}, Links: []plan.Link{{Consumer: plan.End{Module: 1}}}})
+	return New(&plan.Plan{Modules: []plan.Module{module, module}, Links: []plan.Link{{Consumer: plan.End{Module: 1}}}}, 1)
 }
 
 func events(stream uint64, content []byte) *pluginv1.Parcel {
