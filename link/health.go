@@ -21,6 +21,11 @@ type Health struct {
 // Serving reports whether some node passed the probes of all its modules.
 func (h *Health) Serving() bool { return h.servingCount() > 0 }
 
+// unchecked reports whether some node was started with --unchecked.
+func (h *Health) unchecked() bool {
+	return slices.ContainsFunc(h.nodes, func(node health.Node) bool { return node.Unchecked })
+}
+
 func (h *Health) servingCount() (count int) {
 	for _, node := range h.nodes {
 		if node.Serving {
@@ -49,9 +54,10 @@ func (h *Health) MarshalJSON() ([]byte, error) {
 	return json.Marshal(struct {
 		Serving     bool             `json:"serving"`
 		Composition string           `json:"composition"`
+		Unchecked   bool             `json:"unchecked"`
 		Error       string           `json:"error,omitempty"`
 		Nodes       []map[string]any `json:"nodes"`
-	}{h.Serving(), h.composition, h.problem, nodes})
+	}{h.Serving(), h.composition, h.unchecked(), h.problem, nodes})
 }
 
 // String gives the output of `mpcal-link status`, for people to read.
@@ -69,6 +75,9 @@ func (h *Health) String() string {
 	} else {
 		fmt.Fprintf(&text, "%s is not serving\n", name)
 	}
+	if h.unchecked() {
+		text.WriteString("it was started with --unchecked, so no check vouches for its modules or links\n")
+	}
 	for _, node := range h.nodes {
 		id, state := "?", "serving"
 		if node.ID != 0 {
@@ -81,7 +90,7 @@ func (h *Health) String() string {
 		table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 		fmt.Fprintf(table, "  host\t%s\t%shttp=%s\n", process(node.PID), pairs(node.Clients), node.HTTP)
 		for _, module := range node.Modules {
-			fmt.Fprintf(table, "  %s\t%s\t%srestarts=%d\n", module.Name, process(module.PID), pairs(module.Report), module.Restarts)
+			fmt.Fprintf(table, "  %s\t%s\t%srestarts=%d\t%s\n", module.Name, process(module.PID), pairs(module.Report), module.Restarts, module.Assurance)
 		}
 		table.Flush()
 	}

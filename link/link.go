@@ -22,6 +22,8 @@ type Options struct {
 	Composition string
 	// Set overrides modules' settings, each as [module.]NAME=VALUE.
 	Set []string
+	// Links settles a wiring that is ambiguous, each as module.port=module.port.
+	Links []string
 	// Data is the data folder. If empty, it is named after the composition, under ./mpcal-link-data.
 	Data string
 
@@ -38,6 +40,9 @@ type Options struct {
 	Fuse bool
 	// Record, if set, is a folder in which the nodes log their steps and events, for `mpcal-link trace check`.
 	Record string
+
+	// Unchecked runs the composition without asking whether it has been checked.
+	Unchecked bool
 
 	// HostCommand starts a process that calls Host.
 	HostCommand []string

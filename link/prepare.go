@@ -30,12 +30,12 @@ func (c *cluster) resolve(ctx context.Context) error {
 	if o.Port < 0 || o.Port > math.MaxUint16 {
 		return fmt.Errorf("--port must be from 0 to %d, not %d", math.MaxUint16, o.Port)
 	}
-	draft, err := plan.Make(ctx, plan.Request{Composition: o.Composition, Builtins: o.Builtins, Set: o.Set})
+	draft, err := plan.Make(ctx, plan.Request{Composition: o.Composition, Builtins: o.Builtins, Links: o.Links, Set: o.Set})
 	if err != nil {
 		return err
 	}
 	defer draft.Close()
-	if draft.Fuse = o.Fuse; o.Record != "" {
+	if draft.Fuse, draft.Unchecked = o.Fuse, o.Unchecked; o.Record != "" {
 		if draft.Record, err = filepath.Abs(o.Record); err != nil {
 			return err
 		}
@@ -66,7 +66,7 @@ func (c *cluster) resolve(ctx context.Context) error {
 // acquire takes the data folder and the ports, and stores nothing until it has both.
 func (c *cluster) acquire() (err error) {
 	o := c.options
-	identity := datadir.Identity{Composition: c.config.Plan.Name(), Nodes: o.Nodes}
+	identity := datadir.Identity{Composition: c.config.Plan.Name(), Links: c.config.Plan.LinkNames(), Nodes: o.Nodes}
 	if c.file != nil {
 		identity.Node, identity.Name = o.Node, c.file.Name
 	}

@@ -55,11 +55,17 @@ machine and listens on loopback. With --cluster, one node of a cluster of machin
 	flags.StringVar(&options.Data, "data", "", "keep data in `DIR` (default ./mpcal-link-data/COMPOSITION)")
 	flags.IntVar(&options.Port, "port", 2379, "serve the first node's clients on `PORT`; 0 picks free ports")
 	flags.StringArrayVar(&options.Set, "set", nil, "override a setting, as `[module.]NAME=VALUE`; may be repeated")
+	linkFlag(command, &options.Links)
+	flags.BoolVar(&options.Unchecked, "unchecked", false, "run without certificates or checks")
 	flags.StringVar(&options.ClusterFile, "cluster", "", "run one node of the cluster that the TOML `FILE` lists")
 	flags.IntVar(&options.Node, "node", 0, "the `ID` of that node")
 	flags.BoolVar(&options.Fuse, "fuse", false, "run each node's modules in one process")
 	flags.StringVar(&options.Record, "record", "", "log steps and events in `DIR`, for trace check")
 	root.AddCommand(command)
+}
+
+func linkFlag(command *cobra.Command, links *[]string) {
+	command.Flags().StringArrayVar(links, "link", nil, "join two ports, as `module.port=module.port`; may be repeated")
 }
 
 func checkComposeFlags(command *cobra.Command) error {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -20,15 +21,20 @@ type Identity struct {
 	Composition string `json:"composition"`
 	Nodes       int    `json:"nodes"`
 	Cluster     uint64 `json:"cluster,string"`
+	// Links is the wiring, as provider.port=consumer.port.
+	Links []string `json:"links,omitempty"`
 	// Both are absent from the folder of a local cluster, which holds every node.
 	Node int    `json:"node,omitempty"`
 	Name string `json:"name,omitempty"`
 }
 
 // complete fills in a new identity. Nodes on different machines share only their cluster file,
-// so there the id comes from the cluster's name and size: nodes that disagree on a majority are not one cluster.
+// so there the id comes from the cluster's name, size and wiring: nodes that disagree on those are not one cluster.
 func (id *Identity) complete() {
 	seed := fmt.Sprintf("%s/%d", id.Name, id.Nodes)
+	if len(id.Links) > 1 { // one link can be made in only one way
+		seed += "/" + strings.Join(id.Links, " ")
+	}
 	if id.Name == "" {
 		seed = rand.Text()
 	}
@@ -39,6 +45,8 @@ func (id *Identity) complete() {
 // admit says how want differs, as the middle of a sentence about the folder.
 func (id Identity) admit(want Identity) error {
 	switch {
+	case slices.Equal(id.modules(), want.modules()) && id.rewiredBy(want.Links):
+		return fmt.Errorf("belongs to another wiring of these modules; pass --link %s", strings.Join(id.Links, " --link "))
 	case id.Composition != want.Composition:
 		return fmt.Errorf("belongs to the composition %s, not %s; compose that", id.Composition, want.Composition)
 	case id.Node == 0 && want.Node != 0:
@@ -57,11 +65,22 @@ func (id Identity) admit(want Identity) error {
 	return nil
 }
 
+// rewiredBy reports whether links part two ports that were joined. A port that has since been renamed does not count.
+func (id Identity) rewiredBy(links []string) bool {
+	ports := strings.Split(strings.Join(links, "="), "=")
+	return slices.ContainsFunc(id.Links, func(old string) bool {
+		provider, consumer, _ := strings.Cut(old, "=")
+		return slices.Contains(ports, provider) && slices.Contains(ports, consumer) && !slices.Contains(links, old)
+	})
+}
+
+func (id Identity) modules() []string { return slices.Sorted(strings.SplitSeq(id.Composition, "+")) }
+
 func (id Identity) moduleDirs(folder string) []string {
 	var dirs []string
 	for node := 1; node <= id.Nodes; node++ {
 		if id.Node == 0 || id.Node == node {
-			for module := range strings.SplitSeq(id.Composition, "+") {
+			for _, module := range id.modules() {
 				dirs = append(dirs, ModuleDir(folder, node, module))
 			}
 		}

@@ -33,15 +33,17 @@ type Node struct {
 	HTTP        string            `json:"http"`
 	Clients     map[string]string `json:"clients"`
 	PID         int               `json:"pid"`
+	Unchecked   bool              `json:"unchecked"`
 	Modules     []Module          `json:"modules"`
 }
 
 // Module is one plugin of a node.
 type Module struct {
-	Name     string            `json:"name"`
-	PID      int               `json:"pid"` // 0 while it is down
-	Restarts int               `json:"restarts"`
-	Report   map[string]string `json:"report"`
+	Name      string            `json:"name"`
+	PID       int               `json:"pid"`       // 0 while it is down
+	Assurance string            `json:"assurance"` // "checked", "tested-only" or "unchecked"
+	Restarts  int               `json:"restarts"`
+	Report    map[string]string `json:"report"`
 }
 
 // client goes straight to the address that it is given: through no proxy, and on to no other.

@@ -30,6 +30,19 @@ type Plan struct {
 	Links   []Link
 	Fuse    bool   // one process for each node
 	Record  string // an absolute path under which to record steps and events, or ""
+	// Unchecked is set if the modules were not matched to certificates.
+	Unchecked bool
+}
+
+// Assurance says what vouches for a module, in the words of `mpcal-link status`.
+func (p *Plan) Assurance(m Module) string {
+	switch {
+	case m.Description.TestedOnly:
+		return "tested-only"
+	case p.Unchecked:
+		return "unchecked"
+	}
+	return "checked"
 }
 
 // Module is one plugin of a composition.
@@ -55,6 +68,7 @@ func (p *Plan) Name() string {
 type Request struct {
 	Composition string
 	Builtins    map[string][]string // the command that runs each
+	Links       []string            // module.port=module.port
 	Set         []string            // [module.]NAME=VALUE
 }
 
@@ -77,7 +91,7 @@ func Make(ctx context.Context, request Request) (*Draft, error) {
 	draft := &Draft{plugins: map[string]*launch.Plugin{}}
 	err := draft.describe(ctx, parts, commands)
 	if err == nil {
-		err = draft.wire()
+		err = draft.wire(request.Links)
 	}
 	if lone, ok := errors.AsType[*unlinkedError](err); ok {
 		lone.suggest(ctx, request.Builtins)

@@ -1,15 +1,11 @@
 package plan
 
 import (
-	"context"
+	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
-	"github.com/rs/zerolog"
-
-	"github.com/mpcal-link/mpcal-link/link/internal/launch"
 	"github.com/mpcal-link/mpcal-link/proto/pluginv1"
 )
 
@@ -36,114 +32,128 @@ func (p *Plan) ends(wanted func(End) bool) []End {
 	return ends
 }
 
-func faces(a, b *pluginv1.Port) bool { return a.Contract == b.Contract && a.Provides != b.Provides }
+func (p *Plan) linkName(link Link) string {
+	return p.portName(link.Provider) + "=" + p.portName(link.Consumer)
+}
+
+func (p *Plan) linkNames(links []Link) (names []string) {
+	for _, link := range links {
+		names = append(names, p.linkName(link))
+	}
+	slices.Sort(names)
+	return names
+}
+
+// LinkNames gives each link as --link takes it. It is the same however the composition was spelled.
+func (p *Plan) LinkNames() []string { return p.linkNames(p.Links) }
 
 // wire gives each port its one partner, and orders the modules so that providers come first.
-func (p *Plan) wire() error {
+func (p *Plan) wire(named []string) error {
 	slices.SortFunc(p.Modules, func(a, b Module) int { return strings.Compare(a.Name(), b.Name()) })
-	if err := p.link(); err != nil {
+	links, err := p.parseLinks(named)
+	if err == nil {
+		links, err = p.complete(links)
+	}
+	if err != nil {
 		return err
 	}
-	var ordered []Module
-	placed := make([]bool, len(p.Modules))
-	for len(ordered) < len(p.Modules) {
-		next := p.nextToPlace(placed)
-		if next < 0 {
-			return fmt.Errorf("the modules of %s require each other in a cycle; leave one out", p.Name())
-		}
-		ordered, placed[next] = append(ordered, p.Modules[next]), true
+	order, unordered := p.order(links), slices.Clone(p.Modules)
+	for place, m := range order {
+		p.Modules[place] = unordered[m]
 	}
-	p.Modules = ordered
-	return p.link()
-}
-
-func (p *Plan) nextToPlace(placed []bool) int {
-	for m := range p.Modules {
-		waits := func(link Link) bool { return link.Consumer.Module == m && !placed[link.Provider.Module] }
-		if !placed[m] && !slices.ContainsFunc(p.Links, waits) {
-			return m
-		}
+	for _, link := range links {
+		link.Provider.Module, link.Consumer.Module = slices.Index(order, link.Provider.Module), slices.Index(order, link.Consumer.Module)
+		p.Links = append(p.Links, link)
 	}
-	return -1
-}
-
-func (p *Plan) link() error {
-	p.Links = nil
-	// Consumers go first, since what one lacks says more than what a provider has to spare.
-	for _, provides := range []bool{false, true} {
-		for _, end := range p.ends(func(end End) bool { return p.port(end).Provides == provides }) {
-			partner, err := p.partner(end)
-			if err != nil {
-				return err
-			}
-			if provides {
-				p.Links = append(p.Links, Link{Provider: end, Consumer: partner})
-			}
-		}
-	}
+	slices.SortFunc(p.Links, func(a, b Link) int {
+		return cmp.Or(a.Provider.Module-b.Provider.Module, a.Provider.Port-b.Provider.Port)
+	})
 	return nil
 }
 
-func (p *Plan) partner(end End) (End, error) {
-	port := p.port(end)
-	facing := p.ends(func(other End) bool { return other.Module != end.Module && faces(port, p.port(other)) })
-	if len(facing) == 0 {
-		lone := &unlinkedError{name: p.portName(end), port: port}
-		for _, other := range p.ends(func(other End) bool { return other.Module != end.Module && p.port(other).Provides != port.Provides }) {
-			lone.instead = append(lone.instead, p.portName(other)+" "+claim(p.port(other)))
+// order lists the modules with providers first. It leaves out those that wait on a cycle.
+func (p *Plan) order(links []Link) (order []int) {
+	for m := 0; m < len(p.Modules); m++ {
+		waits := func(link Link) bool {
+			return link.Consumer.Module == m && !slices.Contains(order, link.Provider.Module)
 		}
-		return End{}, lone
+		if !slices.Contains(order, m) && !slices.ContainsFunc(links, waits) {
+			order, m = append(order, m), -1
+		}
 	}
-	fitting := slices.DeleteFunc(slices.Clone(facing), func(other End) bool { return p.port(other).Version != port.Version })
-	switch len(fitting) {
-	case 0:
-		other := p.port(facing[0])
-		return End{}, fmt.Errorf("cannot link %s to %s: the first %s version %d, and the second %s version %d",
-			p.portName(end), p.portName(facing[0]), claim(port), port.Version, claim(other), other.Version)
-	case 1:
-		return fitting[0], nil
-	}
-	return End{}, fmt.Errorf("cannot link %s: it %s, and both %s and %s fit; leave one out",
-		p.portName(end), claim(port), p.portName(fitting[0]), p.portName(fitting[1]))
+	return order
 }
 
-func claim(port *pluginv1.Port) string {
-	if port.Provides {
-		return "provides " + port.Contract
+// findCycle returns links that lead from a module back to it, if there are such.
+func (p *Plan) findCycle(links []Link) (path []Link) {
+	order := p.order(links)
+	waiting := slices.DeleteFunc(slices.Clone(links), func(link Link) bool { return slices.Contains(order, link.Provider.Module) })
+	if len(waiting) == 0 {
+		return nil
 	}
-	return "requires " + port.Contract
+	for m := waiting[0].Consumer.Module; ; m = path[len(path)-1].Provider.Module {
+		into := func(link Link) bool { return link.Consumer.Module == m }
+		if start := slices.IndexFunc(path, into); start >= 0 {
+			return path[start:]
+		}
+		path = append(path, waiting[slices.IndexFunc(waiting, into)])
+	}
 }
 
-// unlinkedError is a port that faces no other.
-type unlinkedError struct {
-	name     string
-	port     *pluginv1.Port
-	instead  []string // what the other modules have
-	builtins []string // that would fit
-}
-
-func (e *unlinkedError) Error() string {
-	text := fmt.Sprintf("cannot link %s: it %s, and no other module %s", e.name, claim(e.port),
-		claim(&pluginv1.Port{Contract: "it", Provides: !e.port.Provides}))
-	if len(e.instead) > 0 {
-		text += " (" + strings.Join(e.instead, ", ") + ")"
-	}
-	if len(e.builtins) > 0 {
-		text += "; add one that does: " + strings.Join(e.builtins, ", ")
-	}
-	return text
-}
-
-func (e *unlinkedError) suggest(ctx context.Context, builtins map[string][]string) {
-	for _, name := range slices.Sorted(maps.Keys(builtins)) {
-		plugin, err := launch.Start(ctx, builtins[name], nil, zerolog.Nop())
+// parseLinks reads the links that the user named.
+func (p *Plan) parseLinks(named []string) (links []Link, err error) {
+	for _, text := range named {
+		link, err := p.parseLink(text, links)
 		if err != nil {
-			continue
+			return nil, fmt.Errorf("--link %s: %w", text, err)
 		}
-		plugin.Close()
-		fits := func(port *pluginv1.Port) bool { return faces(e.port, port) && port.Version == e.port.Version }
-		if slices.ContainsFunc(plugin.Description.Ports, fits) {
-			e.builtins = append(e.builtins, name)
+		if !slices.Contains(links, link) {
+			links = append(links, link)
 		}
 	}
+	return links, nil
+}
+
+func (p *Plan) parseLink(text string, earlier []Link) (Link, error) {
+	names := strings.Split(text, "=")
+	if len(names) != 2 {
+		return Link{}, fmt.Errorf("want module.port=module.port; %s", p.listPorts())
+	}
+	var ends []End
+	for _, name := range names {
+		found := p.ends(func(end End) bool { return p.portName(end) == strings.TrimSpace(name) })
+		if len(found) == 0 {
+			return Link{}, fmt.Errorf("there is no port %q; %s", name, p.listPorts())
+		}
+		ends = append(ends, found[0])
+	}
+	link := Link{Provider: ends[0], Consumer: ends[1]}
+	if !p.port(link.Provider).Provides {
+		link = Link{Provider: ends[1], Consumer: ends[0]}
+	}
+	switch provider, consumer := p.port(link.Provider), p.port(link.Consumer); {
+	case provider.Provides == consumer.Provides:
+		return link, fmt.Errorf("the first %s and the second %s; one must provide and the other require", claim(p.port(ends[0])), claim(p.port(ends[1])))
+	case link.Provider.Module == link.Consumer.Module:
+		return link, fmt.Errorf("both are ports of %s, and a link joins two modules", p.Modules[link.Provider.Module].Name())
+	case !mayFit(provider, consumer):
+		return link, p.mismatch(link.Consumer, link.Provider)
+	}
+	for _, other := range earlier {
+		if other != link && (other.Provider == link.Provider || other.Consumer == link.Consumer) {
+			return link, fmt.Errorf("a port has one partner, and there is --link %s too", p.linkName(other))
+		}
+	}
+	return link, nil
+}
+
+func (p *Plan) listPorts() string {
+	var names []string
+	for _, end := range p.ends(func(End) bool { return true }) {
+		names = append(names, p.portName(end))
+	}
+	if len(names) == 0 {
+		return p.Name() + " has no ports"
+	}
+	return "the ports are " + strings.Join(names, ", ")
 }
