@@ -17,50 +17,56 @@ type logEntry struct {
 	size  int
 }
 
+// slots are those from start up to but not including end. An entry keeps its slot when earlier ones are dropped.
+type slots struct{ start, end int }
+
 type entryLog struct {
+	slots
 	store    *Store
 	prefix   string
-	length   int
-	onDisk   int // entries in the database
-	intact   int // how many of those are still the log's own
+	onDisk   slots
+	intact   int // the slot from which the database's entries are no longer the log's own
 	tail     []logEntry
 	tailSize int
-	older    map[int]value.Value // a few entries before the tail, since a step reads one many times
+	older    map[int]value.Value // a few entries before the tail, by slot, since a step reads one many times
 	view     value.Value
 }
 
-// Log returns the cell that holds a sequence, which is cheap to index, extend and cut short.
+// Log returns the cell that holds a sequence, which is cheap to index, to extend, and to cut at either end.
 func (s *Store) Log(name string) Cell {
 	l := &entryLog{store: s, older: map[int]value.Value{}}
 	l.prefix = s.claim(name, "log", l)
 	last, err := s.db.last(l.prefix)
-	mustRead(err)
-	if last != nil {
-		l.length = int(binary.BigEndian.Uint64(last))
+	if mustRead(err); last != nil {
+		l.end = int(binary.BigEndian.Uint64(last))
+		mustRead(s.db.scan(l.prefix, value.Range{}, false, func(first string, _ []byte) bool {
+			l.start = int(binary.BigEndian.Uint64([]byte(first))) - 1
+			return false
+		}))
 	}
-	l.onDisk, l.intact, l.view = l.length, l.length, value.StoredSeq(l, l.length)
+	l.onDisk, l.intact, l.view = l.slots, l.end, value.StoredSeq(l, l.end-l.start)
 	return l
 }
 
-// slotKey names the entry that has i before it, by its index in the spec.
-func slotKey(i int) string { return string(binary.BigEndian.AppendUint64(nil, uint64(i+1))) }
+func slotKey(slot int) string { return string(binary.BigEndian.AppendUint64(nil, uint64(slot+1))) }
 
-func (l *entryLog) tailStart() int { return l.length - len(l.tail) }
+func (l *entryLog) tailStart() int { return l.end - len(l.tail) }
 
 func (l *entryLog) At(i int) value.Value {
 	const olderEntries = 8
-	if start := l.tailStart(); i >= start {
-		return l.tail[i-start].value
+	slot := l.start + i
+	if start := l.tailStart(); slot >= start {
+		return l.tail[slot-start].value
 	}
-	entry, found := l.older[i]
+	entry, found := l.older[slot]
 	if !found {
-		if entry, found = l.store.read(l.prefix + slotKey(i)); !found {
-			value.Fail("the stored log is damaged: entry %d of %d is missing", i+1, l.length)
+		if entry, found = l.store.read(l.prefix + slotKey(slot)); !found {
+			value.Fail("the stored log is damaged: entry %d of %d is missing", i+1, l.end-l.start)
 		}
 		if len(l.older) == olderEntries {
 			clear(l.older)
 		}
-		l.older[i] = entry
+		l.older[slot] = entry
 	}
 	return entry
 }
@@ -69,7 +75,7 @@ func (l *entryLog) Value() value.Value { return l.view }
 
 func (l *entryLog) Prepare(next value.Value) value.Value {
 	next = value.OwnSeq(next, l)
-	_, added := value.SeqChange(next, l)
+	_, _, added := value.SeqChange(next, l)
 	for _, entry := range added {
 		checkSize(entry)
 	}
@@ -77,12 +83,17 @@ func (l *entryLog) Prepare(next value.Value) value.Value {
 }
 
 func (l *entryLog) Set(next value.Value) {
-	kept, added := value.SeqChange(next, l)
-	if kept < l.length {
-		keptInTail := max(kept-l.tailStart(), 0)
+	dropped, kept, added := value.SeqChange(next, l)
+	if end := l.start + dropped + kept; end < l.end {
+		keptInTail := max(end-l.tailStart(), 0)
 		l.release(l.tail[keptInTail:])
-		l.tail, l.length, l.intact = l.tail[:keptInTail], kept, min(l.intact, kept)
+		l.tail, l.end, l.intact = l.tail[:keptInTail], end, min(l.intact, end)
 		clear(l.older)
+		l.store.unsaved++
+	}
+	if dropped > 0 {
+		l.start += dropped
+		l.forget(max(l.start-l.tailStart(), 0))
 		l.store.unsaved++
 	}
 	for _, entry := range added {
@@ -91,8 +102,8 @@ func (l *entryLog) Set(next value.Value) {
 		l.tailSize += size
 		l.store.unsaved += size
 	}
-	l.length += len(added)
-	l.view = value.StoredSeq(l, l.length)
+	l.end += len(added)
+	l.view = value.StoredSeq(l, l.end-l.start)
 }
 
 func (l *entryLog) release(entries []logEntry) {
@@ -102,17 +113,32 @@ func (l *entryLog) release(entries []logEntry) {
 	clear(entries)
 }
 
+// forget takes the oldest entries out of the tail.
+func (l *entryLog) forget(count int) {
+	l.release(l.tail[:count])
+	l.tail = l.tail[count:]
+}
+
 func (l *entryLog) drain(changes *batch) {
-	if l.length < l.onDisk {
-		changes.deleteRange(l.prefix, value.Range{Lo: slotKey(l.length)})
+	l.erase(changes, slots{l.onDisk.start, min(l.start, l.onDisk.end)})
+	l.erase(changes, slots{l.end, l.onDisk.end})
+	for slot := max(l.intact, l.start); slot < l.end; slot++ {
+		entry := l.tail[slot-l.tailStart()]
+		changes.set(l.prefix+slotKey(slot), value.Encode(make([]byte, 0, entry.size), entry.value))
 	}
-	for i := l.intact; i < l.length; i++ {
-		entry := l.tail[i-l.tailStart()]
-		changes.set(l.prefix+slotKey(i), value.Encode(make([]byte, 0, entry.size), entry.value))
-	}
-	l.onDisk, l.intact = l.length, l.length
+	l.onDisk, l.intact = l.slots, l.end
 	for len(l.tail) > tailEntries || l.tailSize > tailBytes {
-		l.release(l.tail[:1])
-		l.tail = l.tail[1:]
+		l.forget(1)
+	}
+}
+
+// erase deletes a few slots one by one, since a range costs a checkpoint.
+func (l *entryLog) erase(changes *batch, gone slots) {
+	if gone.end-gone.start > checkpointChanges/2 {
+		changes.deleteRange(l.prefix, value.Range{Lo: slotKey(gone.start), Hi: slotKey(gone.end)})
+		return
+	}
+	for slot := gone.start; slot < gone.end; slot++ {
+		changes.delete(l.prefix + slotKey(slot))
 	}
 }

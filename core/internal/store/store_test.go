@@ -105,6 +105,10 @@ func (s state) step(seed uint64) state {
 			}
 		case op <= 6:
 			s.log = value.SubSeq(s.log, 1, r.Int64N(value.Len(s.log)+1))
+		case op <= 8:
+			s.log = value.SubSeq(s.log, 1+r.Int64N(value.Len(s.log)+1), value.Len(s.log))
+		case op < 16:
+			s.log = value.SubSeq(s.log, 1+r.Int64N(4), value.Len(s.log)-r.Int64N(2))
 		case op < 30:
 			s.log = value.SubSeq(s.log, 1, value.Len(s.log)-r.Int64N(4))
 		case op < 80:
@@ -156,6 +160,29 @@ func TestCellsMatchValuesInMemoryThroughCommitsAndReopening(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestCompactingALogRewritesNothingAndFreesItsStart(t *testing.T) {
+	const length = 3000
+	dir := t.TempDir()
+	c := mustOpen(t, dir)
+	defer func() { must(t, c.Close()) }()
+	assign(c.log, value.Tuple(value.Elements(value.Interval(1, length))...))
+	must(t, c.Commit())
+	first := int64(1)
+	for _, count := range []int64{1, 2000, 5} {
+		log := c.log.Value()
+		assign(c.log, value.SubSeq(log, count+1, value.Len(log)))
+		if first += count; c.Unsaved() != 1 {
+			t.Errorf("dropping %d entries leaves %d bytes to write", count, c.Unsaved())
+		}
+		must(t, c.Commit())
+		must(t, c.Close())
+		c = mustOpen(t, dir)
+		if got := c.log.Value(); !value.Equal(got, value.Tuple(value.Elements(value.Interval(first, length))...)) {
+			t.Fatalf("the log from %d reopens as %s", first, got.Brief())
+		}
 	}
 }
 

@@ -1,5 +1,7 @@
 package value
 
+import "iter"
+
 // span returns where the keys in r start and end in a listed function on strings.
 func (o *object) span(r Range) (lo, hi int) {
 	n := o.items.len()
@@ -45,6 +47,11 @@ func MapRange(m Value, r Range, limit int64) Value {
 		return int64(len(pairs)) != limit
 	})
 	return Tuple(pairs...)
+}
+
+// MapAll yields the keys of m in order with their results, without loading a stored map.
+func MapAll(m Value) iter.Seq2[string, Value] {
+	return func(yield func(string, Value) bool) { scan(m, Range{}, true, yield) }
 }
 
 // MapCount returns the number of keys of m in r.

@@ -37,11 +37,11 @@ type SeqSource interface {
 	At(i int) Value
 }
 
-// storedSeq is the first kept items of source, and then tail.
+// storedSeq is the kept items of source that follow the first dropped, and then tail.
 type storedSeq struct {
-	source SeqSource
-	kept   int
-	tail   vec
+	source        SeqSource
+	dropped, kept int
+	tail          vec
 }
 
 // StoredSeq returns a view of the first length items of source.
@@ -57,12 +57,12 @@ func OwnSeq(seq Value, source SeqSource) Value {
 	return function(nil, seq.sequence())
 }
 
-// SeqChange says how to turn source into seq: keep its first kept items, and add tail.
-func SeqChange(seq Value, source SeqSource) (kept int, tail []Value) {
+// SeqChange says how to turn source into seq: drop some first items, keep the next kept, and add tail.
+func SeqChange(seq Value, source SeqSource) (dropped, kept int, tail []Value) {
 	if stored := seq.storedSeq(); stored != nil && stored.source == source {
-		return stored.kept, stored.tail.slice()
+		return stored.dropped, stored.kept, stored.tail.slice()
 	}
-	return 0, Items(seq)
+	return 0, 0, Items(seq)
 }
 
 func (v Value) storedSeq() *storedSeq {
@@ -78,28 +78,24 @@ func (s *storedSeq) len() int { return s.kept + s.tail.len() }
 
 func (s *storedSeq) at(i int) Value {
 	if i < s.kept {
-		return s.source.At(i)
+		return s.source.At(s.dropped + i)
 	}
 	return s.tail.at(i - s.kept)
 }
 
 func (s *storedSeq) concat(more vec) Value {
-	return (&storedSeq{s.source, s.kept, s.tail.concat(more)}).value()
+	return (&storedSeq{s.source, s.dropped, s.kept, s.tail.concat(more)}).value()
 }
 
 func (s *storedSeq) sub(lo, hi int) Value {
-	if lo == 0 {
-		return (&storedSeq{s.source, min(s.kept, hi), s.tail.sub(0, hi-s.kept)}).value()
-	}
-	return s.fetch(lo, hi)
+	from, to := min(lo, s.kept), min(hi, s.kept)
+	return (&storedSeq{s.source, s.dropped + from, to - from, s.tail.sub(lo-from, hi-to)}).value()
 }
 
-func (s *storedSeq) load() *object { return s.fetch(0, s.len()).o }
-
-func (s *storedSeq) fetch(lo, hi int) Value {
-	items := make([]Value, hi-lo)
+func (s *storedSeq) load() *object {
+	items := make([]Value, s.len())
 	for i := range items {
-		items[i] = s.at(lo + i)
+		items[i] = s.at(i)
 	}
-	return Tuple(items...)
+	return Tuple(items...).o
 }

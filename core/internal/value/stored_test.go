@@ -127,14 +127,16 @@ func TestAStoredSequenceMatchesASlice(t *testing.T) {
 			switch more, cut := numbers(step*100, r.IntN(40)), max(0, len(want)-r.IntN(40)); r.IntN(20) {
 			case 0:
 				seq, want = SubSeq(seq, int64(cut+1), Len(seq)), want[cut:]
+			case 5, 6, 7:
+				seq, want = SubSeq(seq, int64(cut/8+1), int64(cut)), want[cut/8:cut]
 			case 1, 2, 3, 4:
 				seq, want = Append(seq, True), append(want, True)
 			default:
 				seq, want = Concat(SubSeq(seq, 1, int64(cut)), Tuple(more...)), append(want[:cut], more...)
 			}
-			kept, tail := SeqChange(seq, source)
-			if !slices.Equal(Items(seq), want) || !slices.Equal(slices.Concat(source.items[:kept], tail), want) {
-				t.Fatalf("step %d: %s keeps %d and adds %v, want %v", step, seq, kept, tail, want)
+			dropped, kept, tail := SeqChange(seq, source)
+			if !slices.Equal(Items(seq), want) || !slices.Equal(slices.Concat(source.items[dropped:][:kept], tail), want) {
+				t.Fatalf("step %d: %s drops %d, keeps %d and adds %v, want %v", step, seq, dropped, kept, tail, want)
 			}
 		}
 	})

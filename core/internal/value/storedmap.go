@@ -32,7 +32,7 @@ func OwnMap(m Value, source MapSource) Value {
 // MapChange says how to turn source into m: delete the cleared ranges, and then store puts.
 func MapChange(m Value, source MapSource) (cleared Ranges, puts iter.Seq2[string, Value]) {
 	stored := OwnMap(m, source).storedMap()
-	return stored.cleared, func(yield func(string, Value) bool) { scan(Value{o: stored.puts}, Range{}, true, yield) }
+	return stored.cleared, MapAll(Value{o: stored.puts})
 }
 
 func (v Value) storedMap() *storedMap {
