@@ -149,6 +149,31 @@ func (d *decoder) decode(events []Event, parcel *pluginv1.Parcel) ([]Event, erro
 	return events, nil
 }
 
+// Scanner reads encoded events in place, exactly as their receiver will.
+type Scanner struct{ args []Arg }
+
+// Scan shows each event to visit, which must keep no part of it, and returns the first error.
+func (s *Scanner) Scan(events []byte, visit func(name []byte, args []Arg) error) error {
+	defer func() { clear(s.args[:cap(s.args)]) }()
+	for f := (field{}); len(events) > 0; {
+		if err := f.read(&events); err != nil {
+			return fmt.Errorf("it sent a malformed parcel: %w", err)
+		}
+		if !f.holds(eventsEvent) {
+			continue
+		}
+		s.args = s.args[:0]
+		name, err := decodeEvent(f.bytes, &s.args)
+		if err != nil {
+			return fmt.Errorf("it sent a malformed event: %w", err)
+		}
+		if err := visit(name, s.args); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func decodeEvent(message []byte, args *[]Arg) (name []byte, err error) {
 	for f := (field{}); len(message) > 0; {
 		if err := f.read(&message); err != nil {
@@ -159,7 +184,7 @@ func decodeEvent(message []byte, args *[]Arg) (name []byte, err error) {
 		} else if f.holds(eventArgument) {
 			arg, err := decodeArg(f.bytes)
 			if err != nil {
-				return nil, fmt.Errorf("an argument of %s: %w", name, err)
+				return nil, fmt.Errorf("an argument of %.60q: %w", name, err)
 			}
 			*args = append(*args, arg)
 		}
