@@ -22,6 +22,7 @@ type (
 	Event    = resource.Event
 	Argument = resource.Argument
 	Code     = machine.Code
+	Local    = machine.Local
 	Step     = machine.Step
 	Label    = machine.Label
 )
@@ -45,7 +46,7 @@ func Frontend(serve func(context.Context, *core.Clients) error) func(context.Con
 type Device struct{ inner resource.Resource }
 
 // BindDevice returns the device with a name in Program.Bindings.
-func BindDevice(node *Node, name string) Device { return Device{node.Device(name)} }
+func BindDevice(node *Node, name string) Device { return Device{driver.BindDevice(node, name)} }
 
 func index(indices []Value) (at resource.Index) {
 	copy(at[:], indices)
@@ -63,7 +64,7 @@ type Variable struct{ inner resource.Resource }
 
 // BindVariable returns the variable with a name in Program.Bindings.
 func BindVariable(node *Node, name string, initial Value) Variable {
-	return Variable{node.Variable(name, initial)}
+	return Variable{driver.BindVariable(node, name, initial)}
 }
 
 // Get reads the variable.

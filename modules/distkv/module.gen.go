@@ -160,6 +160,7 @@ var Module = rt.NewModule(rt.Program{
 		{Name: "store-applied", Kind: "lazy-variable"},
 		{Name: "store-latest", Kind: "lazy-variable"},
 	},
+	Sources:   specSources,
 	Configure: configure,
 })
 
@@ -224,7 +225,13 @@ func startStore(sp *spec, node *rt.Node, self rt.Value) {
 	node.Add("store", self, []rt.Code{
 		storeBoot:  {Label: "boot", Pos: "KV.tla:70", Run: p.boot},
 		storeServe: {Label: "serve", Pos: "KV.tla:73", Run: p.serve},
-	})
+	},
+		rt.Local{Name: "writes", Value: &p.writes},
+		rt.Local{Name: "lanes", Value: &p.lanes},
+		rt.Local{Name: "counter", Value: &p.counter},
+		rt.Local{Name: "reads", Value: &p.reads},
+		rt.Local{Name: "reading", Value: &p.reading},
+	)
 }
 
 // boot is the step at label boot (KV.tla:70).
@@ -980,3 +987,278 @@ var (
 	_version                         = rt.Name("version")
 	_write                           = rt.Name("write")
 )
+
+var specSources = map[string]string{
+	"KV.tla": "" +
+		"--------------------------------- MODULE KV ---------------------------------\n" +
+		"(* A replicated key-value store over any provider of TotalOrder.             *)\n" +
+		"(*                                                                           *)\n" +
+		"(* Writes are proposed in batches. The contract may lose a proposal or       *)\n" +
+		"(* decide it twice, so each node has a few lanes, and repeats a lane's batch *)\n" +
+		"(* until it is accepted. A lane carries one batch at a time, so remembering  *)\n" +
+		"(* its latest one is enough to know any duplicate, however late it comes.    *)\n" +
+		"(*                                                                           *)\n" +
+		"(* A request is [kind, size, op]. Its kind is \"write\", \"read\", or \"local\"    *)\n" +
+		"(* for a read that may be stale. Its op is described in Operations.          *)\n" +
+		"EXTENDS Operations\n" +
+		"\n" +
+		"CONSTANTS Nodes,\n" +
+		"          Cluster,     \\* tells this cluster's proposals from those of one whose data it took over\n" +
+		"          Lanes,       \\* batches that a node has in flight\n" +
+		"          Batch,       \\* requests in one batch\n" +
+		"          BatchBytes   \\* a batch is full once its requests reach this size\n" +
+		"\n" +
+		"ASSUME Lanes >= 1 /\\ Batch >= 1 /\\ BatchBytes >= 1\n" +
+		"\n" +
+		"Free == [counter |-> 0, requests |-> <<>>]\n" +
+		"\n" +
+		"OfKind(requests, kind) == SelectSeq(requests, LAMBDA r : r.body.kind = kind)\n" +
+		"\n" +
+		"RECURSIVE BatchLength(_, _, _)\n" +
+		"BatchLength(requests, taken, room) ==\n" +
+		"    IF taken = Len(requests) \\/ taken = Batch \\/ room <= 0 THEN taken\n" +
+		"    ELSE BatchLength(requests, taken + 1, room - requests[taken + 1].body.size)\n" +
+		"\n" +
+		"ProposalID(node, incarnation, lane, counter) ==\n" +
+		"    [cluster |-> Cluster, node |-> node, incarnation |-> incarnation, lane |-> lane, counter |-> counter]\n" +
+		"\n" +
+		"IsNew(id, latest) ==\n" +
+		"    <<id.node, id.lane>> \\in DOMAIN latest =>\n" +
+		"        LET last == latest[id.node, id.lane]\n" +
+		"        IN  \\/ id.cluster # last.cluster\n" +
+		"            \\/ id.incarnation > last.incarnation\n" +
+		"            \\/ id.incarnation = last.incarnation /\\ id.counter > last.counter\n" +
+		"\n" +
+		"ReadReplies(map, revision, requests) ==\n" +
+		"    [i \\in DOMAIN requests |-> [id |-> requests[i].id, body |-> Execute(map, revision, requests[i].body.op).reply]]\n" +
+		"\n" +
+		"(* --mpcal KV {\n" +
+		"\n" +
+		"macro resume() {\n" +
+		"    order[self] := [event |-> \"Resume\", index |-> applied]\n" +
+		"}\n" +
+		"\n" +
+		"macro apply(id, ops) {\n" +
+		"    with (done = ExecuteAll(data, revision, ops)) {\n" +
+		"        data := Changed(data, done.changes);\n" +
+		"        revision := done.revision;\n" +
+		"        latest := (<<id.node, id.lane>> :> id) @@ latest;\n" +
+		"        if (id.lane \\in 1..Lanes /\\ id = ProposalID(self, incarnation, id.lane, lanes[id.lane].counter)) {\n" +
+		"            clients := [i \\in DOMAIN ops |-> [id |-> lanes[id.lane].requests[i].id, body |-> done.replies[i]]];\n" +
+		"            lanes[id.lane] := Free\n" +
+		"        }\n" +
+		"    }\n" +
+		"}\n" +
+		"\n" +
+		"archetype Store(ref clients, ref order[_], ref retry[_][_],\n" +
+		"                ref incarnation, ref data, ref revision, ref applied, ref latest)\n" +
+		"variables\n" +
+		"    writes = <<>>,    \\* waiting for a lane\n" +
+		"    lanes = [lane \\in 1..Lanes |-> Free],\n" +
+		"    counter = 0,\n" +
+		"    reads = <<>>,     \\* waiting for a barrier to begin\n" +
+		"    reading = <<>>;   \\* waiting for it to be reached\n" +
+		"{\n" +
+		"boot:\n" +
+		"    incarnation := incarnation + 1;\n" +
+		"    resume();\n" +
+		"serve:\n" +
+		"    while (TRUE) {\n" +
+		"        either {\n" +
+		"            with (requests = clients, local = OfKind(requests, \"local\")) {\n" +
+		"                writes := writes \\o OfKind(requests, \"write\");\n" +
+		"                reads := reads \\o OfKind(requests, \"read\");\n" +
+		"                if (local # <<>>) { clients := ReadReplies(data, revision, local) }\n" +
+		"            }\n" +
+		"        } or {\n" +
+		"            with (e = order[self]) {\n" +
+		"                if (e.event = \"Accept\") {\n" +
+		"                    applied := e.index;\n" +
+		"                    if (IsNew(e.cmd.id, latest)) { apply(e.cmd.id, e.cmd.ops) }\n" +
+		"                } else if (e.event = \"Reached\") {\n" +
+		"                    clients := ReadReplies(data, revision, reading);\n" +
+		"                    reading := <<>>\n" +
+		"                } else {\n" +
+		"                    \\* Restore needs a Checkpoint, which this module never offers.\n" +
+		"                    assert e.event = \"Close\";\n" +
+		"                    reads := reading \\o reads;\n" +
+		"                    reading := <<>>;\n" +
+		"                    resume()\n" +
+		"                }\n" +
+		"            }\n" +
+		"        } or {\n" +
+		"            await writes # <<>> /\\ \\E lane \\in 1..Lanes : lanes[lane].counter = 0;\n" +
+		"            with (lane = CHOOSE l \\in 1..Lanes : lanes[l].counter = 0, count = BatchLength(writes, 0, BatchBytes)) {\n" +
+		"                counter := counter + 1;\n" +
+		"                lanes[lane] := [counter |-> counter, requests |-> SubSeq(writes, 1, count)];\n" +
+		"                writes := SubSeq(writes, count + 1, Len(writes))\n" +
+		"            }\n" +
+		"        } or {\n" +
+		"            with (lane \\in 1..Lanes, batch = lanes[lane]) {\n" +
+		"                await batch.counter # 0;\n" +
+		"                await retry[lane][batch.counter];\n" +
+		"                order[self] := [event |-> \"Propose\",\n" +
+		"                                cmd |-> [id |-> ProposalID(self, incarnation, lane, batch.counter),\n" +
+		"                                         ops |-> [i \\in DOMAIN batch.requests |-> batch.requests[i].body.op]]]\n" +
+		"            }\n" +
+		"        } or {\n" +
+		"            await reading = <<>> /\\ reads # <<>>;\n" +
+		"            reading := reads;\n" +
+		"            reads := <<>>;\n" +
+		"            order[self] := [event |-> \"Barrier\"]\n" +
+		"        }\n" +
+		"    }\n" +
+		"}\n" +
+		"\n" +
+		"variables clients = <<>>, order = [n \\in Nodes |-> <<>>], retry = <<>>;\n" +
+		"\n" +
+		"fair process (store \\in Nodes) == instance Store(ref clients, ref order[_], ref retry[_][_], 0, <<>>, 1, 0, <<>>)\n" +
+		"    mapping clients via ClientRequests\n" +
+		"    mapping order[_] via Port\n" +
+		"    mapping retry[_][_] via Timer;\n" +
+		"} *)\n" +
+		"=============================================================================\n",
+	"Operations.tla": "" +
+		"----------------------------- MODULE Operations -----------------------------\n" +
+		"(* What a request does to a store, with the meaning that etcd gives it.      *)\n" +
+		"(*                                                                           *)\n" +
+		"(* A store is a revision and a map from keys to entries                      *)\n" +
+		"(* [value, create, mod, version]. An operation is a record whose type is     *)\n" +
+		"(* \"range\", \"put\", \"delete\" or \"txn\". It yields a list of changes rather     *)\n" +
+		"(* than a new map, so that a request that fails half way leaves no trace.    *)\n" +
+		"EXTENDS Integers, Sequences, TLC, OrderedMap\n" +
+		"\n" +
+		"RECURSIVE Changed(_, _)\n" +
+		"Changed(map, changes) ==\n" +
+		"    IF changes = <<>> THEN map\n" +
+		"    ELSE LET c == Head(changes)\n" +
+		"         IN  Changed(IF c.type = \"put\" THEN MapPut(map, c.key, c.entry) ELSE MapDeleteRange(map, c.lo, c.hi),\n" +
+		"                     Tail(changes))\n" +
+		"\n" +
+		"Attribute(pair, name) == CASE name = \"key\" -> pair[1] [] name = \"lease\" -> 0 [] OTHER -> pair[2][name]\n" +
+		"Below(a, b, name) == IF name \\in {\"key\", \"value\"} THEN BytesLess(a, b) ELSE a < b\n" +
+		"\n" +
+		"\\* Zero is no bound.\n" +
+		"Between(n, lo, hi) == (lo = 0 \\/ n >= lo) /\\ (hi = 0 \\/ n <= hi)\n" +
+		"Wanted(op, entry) == Between(entry.mod, op.minMod, op.maxMod) /\\ Between(entry.create, op.minCreate, op.maxCreate)\n" +
+		"\n" +
+		"Precedes(op, p, q) ==\n" +
+		"    LET a == Attribute(p, op.sortBy)\n" +
+		"        b == Attribute(q, op.sortBy)\n" +
+		"    IN  IF a = b THEN BytesLess(p[1], q[1]) ELSE Below(a, b, op.sortBy) # op.descending\n" +
+		"\n" +
+		"Found(now, count, more, pairs) == [revision |-> now, count |-> count, more |-> more, pairs |-> pairs]\n" +
+		"\n" +
+		"Find(map, now, op) ==\n" +
+		"    LET count == MapCount(map, op.lo, op.hi) IN\n" +
+		"    IF op.countOnly THEN Found(now, count, FALSE, <<>>)\n" +
+		"    ELSE IF /\\ op.sortBy = \"key\" /\\ ~op.descending\n" +
+		"            /\\ op.minMod = 0 /\\ op.maxMod = 0 /\\ op.minCreate = 0 /\\ op.maxCreate = 0\n" +
+		"    THEN Found(now, count, op.limit > 0 /\\ count > op.limit, MapRange(map, op.lo, op.hi, op.limit))\n" +
+		"    ELSE LET all == SortSeq(SelectSeq(MapRange(map, op.lo, op.hi, 0), LAMBDA pair : Wanted(op, pair[2])),\n" +
+		"                            LAMBDA p, q : Precedes(op, p, q))\n" +
+		"             more == op.limit > 0 /\\ Len(all) > op.limit\n" +
+		"         IN  Found(now, count, more, IF more THEN SubSeq(all, 1, op.limit) ELSE all)\n" +
+		"\n" +
+		"Relates(actual, compare) ==\n" +
+		"    CASE compare.relation = \"=\"  -> actual = compare.operand\n" +
+		"      [] compare.relation = \"!=\" -> actual # compare.operand\n" +
+		"      [] compare.relation = \"<\"  -> Below(actual, compare.operand, compare.target)\n" +
+		"      [] compare.relation = \">\"  -> Below(compare.operand, actual, compare.target)\n" +
+		"\n" +
+		"Holds(map, compare) ==\n" +
+		"    LET pairs == MapRange(map, compare.lo, compare.hi, 0)\n" +
+		"    IN  IF pairs = <<>> THEN compare.target # \"value\" /\\ Relates(0, compare)\n" +
+		"        ELSE \\A i \\in DOMAIN pairs : Relates(Attribute(pairs[i], compare.target), compare)\n" +
+		"\n" +
+		"\\* Every comparison, however deeply nested, looks at the store as it was before the request.\n" +
+		"RECURSIVE Chosen(_, _)\n" +
+		"Chosen(map, op) ==\n" +
+		"    IF op.type # \"txn\" THEN op\n" +
+		"    ELSE LET succeeded == \\A i \\in DOMAIN op.compares : Holds(map, op.compares[i])\n" +
+		"             branch == IF succeeded THEN op.success ELSE op.failure\n" +
+		"         IN  [type |-> \"txn\", succeeded |-> succeeded, ops |-> [i \\in DOMAIN branch |-> Chosen(map, branch[i])]]\n" +
+		"\n" +
+		"RECURSIVE NeedsMissingKey(_, _), ReadsFuture(_, _)\n" +
+		"NeedsMissingKey(map, op) ==\n" +
+		"    \\/ op.type = \"put\" /\\ op.mustExist /\\ op.key \\notin DOMAIN map\n" +
+		"    \\/ op.type = \"txn\" /\\ \\E i \\in DOMAIN op.ops : NeedsMissingKey(map, op.ops[i])\n" +
+		"ReadsFuture(revision, op) ==\n" +
+		"    \\/ op.type = \"range\" /\\ op.revision > revision\n" +
+		"    \\/ op.type = \"txn\" /\\ \\E i \\in DOMAIN op.ops : ReadsFuture(revision, op.ops[i])\n" +
+		"\n" +
+		"Outcome(changes, result, readsPast) == [changes |-> changes, result |-> result, readsPast |-> readsPast]\n" +
+		"\n" +
+		"Put(map, next, op) ==\n" +
+		"    LET exists == op.key \\in DOMAIN map\n" +
+		"        old == IF exists THEN map[op.key] ELSE [value |-> \"\", create |-> next, mod |-> 0, version |-> 0]\n" +
+		"        entry == [value |-> IF op.ignoreValue THEN old.value ELSE op.value,\n" +
+		"                  create |-> old.create, mod |-> next, version |-> old.version + 1]\n" +
+		"    IN  Outcome(<<[type |-> \"put\", key |-> op.key, entry |-> entry]>>,\n" +
+		"                [revision |-> next, pairs |-> IF exists /\\ op.prevKV THEN <<<<op.key, old>>>> ELSE <<>>], FALSE)\n" +
+		"\n" +
+		"Delete(map, now, next, op) ==\n" +
+		"    LET count == MapCount(map, op.lo, op.hi)\n" +
+		"    IN  Outcome(IF count = 0 THEN <<>> ELSE <<op>>,\n" +
+		"                [revision |-> IF count = 0 THEN now ELSE next, count |-> count,\n" +
+		"                 pairs |-> IF op.prevKV THEN MapRange(map, op.lo, op.hi, 0) ELSE <<>>], FALSE)\n" +
+		"\n" +
+		"\\* All changes of a request share the revision next, which is also now from the first of them on.\n" +
+		"RECURSIVE Run(_, _, _, _), RunAll(_, _, _, _)\n" +
+		"Run(map, now, next, op) ==\n" +
+		"    CASE op.type = \"range\"  -> Outcome(<<>>, Find(map, now, op), op.revision # 0 /\\ op.revision # now)\n" +
+		"      [] op.type = \"put\"    -> Put(map, next, op)\n" +
+		"      [] op.type = \"delete\" -> Delete(map, now, next, op)\n" +
+		"      [] op.type = \"txn\"    -> LET all == RunAll(map, now, next, op.ops)\n" +
+		"                               IN  [all EXCEPT !.result = [succeeded |-> op.succeeded, results |-> @]]\n" +
+		"RunAll(map, now, next, ops) ==\n" +
+		"    IF ops = <<>> THEN Outcome(<<>>, <<>>, FALSE)\n" +
+		"    ELSE LET first == Run(map, now, next, Head(ops))\n" +
+		"             rest == RunAll(Changed(map, first.changes), IF first.changes = <<>> THEN now ELSE next, next, Tail(ops))\n" +
+		"         IN  Outcome(first.changes \\o rest.changes, <<first.result>> \\o rest.result, first.readsPast \\/ rest.readsPast)\n" +
+		"\n" +
+		"Answer(changes, error, revision, result) ==\n" +
+		"    [changes |-> changes, reply |-> [error |-> error, revision |-> revision, result |-> result]]\n" +
+		"\n" +
+		"\\* The changes that one request makes, and its reply.\n" +
+		"Execute(map, revision, request) ==\n" +
+		"    LET op == Chosen(map, request) IN\n" +
+		"    IF NeedsMissingKey(map, op) THEN Answer(<<>>, \"key not found\", revision, <<>>)\n" +
+		"    ELSE IF ReadsFuture(revision, op) THEN Answer(<<>>, \"future revision\", revision, <<>>)\n" +
+		"    ELSE LET done == Run(map, revision, revision + 1, op)\n" +
+		"         IN  IF done.readsPast THEN Answer(<<>>, \"old revision\", revision, <<>>)\n" +
+		"             ELSE Answer(done.changes, \"\", IF done.changes = <<>> THEN revision ELSE revision + 1, done.result)\n" +
+		"\n" +
+		"\\* The same for several requests in turn, with the revision that they end at.\n" +
+		"RECURSIVE ExecuteAll(_, _, _)\n" +
+		"ExecuteAll(map, revision, requests) ==\n" +
+		"    IF requests = <<>> THEN [changes |-> <<>>, replies |-> <<>>, revision |-> revision]\n" +
+		"    ELSE LET first == Execute(map, revision, Head(requests))\n" +
+		"             rest == ExecuteAll(Changed(map, first.changes), first.reply.revision, Tail(requests))\n" +
+		"         IN  [changes |-> first.changes \\o rest.changes, replies |-> <<first.reply>> \\o rest.replies,\n" +
+		"              revision |-> rest.revision]\n" +
+		"=============================================================================\n",
+	"module.toml": "" +
+		"format = 1\n" +
+		"name = \"kv\"\n" +
+		"spec = \"KV.tla\"\n" +
+		"\n" +
+		"[cluster]\n" +
+		"nodes = \"Nodes\"\n" +
+		"id = \"Cluster\"\n" +
+		"\n" +
+		"[constants]\n" +
+		"Lanes = 2\n" +
+		"Batch = 256\n" +
+		"BatchBytes = 1_000_000\n" +
+		"\n" +
+		"[instances.store.bind]\n" +
+		"clients = { resource = \"client-requests\", listener = \"etcd\", frontend = \"serveEtcd\", try = \"etcdctl --endpoints {address} put hello world\" }\n" +
+		"order = { resource = \"port\", requires = \"TotalOrder\" }\n" +
+		"retry = { resource = \"timer\", period = \"300ms\", backoff = \"10s\" }\n" +
+		"incarnation = { resource = \"durable-variable\" }\n" +
+		"data = { resource = \"lazy-map\" }\n" +
+		"revision = { resource = \"lazy-variable\" }\n" +
+		"applied = { resource = \"lazy-variable\" }\n" +
+		"latest = { resource = \"lazy-variable\" }\n",
+}

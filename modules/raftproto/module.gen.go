@@ -161,6 +161,7 @@ var Module = rt.NewModule(rt.Program{
 		{Name: "server-log", Kind: "durable-log"},
 		{Name: "server-boots", Kind: "durable-variable"},
 	},
+	Sources:   specSources,
 	Configure: configure,
 })
 
@@ -242,7 +243,19 @@ func startServer(sp *spec, node *rt.Node, self rt.Value) {
 	node.Add("server", self, []rt.Code{
 		serverBoot:  {Label: "boot", Pos: "Raft.tla:204", Run: p.boot},
 		serverServe: {Label: "serve", Pos: "Raft.tla:206", Run: p.serve},
-	})
+	},
+		rt.Local{Name: "role", Value: &p.role},
+		rt.Local{Name: "leader", Value: &p.leader},
+		rt.Local{Name: "votes", Value: &p.votes},
+		rt.Local{Name: "commit", Value: &p.commit},
+		rt.Local{Name: "sent", Value: &p.sent},
+		rt.Local{Name: "match", Value: &p.match},
+		rt.Local{Name: "cursor", Value: &p.cursor},
+		rt.Local{Name: "scanned", Value: &p.scanned},
+		rt.Local{Name: "barriers", Value: &p.barriers},
+		rt.Local{Name: "confirmed", Value: &p.confirmed},
+		rt.Local{Name: "target", Value: &p.target},
+	)
 }
 
 // boot is the step at label boot (Raft.tla:204).
@@ -992,3 +1005,307 @@ var (
 	_type                      = rt.Name("type")
 	_vote                      = rt.Name("vote")
 )
+
+var specSources = map[string]string{
+	"Raft.tla": "" +
+		"-------------------------------- MODULE Raft --------------------------------\n" +
+		"(* Raft (Ongaro and Ousterhout, 2014) as a provider of TotalOrder.           *)\n" +
+		"(*                                                                           *)\n" +
+		"(* A server is one loop, and what it sends is a function of its state. So it *)\n" +
+		"(* keeps no record of messages owed: a timer says when to say a thing again, *)\n" +
+		"(* and fires early when the thing to say has changed.                        *)\n" +
+		"EXTENDS Integers, Sequences, FiniteSets\n" +
+		"\n" +
+		"CONSTANTS Nodes,\n" +
+		"          Batch,       \\* entries in one message\n" +
+		"          BatchBytes,  \\* a message is full once its commands reach this size\n" +
+		"          Window,      \\* entries sent to a follower but not acknowledged; also entries not committed\n" +
+		"          WindowBytes  \\* a follower is sent no more once its unacknowledged commands reach this size\n" +
+		"\n" +
+		"ASSUME Batch >= 1 /\\ BatchBytes >= 1 /\\ Window >= 1 /\\ WindowBytes >= 1\n" +
+		"\n" +
+		"None == 0\n" +
+		"Unknown == -1\n" +
+		"\n" +
+		"Min(a, b) == IF a < b THEN a ELSE b\n" +
+		"Max(a, b) == IF a > b THEN a ELSE b\n" +
+		"Zeros == [n \\in Nodes |-> 0]\n" +
+		"IsQuorum(nodes) == 2 * Cardinality(nodes) > Cardinality(Nodes)\n" +
+		"\n" +
+		"(* The contract numbers commands, while a log also holds each new leader's   *)\n" +
+		"(* empty entry. So an entry records how many commands there are up to it.    *)\n" +
+		"TermAt(log, slot) == IF slot = 0 THEN 0 ELSE log[slot].term\n" +
+		"IndexAt(log, slot) == IF slot = 0 THEN 0 ELSE log[slot].index\n" +
+		"\n" +
+		"\\* It also records their total size, so that the size of a stretch of the log is known without reading it.\n" +
+		"BytesAt(log, slot) == IF slot = 0 THEN 0 ELSE log[slot].bytes\n" +
+		"Entry(log, term, commands, cmd) ==\n" +
+		"    [term |-> term, cmd |-> cmd, index |-> IndexAt(log, Len(log)) + commands, bytes |-> BytesAt(log, Len(log)) + Len(cmd)]\n" +
+		"\n" +
+		"UpToDate(request, log) ==\n" +
+		"    \\/ request.lastTerm > TermAt(log, Len(log))\n" +
+		"    \\/ request.lastTerm = TermAt(log, Len(log)) /\\ request.lastSlot >= Len(log)\n" +
+		"\n" +
+		"\\* The last slot of a message that starts after slot.\n" +
+		"RECURSIVE BatchEnd(_, _, _, _)\n" +
+		"BatchEnd(log, slot, limit, room) ==\n" +
+		"    IF slot >= limit \\/ room <= 0 THEN slot\n" +
+		"    ELSE BatchEnd(log, slot + 1, limit, room - Len(log[slot + 1].cmd))\n" +
+		"\n" +
+		"\\* The last slot that a quorum holds, given how many slots each node holds.\n" +
+		"QuorumSlot(held) ==\n" +
+		"    LET slots == {s \\in {held[n] : n \\in Nodes} : IsQuorum({n \\in Nodes : held[n] >= s})}\n" +
+		"    IN  CHOOSE s \\in slots : \\A other \\in slots : s >= other\n" +
+		"\n" +
+		"\\* A leader knows all that was committed before its term only once it has committed an entry of its own.\n" +
+		"KnownIndex(role, term, log, commit) ==\n" +
+		"    IF role = \"leader\" /\\ TermAt(log, commit) = term THEN IndexAt(log, commit) ELSE Unknown\n" +
+		"\n" +
+		"\\* The nodes whose word a barrier still needs.\n" +
+		"Unconfirmed(leader, confirmed, target) ==\n" +
+		"    (IF target = Unknown THEN {leader} ELSE {}) \\cup\n" +
+		"    (IF IsQuorum(confirmed \\cup {leader}) THEN {} ELSE Nodes \\ confirmed)\n" +
+		"\n" +
+		"(* --mpcal Raft {\n" +
+		"\n" +
+		"macro follow(node) {\n" +
+		"    role := \"follower\"; leader := node; votes := {};\n" +
+		"    sent := Zeros; match := Zeros;\n" +
+		"    electionTimer := TRUE\n" +
+		"}\n" +
+		"\n" +
+		"macro enterTerm(newTerm, vote) {\n" +
+		"    term := newTerm; votedFor := vote;\n" +
+		"    target := Unknown\n" +
+		"}\n" +
+		"\n" +
+		"\\* The contract lets a proposal be lost, so a leader that is far ahead of its followers drops it.\n" +
+		"\\* Only its own entries count, since a new leader does not know how much of its log is committed.\n" +
+		"macro appendCommand(command) {\n" +
+		"    if (Len(log) - commit < Window \\/ TermAt(log, Len(log) - Window + 1) # term) {\n" +
+		"        log := Append(log, Entry(log, term, 1, command))\n" +
+		"    }\n" +
+		"}\n" +
+		"\n" +
+		"\\* A pre-vote promises nothing. Neither kind is given while a leader is heard from.\n" +
+		"macro onCanvass(m) {\n" +
+		"    if (leader = None /\\ UpToDate(m, log) /\\ (m.role = \"probing\" \\/ votedFor \\in {None, m.from})) {\n" +
+		"        if (m.role = \"candidate\") {\n" +
+		"            votedFor := m.from;\n" +
+		"            follow(None)\n" +
+		"        };\n" +
+		"        network[m.from] := [type |-> \"vote\", term |-> term, from |-> self, role |-> m.role]\n" +
+		"    }\n" +
+		"}\n" +
+		"\n" +
+		"macro onAppend(m) {\n" +
+		"    follow(m.from);\n" +
+		"    if (m.slot <= Len(log) /\\ TermAt(log, m.slot) = m.slotTerm) {\n" +
+		"        with (last = m.slot + Len(m.entries), known = Min(m.commit, last)) {\n" +
+		"            if (m.entries # <<>> /\\ (last > Len(log) \\/ TermAt(log, last) # TermAt(m.entries, Len(m.entries)))) {\n" +
+		"                log := SubSeq(log, 1, m.slot) \\o m.entries\n" +
+		"            };\n" +
+		"            \\* Mere news of a commit needs no answer.\n" +
+		"            if (m.entries # <<>> \\/ known <= commit) {\n" +
+		"                network[m.from] := [type |-> \"ack\", term |-> term, from |-> self, ok |-> TRUE, slot |-> last]\n" +
+		"            };\n" +
+		"            commit := Max(commit, known)\n" +
+		"        }\n" +
+		"    } else {\n" +
+		"        network[m.from] := [type |-> \"ack\", term |-> term, from |-> self, ok |-> FALSE,\n" +
+		"                            slot |-> IF m.slot > Len(log) THEN Len(log) ELSE Max(commit, m.slot - Batch)]\n" +
+		"    }\n" +
+		"}\n" +
+		"\n" +
+		"macro onAck(m) {\n" +
+		"    if (m.ok) {\n" +
+		"        match[m.from] := Max(match[m.from], m.slot);\n" +
+		"        sent[m.from] := Max(sent[m.from], m.slot)\n" +
+		"    } else {\n" +
+		"        sent[m.from] := Max(match[m.from], Min(sent[m.from], m.slot))\n" +
+		"    };\n" +
+		"    \\* A leader's election timer runs too, and only a quorum's answers restart it.\n" +
+		"    votes := votes \\cup {m.from};\n" +
+		"    if (IsQuorum(votes)) {\n" +
+		"        votes := {self};\n" +
+		"        electionTimer := TRUE\n" +
+		"    }\n" +
+		"}\n" +
+		"\n" +
+		"macro onMessage(m) {\n" +
+		"    if (m.term > term) {\n" +
+		"        enterTerm(m.term, None);\n" +
+		"        follow(None)\n" +
+		"    };\n" +
+		"    if (m.term < term) {\n" +
+		"        skip\n" +
+		"    } else if (m.type = \"append\") {\n" +
+		"        onAppend(m)\n" +
+		"    } else if (m.type = \"ack\" /\\ role = \"leader\") {\n" +
+		"        onAck(m)\n" +
+		"    } else if (m.type = \"propose\" /\\ role = \"leader\") {\n" +
+		"        appendCommand(m.cmd)\n" +
+		"    } else if (m.type = \"ask\") {\n" +
+		"        network[m.from] := [type |-> \"confirm\", term |-> term, from |-> self, barrier |-> m.barrier,\n" +
+		"                            index |-> KnownIndex(role, term, log, commit)]\n" +
+		"    } else if (m.type = \"confirm\" /\\ confirmed # {} /\\ m.barrier = <<boots, barriers>>) {\n" +
+		"        confirmed := confirmed \\cup {m.from};\n" +
+		"        if (target = Unknown) { target := m.index }\n" +
+		"    } else if (m.type = \"canvass\") {\n" +
+		"        onCanvass(m)\n" +
+		"    } else if (m.type = \"vote\" /\\ m.role = role) {\n" +
+		"        votes := votes \\cup {m.from}\n" +
+		"    }\n" +
+		"}\n" +
+		"\n" +
+		"\\* A Checkpoint only allows the log to be cut, and this module keeps all of it.\n" +
+		"macro onEvent(e) {\n" +
+		"    if (e.event = \"Propose\" /\\ role = \"leader\") {\n" +
+		"        appendCommand(e.cmd)\n" +
+		"    } else if (e.event = \"Propose\") {\n" +
+		"        network[leader] := [type |-> \"propose\", term |-> term, from |-> self, cmd |-> e.cmd]\n" +
+		"    } else if (e.event = \"Barrier\") {\n" +
+		"        barriers := barriers + 1; confirmed := {self}\n" +
+		"    } else if (e.event = \"Resume\") {\n" +
+		"        \\* No command sits in a slot lower than its index.\n" +
+		"        cursor := e.index; scanned := e.index\n" +
+		"    } else if (e.event = \"Close\") {\n" +
+		"        cursor := Unknown; scanned := 0; confirmed := {}; target := Unknown\n" +
+		"    }\n" +
+		"}\n" +
+		"\n" +
+		"macro drawConclusions() {\n" +
+		"    if (role = \"probing\" /\\ IsQuorum(votes)) {\n" +
+		"        enterTerm(term + 1, self);\n" +
+		"        role := \"candidate\"; votes := {self};\n" +
+		"        electionTimer := TRUE\n" +
+		"    };\n" +
+		"    if (role = \"candidate\" /\\ IsQuorum(votes)) {\n" +
+		"        role := \"leader\"; leader := self; votes := {self};\n" +
+		"        sent := [n \\in Nodes |-> Len(log)];\n" +
+		"        log := Append(log, Entry(log, term, 0, \"\"));\n" +
+		"        electionTimer := TRUE\n" +
+		"    };\n" +
+		"    if (role = \"leader\") {\n" +
+		"        with (slot = QuorumSlot([match EXCEPT ![self] = Len(log)])) {\n" +
+		"            if (slot > commit /\\ TermAt(log, slot) = term) { commit := slot }\n" +
+		"        };\n" +
+		"        if (confirmed # {} /\\ target = Unknown) { target := KnownIndex(role, term, log, commit) }\n" +
+		"    }\n" +
+		"}\n" +
+		"\n" +
+		"archetype Server(ref network[_], ref consumer[_], ref electionTimer, ref heartbeat[_][_], ref askAgain[_][_],\n" +
+		"                 ref term, ref votedFor, ref log, ref boots)\n" +
+		"variables\n" +
+		"    role = \"follower\",   \\* or \"probing\" for pre-votes, \"candidate\" or \"leader\"\n" +
+		"    leader = None,\n" +
+		"    votes = {},          \\* for a leader, who has answered since its election timer restarted\n" +
+		"    commit = 0,\n" +
+		"    sent = Zeros,        \\* for a leader, the last slot sent to each node\n" +
+		"    match = Zeros,       \\* and the last slot that each has acknowledged\n" +
+		"    cursor = Unknown,    \\* the last index that the consumer has, while its stream is open\n" +
+		"    scanned = 0,         \\* the last slot looked at for the consumer\n" +
+		"    (* A barrier writes nothing. It waits for a leader's commit index, and for a quorum that was *)\n" +
+		"    (* in no later term than that leader's after the barrier began: then no later leader existed. *)\n" +
+		"    barriers = 0,        \\* with boots, this tells a barrier's answers from those to earlier ones\n" +
+		"    confirmed = {},      \\* that quorum so far; empty if no barrier is pending\n" +
+		"    target = Unknown;    \\* that commit index\n" +
+		"{\n" +
+		"boot:\n" +
+		"    boots := boots + 1;\n" +
+		"serve:\n" +
+		"    while (TRUE) {\n" +
+		"        either {\n" +
+		"            with (m = network[self]) { onMessage(m) }\n" +
+		"        } or {\n" +
+		"            \\* Without a leader nothing can be done about an event, so it waits in the link.\n" +
+		"            await leader # None;\n" +
+		"            with (e = consumer[self]) { onEvent(e) }\n" +
+		"        } or {\n" +
+		"            await role = \"leader\";\n" +
+		"            with (peer \\in Nodes \\ {self}, slot = sent[peer],\n" +
+		"                  room = Min(BatchBytes, WindowBytes - (BytesAt(log, slot) - BytesAt(log, match[peer]))),\n" +
+		"                  last = BatchEnd(log, slot, Min(Len(log), Min(slot + Batch, match[peer] + Window)), room)) {\n" +
+		"                await last > slot \\/ heartbeat[peer][<<term, commit, last>>];\n" +
+		"                network[peer] := [type |-> \"append\", term |-> term, from |-> self, commit |-> commit, slot |-> slot,\n" +
+		"                                  slotTerm |-> TermAt(log, slot), entries |-> SubSeq(log, slot + 1, last)];\n" +
+		"                sent[peer] := last\n" +
+		"            }\n" +
+		"        } or {\n" +
+		"            await cursor # Unknown /\\ scanned < commit;\n" +
+		"            scanned := scanned + 1;\n" +
+		"            with (entry = log[scanned]) {\n" +
+		"                if (entry.index > cursor) {\n" +
+		"                    cursor := entry.index;\n" +
+		"                    consumer[self] := [event |-> \"Accept\", index |-> entry.index, cmd |-> entry.cmd]\n" +
+		"                }\n" +
+		"            }\n" +
+		"        } or {\n" +
+		"            await confirmed # {} /\\ leader # None;\n" +
+		"            with (peer \\in Unconfirmed(leader, confirmed, target) \\ {self}) {\n" +
+		"                await askAgain[peer][<<term, barriers>>];\n" +
+		"                network[peer] := [type |-> \"ask\", term |-> term, from |-> self, barrier |-> <<boots, barriers>>]\n" +
+		"            }\n" +
+		"        } or {\n" +
+		"            await target # Unknown /\\ target <= cursor /\\ IsQuorum(confirmed);\n" +
+		"            confirmed := {}; target := Unknown;\n" +
+		"            consumer[self] := [event |-> \"Reached\"]\n" +
+		"        } or {\n" +
+		"            await role # \"leader\" \\/ Nodes # {self};\n" +
+		"            await electionTimer;\n" +
+		"            follow(None);\n" +
+		"            role := \"probing\"; votes := {self}\n" +
+		"        } or {\n" +
+		"            await role \\in {\"probing\", \"candidate\"};\n" +
+		"            with (peer \\in Nodes \\ votes) {\n" +
+		"                await heartbeat[peer][<<term, role>>];\n" +
+		"                network[peer] := [type |-> \"canvass\", term |-> term, from |-> self, role |-> role,\n" +
+		"                                  lastSlot |-> Len(log), lastTerm |-> TermAt(log, Len(log))]\n" +
+		"            }\n" +
+		"        };\n" +
+		"        drawConclusions()\n" +
+		"    }\n" +
+		"}\n" +
+		"\n" +
+		"variables\n" +
+		"    network = [n \\in Nodes |-> <<>>], consumer = [n \\in Nodes |-> <<>>],\n" +
+		"    electionTimer = <<>>, heartbeat = <<>>, askAgain = <<>>;\n" +
+		"\n" +
+		"fair process (server \\in Nodes) ==\n" +
+		"    instance Server(ref network[_], ref consumer[_], ref electionTimer, ref heartbeat[_][_], ref askAgain[_][_],\n" +
+		"                    0, None, <<>>, 0)\n" +
+		"    mapping network[_] via FifoLink\n" +
+		"    mapping consumer[_] via Port\n" +
+		"    mapping electionTimer via Timer\n" +
+		"    mapping heartbeat[_][_] via Timer\n" +
+		"    mapping askAgain[_][_] via Timer;\n" +
+		"} *)\n" +
+		"=============================================================================\n",
+	"module.toml": "" +
+		"format = 1\n" +
+		"name = \"raft\"\n" +
+		"spec = \"Raft.tla\"\n" +
+		"\n" +
+		"[cluster]\n" +
+		"nodes = \"Nodes\"\n" +
+		"\n" +
+		"[constants]\n" +
+		"Batch = 64\n" +
+		"BatchBytes = 1_000_000\n" +
+		"Window = 256\n" +
+		"WindowBytes = 8_000_000\n" +
+		"\n" +
+		"[instances.server]\n" +
+		"report = [\"role\", \"leader\", \"term\"]\n" +
+		"\n" +
+		"[instances.server.bind]\n" +
+		"network = { resource = \"fifo-link\" }\n" +
+		"consumer = { resource = \"port\", provides = \"TotalOrder\" }\n" +
+		"electionTimer = { resource = \"timer\", period = \"400ms\", jitter = \"300ms\" }\n" +
+		"heartbeat = { resource = \"timer\", period = \"100ms\" }\n" +
+		"askAgain = { resource = \"timer\", period = \"100ms\" }\n" +
+		"term = { resource = \"durable-variable\" }\n" +
+		"votedFor = { resource = \"durable-variable\" }\n" +
+		"log = { resource = \"durable-log\" }\n" +
+		"boots = { resource = \"durable-variable\" }\n",
+}

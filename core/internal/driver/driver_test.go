@@ -125,7 +125,7 @@ func TestSettingsAreListedAndChecked(t *testing.T) {
 }
 
 func TestEachProcessRunsOnExactlyOneNode(t *testing.T) {
-	c, shifted := &Cluster{count: 3}, func(node value.Value) value.Value { return value.Int(node.Int() + 10) }
+	c, shifted := &Cluster{count: 3, nodes: value.Interval(1, 3)}, func(node value.Value) value.Value { return value.Int(node.Int() + 10) }
 	got := c.Place("p", value.Interval(12, 13), value.Interval(2, 9), shifted)
 	if want := (Placement{2: value.Int(12), 3: value.Int(13)}); !maps.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)

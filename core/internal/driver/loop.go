@@ -12,6 +12,7 @@ import (
 
 	"github.com/mpcal-link/mpcal-link/core/internal/machine"
 	"github.com/mpcal-link/mpcal-link/core/internal/plug"
+	"github.com/mpcal-link/mpcal-link/core/internal/record"
 	"github.com/mpcal-link/mpcal-link/core/internal/resource"
 	"github.com/mpcal-link/mpcal-link/core/internal/value"
 )
@@ -37,11 +38,22 @@ func (p Program) run(ctx context.Context, host *plug.Node) (err error) {
 	if err != nil {
 		return err
 	}
+	if host.Record != "" {
+		if n.recorder, err = newRecorder(host.Record, p); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, n.recorder.log.Close()) }()
+	}
 	if err := value.Catch(func() { start(n) }); err != nil {
 		return err
 	}
 	if n.store != nil {
 		if err := n.store.CheckClaimed(); err != nil {
+			return err
+		}
+	}
+	if n.recorder != nil {
+		if err := n.recorder.begin(p, n); err != nil {
 			return err
 		}
 	}
@@ -64,7 +76,10 @@ func (n *Node) loop(ctx context.Context) error {
 		var arrived []plug.Event
 		select {
 		case <-ctx.Done():
-			return n.commit()
+			if err := n.commit(); err != nil {
+				return err
+			}
+			return n.recorder.mark(record.Stop)
 		case arrived = <-events:
 		case <-n.bell:
 		case <-n.plug.Drained():
@@ -78,6 +93,7 @@ func (n *Node) loop(ctx context.Context) error {
 		now := time.Now()
 		again, err := n.machine.Run(now)
 		if err != nil {
+			n.recorder.failed(err)
 			return err
 		}
 		if n.mustSync {
@@ -112,6 +128,7 @@ func (n *Node) takeInput(arrived []plug.Event, events <-chan []plug.Event) error
 	case <-n.bell:
 	default:
 	}
+	n.recorder.arrived(arrived)
 	for _, event := range arrived {
 		if err := n.ports[event.Port].Deliver(event); err != nil {
 			return err
@@ -124,6 +141,9 @@ func (n *Node) takeInput(arrived []plug.Event, events <-chan []plug.Event) error
 }
 
 func (n *Node) sendOutput() error {
+	if err := n.recorder.mark(record.Release); err != nil {
+		return err
+	}
 	for _, device := range n.devices {
 		if err := device.Flush(); err != nil {
 			return err
@@ -135,6 +155,9 @@ func (n *Node) sendOutput() error {
 func (n *Node) commit() error {
 	if n.mustSync = false; n.store == nil {
 		return nil
+	}
+	if err := n.recorder.mark(record.Commit); err != nil {
+		return err
 	}
 	return n.store.Commit()
 }

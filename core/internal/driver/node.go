@@ -2,7 +2,6 @@ package driver
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -30,14 +29,17 @@ type Node struct {
 	store     *store.Store // nil if nothing is stored
 	mustSync  bool
 	reported  []reported
+
+	recorder *recorder                                                // nil unless steps are recorded
+	modelled func(name string, initial value.Value) resource.Resource // nil in production
 }
 
 // ID returns the number of this node.
-func (n *Node) ID() value.Value { return value.Int(int64(n.plug.ID)) }
+func (n *Node) ID() value.Value { return value.Nth(n.cluster.nodes, int64(n.plug.ID-1)) }
 
 // Add starts a process of an instance.
-func (n *Node) Add(instance string, self value.Value, code []machine.Code) {
-	n.machine.Add(fmt.Sprintf("%s(%s)", instance, self), code)
+func (n *Node) Add(instance string, self value.Value, code []machine.Code, locals ...machine.Local) {
+	n.machine.Add(machine.Process{Instance: instance, Self: self, Code: code, Locals: locals})
 }
 
 // Device returns the link, port, timer or client requests with a name in Program.Bindings.

@@ -10,7 +10,10 @@ type Placement map[int]value.Value
 // or the cluster would not be the system that was checked.
 func (c *Cluster) Place(instance string, ids, on value.Value, self func(node value.Value) value.Value) Placement {
 	placement, placed := Placement{}, value.EmptySet
-	for node := range value.All(value.Intersect(c.Nodes(), on)) {
+	for i, node := range value.Elements(c.nodes) {
+		if !value.In(node, on) {
+			continue
+		}
 		id := node
 		if self != nil {
 			id = self(node)
@@ -20,7 +23,7 @@ func (c *Cluster) Place(instance string, ids, on value.Value, self func(node val
 		if value.In(id, placed) {
 			value.Fail("process %s of %s would run on two nodes; see its self and on in module.toml", id, instance)
 		}
-		placement[int(node.Int())], placed = id, value.Union(placed, value.SetOf(id))
+		placement[i+1], placed = id, value.Union(placed, value.SetOf(id))
 	}
 	if !value.Equal(placed, ids) {
 		value.Fail("%s has the processes %s, but %d nodes run %s; see its self and on in module.toml",

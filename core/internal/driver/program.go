@@ -20,6 +20,7 @@ type Program struct {
 	Name, SourceHash string
 	Constants        map[string]value.Value // defaults of those that can be set: integers, Booleans and strings
 	Bindings         []Binding
+	Sources          map[string]string // the spec and the manifest, by file name
 	// Configure fixes the constants and checks the assumptions. It returns what starts a node's processes.
 	Configure func(*Cluster) func(*Node)
 }
@@ -71,6 +72,7 @@ func (p Program) Module() plug.Module {
 // Cluster is what is the same on every node.
 type Cluster struct {
 	count     int
+	nodes     value.Value
 	id        uint64
 	constants map[string]value.Value
 	durations map[string]time.Duration
@@ -80,9 +82,7 @@ type Cluster struct {
 func (c *Cluster) Count() value.Value { return value.Int(int64(c.count)) }
 
 // Nodes returns the set of nodes.
-func (c *Cluster) Nodes() value.Value {
-	return value.SortedSet(value.Elements(value.Interval(1, int64(c.count))))
-}
+func (c *Cluster) Nodes() value.Value { return c.nodes }
 
 // ID returns a number that tells this cluster from others.
 func (c *Cluster) ID() value.Value { return value.Int(int64(c.id)) }
@@ -92,6 +92,7 @@ func (c *Cluster) Constant(name string) value.Value { return c.constants[name] }
 
 func (p Program) configure(count int, id uint64, settings map[string]string) (c *Cluster, start func(*Node), err error) {
 	c = &Cluster{count: count, id: id, constants: map[string]value.Value{}, durations: map[string]time.Duration{}}
+	c.nodes = value.SortedSet(value.Elements(value.Interval(1, int64(count))))
 	for name, fallback := range p.Constants {
 		if c.constants[name], err = parseConstant(fallback, settings, name); err != nil {
 			return nil, nil, fmt.Errorf("%s=%s: %w", name, settings[name], err)

@@ -140,7 +140,11 @@ func (i *instance) constructor() string {
 	for _, step := range i.steps {
 		t.line("%s: {Label: %q, Pos: %q, Run: p.%s},", i.labels[step], step.Source, where(step.Pos()), i.methods[step])
 	}
-	t.line("})\n}\n")
+	t.line("},")
+	for _, v := range i.vars {
+		t.line("rt.Local{Name: %q, Value: &p.%s},", v.Decl.Name, i.fields[v.Decl])
+	}
+	t.line(")\n}\n")
 	return t.String()
 }
 

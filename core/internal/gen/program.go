@@ -30,7 +30,7 @@ func (g *generator) program() string {
 	for _, r := range g.Resources {
 		t.line("{Name: %q, Kind: %q%s},", r.Name, r.Kind, bindingOptions(r))
 	}
-	t.line("},\nConfigure: configure,\n})\n")
+	t.line("},\nSources: specSources,\nConfigure: configure,\n})\n")
 	return t.String()
 }
 

@@ -21,18 +21,38 @@ type Code struct {
 	Run        func(*Step) Label
 }
 
-type process struct {
-	name  string
-	code  []Code
-	at    Label
-	stack *frame
+// Local is a variable of a process, by its name in the spec's state.
+type Local struct {
+	Name  string
+	Value *value.Value
+}
+
+// Process is one process of an instance.
+type Process struct {
+	Instance string
+	Self     value.Value
+	Code     []Code
+	Locals   []Local
+
+	Index int // among its machine's
+	At    Label
+	stack *Frame
+}
+
+// Watcher is told of a machine's steps.
+type Watcher interface {
+	// Attempting begins each try at a label, which may come to nothing.
+	Attempting()
+	// Taking ends one that got through. Its effects can be read, and are not yet kept.
+	Taking(s *Step, p *Process, next Label)
 }
 
 // Machine is the processes of one module on one node.
 type Machine struct {
-	processes []*process
+	processes []*Process
 	step      Step
 	print     func(value.Value)
+	watcher   Watcher
 }
 
 // New makes a machine whose choices follow from seed, and that hands print what its spec prints.
@@ -41,9 +61,16 @@ func New(seed uint64, print func(value.Value)) *Machine {
 }
 
 // Add starts a process at its first label.
-func (m *Machine) Add(name string, code []Code) {
-	m.processes = append(m.processes, &process{name: name, code: code})
+func (m *Machine) Add(p Process) {
+	p.Index = len(m.processes)
+	m.processes = append(m.processes, &p)
 }
+
+// Processes returns all that were added.
+func (m *Machine) Processes() []*Process { return m.processes }
+
+// Watch has w told of the steps from now on.
+func (m *Machine) Watch(w Watcher) { m.watcher = w }
 
 // Inspect lets look read variables and resources between steps. Whatever it does is discarded.
 func (m *Machine) Inspect(look func(*Step)) error {
@@ -71,7 +98,7 @@ func (m *Machine) Run(now time.Time) (again time.Time, err error) {
 }
 
 func (m *Machine) runUntilBlocked() (blocked bool, err error) {
-	var current *process
+	var current *Process
 	err = value.Catch(func() {
 		for steps := 0; steps < maxSteps && !blocked; steps++ {
 			m.step.deadline, blocked = time.Time{}, true
@@ -79,33 +106,39 @@ func (m *Machine) runUntilBlocked() (blocked bool, err error) {
 			first := m.step.random.IntN(max(len(m.processes), 1))
 			for i := 0; i < len(m.processes) && blocked; i++ {
 				current = m.processes[(first+i)%len(m.processes)]
-				blocked = current.at < 0 || !m.attempt(current)
+				blocked = current.At < 0 || !m.attempt(current)
 			}
 		}
 	})
 	if err != nil {
-		code := current.code[current.at]
-		return false, fmt.Errorf("%s: in step %s of %s: %w", code.Pos, code.Label, current.name, err)
+		code := current.Code[current.At]
+		return false, fmt.Errorf("%s: in step %s of %s(%s): %w", code.Pos, code.Label, current.Instance, current.Self, err)
 	}
 	return blocked, nil
 }
 
 // attempt takes one step of p, if any path through its label is open.
-func (m *Machine) attempt(p *process) bool {
+func (m *Machine) attempt(p *Process) bool {
 	s := &m.step
 	s.trail = s.trail[:0]
 	for {
 		s.stack = p.stack
-		next := p.code[p.at].Run(s)
+		if m.watcher != nil {
+			m.watcher.Attempting()
+		}
+		next := p.Code[p.At].Run(s)
 		if next == Stuck {
 			value.Fail("the procedure ended without a return")
 		}
-		if next != Blocked && (s.changed() || next != p.at || s.stack != p.stack) {
+		if next != Blocked && (s.changed() || next != p.At || s.stack != p.stack) {
 			for _, v := range s.printed {
 				m.print(v)
 			}
+			if m.watcher != nil {
+				m.watcher.Taking(s, p, next)
+			}
 			s.keep()
-			p.at, p.stack = next, s.stack
+			p.At, p.stack = next, s.stack
 			return true
 		}
 		s.discard()

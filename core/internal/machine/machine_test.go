@@ -20,7 +20,7 @@ func steps(runs ...func(*Step) Label) (code []Code) {
 
 func newMachine(seed uint64, runs ...func(*Step) Label) *Machine {
 	m := New(seed, func(value.Value) {})
-	m.Add("worker(1)", steps(runs...))
+	add(m, "worker", steps(runs...))
 	return m
 }
 
@@ -51,7 +51,7 @@ func TestOnlyTheOpenPathHasEffects(t *testing.T) {
 		}
 		path, writes, printed := value.EmptySeq, &tally{}, 0
 		m := New(seed, func(value.Value) { printed++ })
-		m.Add("worker(1)", steps(func(s *Step) Label {
+		add(m, "worker", steps(func(s *Step) Label {
 			var taken []int
 			for i, width := range widths {
 				taken = append(taken, s.Choose(width))
@@ -76,7 +76,7 @@ func TestOnlyTheOpenPathHasEffects(t *testing.T) {
 			}
 		}
 		frames := 0
-		for f := m.processes[0].stack; f != nil; f = f.caller {
+		for f := m.processes[0].stack; f != nil; f = f.Caller {
 			frames++
 		}
 		if n := int(value.Len(want)); !value.Equal(path, want) || *writes != (tally{kept: n}) || printed != n || frames != n {
@@ -88,7 +88,7 @@ func TestOnlyTheOpenPathHasEffects(t *testing.T) {
 func TestEveryProcessAndChoiceGetsItsTurnAndABusyRunEnds(t *testing.T) {
 	m, counts := New(1, nil), slices.Repeat([]value.Value{value.Int(0)}, 6)
 	for process := range int64(2) {
-		m.Add("worker", steps(func(s *Step) Label {
+		add(m, "worker", steps(func(s *Step) Label {
 			chosen, _ := s.Pick(value.Interval(3*process, 3*process+2))
 			increment(s, &counts[chosen.Int()])
 			return 0
@@ -105,8 +105,8 @@ func TestEveryProcessAndChoiceGetsItsTurnAndABusyRunEnds(t *testing.T) {
 func TestAProcessThatIsEnabledOnlyNowAndThenDoesNotStarve(t *testing.T) {
 	x, finished := value.Int(0), false
 	m := newMachine(1, func(s *Step) Label { increment(s, &x); return 0 })
-	m.Add("resetter", steps(func(s *Step) Label { s.Set(&x, value.Int(0)); return 0 }))
-	m.Add("waiter", steps(func(*Step) Label {
+	add(m, "resetter", steps(func(s *Step) Label { s.Set(&x, value.Int(0)); return 0 }))
+	add(m, "waiter", steps(func(*Step) Label {
 		if finished = x.Int() == 3; !finished {
 			return Blocked
 		}
@@ -140,8 +140,8 @@ func TestAProcessWakesAnEarlierOneInTheSameRun(t *testing.T) {
 		}
 	}
 	m := newMachine(1, waitFor(3))
-	m.Add("second", steps(waitFor(2)))
-	m.Add("third", steps(waitFor(1)))
+	add(m, "second", steps(waitFor(2)))
+	add(m, "third", steps(waitFor(1)))
 	if mustRun(t, m, start, time.Time{}); stage.Int() != 3 {
 		t.Errorf("it stopped at %s", stage)
 	}
@@ -212,4 +212,8 @@ func TestInspectLeavesNoTrace(t *testing.T) {
 	if err != nil || n.Int() != 0 || *writes != (tally{}) {
 		t.Errorf("got %v, %s, %+v", err, n, *writes)
 	}
+}
+
+func add(m *Machine, instance string, code []Code) {
+	m.Add(Process{Instance: instance, Self: value.Int(1), Code: code})
 }

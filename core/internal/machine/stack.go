@@ -2,18 +2,18 @@ package machine
 
 import "github.com/mpcal-link/mpcal-link/core/internal/value"
 
-// frame is one procedure call. Frames are immutable, so a blocked attempt needs no undoing here.
-type frame struct {
-	caller *frame
-	resume Label
-	saved  []saved
+// Frame is one procedure call. Frames are immutable, so a blocked attempt needs no undoing here.
+type Frame struct {
+	Caller *Frame
+	Resume Label
+	Saved  []Saved
 }
 
 // Call enters a procedure, and saves its parameters and then its locals for Return.
 func (s *Step) Call(resume Label, variables ...*value.Value) {
-	s.stack = &frame{caller: s.stack, resume: resume, saved: make([]saved, len(variables))}
+	s.stack = &Frame{Caller: s.stack, Resume: resume, Saved: make([]Saved, len(variables))}
 	for i, variable := range variables {
-		s.stack.saved[i] = saved{variable, *variable}
+		s.stack.Saved[i] = Saved{variable, *variable}
 	}
 }
 
@@ -23,9 +23,9 @@ func (s *Step) Return() Label { return s.Leave(0) }
 // Leave is Return for a tail call, which in PlusCal does not restore the procedure's parameters.
 func (s *Step) Leave(parameters int) Label {
 	top := s.stack
-	for _, old := range top.saved[parameters:] {
-		s.Set(old.variable, old.value)
+	for _, old := range top.Saved[parameters:] {
+		s.Set(old.Variable, old.Value)
 	}
-	s.stack = top.caller
-	return top.resume
+	s.stack = top.Caller
+	return top.Resume
 }

@@ -36,17 +36,18 @@ type Step struct {
 
 	trail   []choice
 	depth   int
-	undo    []saved
+	undo    []Saved
 	pending []Pending
 	printed []value.Value
-	stack   *frame
+	stack   *Frame
 }
 
 type choice struct{ count, first, tried int }
 
-type saved struct {
-	variable *value.Value
-	value    value.Value
+// Saved is what a variable held.
+type Saved struct {
+	Variable *value.Value
+	Value    value.Value
 }
 
 // Choose picks one of count alternatives, of which there is at least one. All are tried in turn,
@@ -75,7 +76,7 @@ func (s *Step) Pick(set value.Value) (value.Value, bool) {
 // Set assigns to a process's variable.
 func (s *Step) Set(variable *value.Value, v value.Value) {
 	if v != *variable {
-		s.undo = append(s.undo, saved{variable, *variable})
+		s.undo = append(s.undo, Saved{variable, *variable})
 		*variable = value.Own(v)
 	}
 }
@@ -118,7 +119,7 @@ func (s *Step) keep() {
 
 func (s *Step) discard() {
 	for i := len(s.undo) - 1; i >= 0; i-- {
-		*s.undo[i].variable = s.undo[i].value
+		*s.undo[i].Variable = s.undo[i].Value
 	}
 	for _, p := range s.pending {
 		p.Discard()

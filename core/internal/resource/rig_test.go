@@ -66,14 +66,14 @@ type rig struct {
 
 func newRig(t *testing.T, seed uint64) *rig {
 	r := &rig{t: t, machine: machine.New(seed, func(value.Value) {}), now: time.Unix(1000, 0)}
-	r.machine.Add("rig", []machine.Code{{Run: func(s *machine.Step) machine.Label {
+	r.machine.Add(machine.Process{Instance: "rig", Self: value.Int(1), Code: []machine.Code{{Run: func(s *machine.Step) machine.Label {
 		if r.body == nil || !r.body(s) {
 			return machine.Blocked
 		}
 		r.body = nil
 		s.Print(value.True) // so that it never counts as stuttering
 		return 0
-	}}})
+	}}}})
 	return r
 }
 
