@@ -2,7 +2,6 @@ package build
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/gen"
+	"github.com/mpcal-link/mpcal-link/internal/unpack"
 )
 
 const (
@@ -82,7 +82,7 @@ func (b *builder) moveInto(ownSource fs.FS) error {
 	if ownSource == nil {
 		return fmt.Errorf("%s is not in a Go module that requires %s", b.dir, ownModule)
 	}
-	root, unpackErr := unpack(ownSource)
+	root, unpackErr := unpack.Folder("source", ownSource) // at the same path, Go's own cache serves the next build
 	paths, err := goFiles(b.dir)
 	for _, path := range paths {
 		b.overlay[filepath.Join(root, "module", filepath.Base(path))] = path
@@ -101,34 +101,4 @@ func (b *builder) compile(scratch, output string) error {
 	}
 	_, err = b.run("build", "-buildvcs=false", "-overlay", overlay, "-o", output, "./"+mainFolder)
 	return err
-}
-
-// unpack copies source to the user's cache, once: at the same path, Go's own cache serves the next build.
-func unpack(source fs.FS) (string, error) {
-	hash := sha256.New()
-	walkErr := fs.WalkDir(source, ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		contents, err := fs.ReadFile(source, path)
-		fmt.Fprintf(hash, "%q %d %s", path, len(contents), contents)
-		return err
-	})
-	cache, err := os.UserCacheDir()
-	if err := errors.Join(walkErr, err); err != nil {
-		return "", err
-	}
-	root := filepath.Join(cache, "mpcal-link", fmt.Sprintf("source-%x", hash.Sum(nil)[:8]))
-	if _, err := os.Stat(root); err == nil {
-		return root, nil
-	}
-	partial := fmt.Sprintf("%s-%d", root, os.Getpid())
-	defer os.RemoveAll(partial)
-	if err := os.CopyFS(partial, source); err != nil {
-		return "", err
-	}
-	if err := os.Rename(partial, root); err != nil && !errors.Is(err, fs.ErrExist) {
-		return "", err
-	}
-	return root, nil
 }

@@ -1,0 +1,46 @@
+package certificate
+
+import (
+	"maps"
+	"os"
+	"testing"
+)
+
+func TestACertificateVouchesOnlyForItsSubjectAndChecker(t *testing.T) {
+	subject := Module("dial", "abc")
+	for what, change := range map[string]func(*Certificate){
+		"nothing":     func(*Certificate) {},
+		"the source":  func(c *Certificate) { c.Source = "abd" },
+		"the checker": func(c *Certificate) { c.Checker++ },
+		"the macros":  func(c *Certificate) { c.Library = maps.Clone(c.Library); c.Library["stock/tla"] = "other" },
+		"the format":  func(c *Certificate) { c.Version++ },
+		"the checks":  func(c *Certificate) { c.Checks = nil },
+	} {
+		// Another checker would have written a true checksum.
+		c := New(subject, Hashes{"Dial.tla": "123"}, []Check{{Model: "quick", Nodes: 2}})
+		change(c)
+		c.Checksum = ""
+		c.Checksum = digest(c)
+		if got := c.vouchesFor(subject); got != (what == "nothing") {
+			t.Errorf("with %s changed, vouchesFor is %v", what, got)
+		}
+	}
+}
+
+func TestAFileThatIsCutShortOrAlteredVouchesForNothing(t *testing.T) {
+	subject, folder := Module("dial", "abc"), t.TempDir()
+	c := New(subject, Hashes{"Dial.tla": "123"}, []Check{{Model: "quick", Nodes: 2}})
+	add := func(want int) string {
+		t.Helper()
+		path, err := (&Store{Folder: folder}).Add(c)
+		if found := (&Store{Folder: folder}).Find(subject); err != nil || len(found) != want {
+			t.Fatalf("found %d, want %d: %v", len(found), want, err)
+		}
+		return path
+	}
+	if err := os.Truncate(add(1), 100); err != nil || len((&Store{Folder: folder}).Find(subject)) != 0 {
+		t.Fatalf("half a file was taken for a certificate: %v", err)
+	}
+	c.Checks[0].Nodes = 5
+	add(0)
+}

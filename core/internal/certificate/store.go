@@ -1,0 +1,68 @@
+package certificate
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Store holds certificates in memory and, if Folder is set, on the disk: a folder for each subject,
+// with a file for each set of inputs.
+type Store struct {
+	Folder string
+	held   []*Certificate
+}
+
+// Read takes in the text that Write wrote.
+func (s *Store) Read(text string) error {
+	var list []*Certificate
+	if json.Unmarshal([]byte(strings.TrimPrefix(text, "\uFEFF")), &list) != nil {
+		return errors.New("it is not a file that `mpcal-link check --certificates` wrote")
+	}
+	s.held = append(s.held, list...)
+	return nil
+}
+
+// Write writes certificates as one JSON list.
+func Write(w io.Writer, list []*Certificate) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(list)
+}
+
+func (s *Store) folderOf(subject Subject) string {
+	return filepath.Join(s.Folder, subject.Kind+"-"+digest(subject)[:16])
+}
+
+// Find returns the certificates that vouch for subject.
+func (s *Store) Find(subject Subject) []*Certificate {
+	found := Store{held: slices.Clone(s.held)}
+	if s.Folder != "" {
+		entries, _ := os.ReadDir(s.folderOf(subject)) // what cannot be read vouches for nothing
+		for _, entry := range entries {
+			text, _ := os.ReadFile(filepath.Join(s.folderOf(subject), entry.Name()))
+			_ = found.Read(string(text))
+		}
+	}
+	return slices.DeleteFunc(found.held, func(c *Certificate) bool { return !c.vouchesFor(subject) })
+}
+
+// Add keeps a certificate, and returns its file if there is a Folder. A write that is cut short vouches for nothing.
+func (s *Store) Add(c *Certificate) (path string, err error) {
+	if s.held = append(s.held, c); s.Folder == "" {
+		return "", nil
+	}
+	if err := os.MkdirAll(s.folderOf(c.Subject), 0o777); err != nil {
+		return "", err
+	}
+	file, err := os.Create(filepath.Join(s.folderOf(c.Subject), digest(c.Inputs)[:16]+".json"))
+	if err != nil {
+		return "", err
+	}
+	return file.Name(), errors.Join(Write(file, []*Certificate{c}), file.Close())
+}
