@@ -34,8 +34,8 @@ func (c *Clients) Ready(probe func(context.Context) error) {
 // Call hands a request to the spec and waits for its reply. It fails only when ctx ends, and the
 // request may then still take effect. While 64 MiB of requests are unanswered, it waits its turn.
 func (c *Clients) Call(ctx context.Context, request Value) (Value, error) {
-	reply, err := c.inner().Requests.Call(ctx, request.inner)
-	return Value{reply}, err
+	reply, err := c.inner().Requests.Call(ctx, request.inner())
+	return Value(reply), err
 }
 
 // Node returns the number of this node, from 1 to Nodes.

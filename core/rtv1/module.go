@@ -42,7 +42,7 @@ func Frontend(serve func(context.Context, *core.Clients) error) func(context.Con
 	return func(ctx context.Context, clients *driver.Handle) error { return serve(ctx, (*core.Clients)(clients)) }
 }
 
-// Device is a parameter that is bound to a link, a port, a timer or client requests.
+// Device is a parameter that is bound to any resource but a variable, a log or a map.
 type Device struct{ inner resource.Resource }
 
 // BindDevice returns the device with a name in Program.Bindings.

@@ -7,7 +7,7 @@ import rt "github.com/mpcal-link/mpcal-link/core/rtv1"
 // Module is the module kv, ready to run as a plugin.
 var Module = rt.NewModule(rt.Program{
 	Name:       "kv",
-	SourceHash: "34d55c2cf890c49d97f983c983ba17217f487647e81f61e3ddbf730cf26e2f8b",
+	SourceHash: "6150c3c75ba9344dcc2133f1b46b2316833d1177b0405408b7b2502457731557",
 	Constants: map[string]rt.Value{
 		"Batch":      rt.Int(256),
 		"BatchBytes": rt.Int(1000000),

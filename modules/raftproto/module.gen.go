@@ -7,7 +7,7 @@ import rt "github.com/mpcal-link/mpcal-link/core/rtv1"
 // Module is the module raft, ready to run as a plugin.
 var Module = rt.NewModule(rt.Program{
 	Name:       "raft",
-	SourceHash: "2e076b4db5d61987cf353f2f53c23766c0e7614ad91107f5d7e623bcf1d77423",
+	SourceHash: "b7c6a8236e7d073c850acd1f7a0029aae32d7300d069b7c21e734da7ef9c454a",
 	Constants: map[string]rt.Value{
 		"Batch":       rt.Int(64),
 		"BatchBytes":  rt.Int(1000000),

@@ -41,6 +41,10 @@ func Generate(dir string) (*Generated, error) {
 			mistakes.Add(r.Pos, "no Go file in %s declares the front end; add\n"+
 				"    func %s(ctx context.Context, clients *core.Clients) error", dir, name)
 		}
+		if name := r.Settings.Open; name != "" && !written.functions[name] {
+			mistakes.Add(r.Pos, "no Go file in %s declares what opens the resource; add\n"+
+				"    func %s(ctx context.Context, site core.Site) (core.Resource, error)", dir, name)
+		}
 	}
 	text, err := gen.File(module, written.packageName(dir))
 	if err != nil {

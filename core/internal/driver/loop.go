@@ -28,7 +28,9 @@ func (p Program) run(ctx context.Context, host *plug.Node) (err error) {
 	if err != nil {
 		return err
 	}
-	n := &Node{bindings: p.Bindings, cluster: cluster, plug: host, bell: resource.NewBell(),
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	n := &Node{bindings: p.Bindings, cluster: cluster, plug: host, lifetime: ctx, bell: resource.NewBell(),
 		resources: map[string]resource.Resource{},
 		machine:   machine.New(rand.Uint64(), func(v value.Value) { host.Log.Info().Msg(value.Printed(v)) })}
 	err = n.open()

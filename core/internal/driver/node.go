@@ -2,7 +2,6 @@ package driver
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/machine"
@@ -20,6 +19,7 @@ type Node struct {
 	plug     *plug.Node
 	machine  *machine.Machine
 	bell     resource.Bell
+	lifetime context.Context // ends when the module stops
 
 	resources map[string]resource.Resource
 	devices   []resource.Device
@@ -42,14 +42,13 @@ func (n *Node) Add(instance string, self value.Value, code []machine.Code, local
 	n.machine.Add(machine.Process{Instance: instance, Self: self, Code: code, Locals: locals})
 }
 
-// Device returns the link, port, timer or client requests with a name in Program.Bindings.
+// Device returns the resource, other than a variable, log or map, with a name in Program.Bindings.
 func (n *Node) Device(name string) resource.Resource { return n.resources[name] }
 
 // Variable returns the variable, log or map with a name in Program.Bindings.
 func (n *Node) Variable(name string, initial value.Value) resource.Resource {
 	if n.resources[name] == nil {
-		b := n.bindings[slices.IndexFunc(n.bindings, func(b Binding) bool { return b.Name == name })]
-		n.resources[name] = n.newVariable(b, initial)
+		n.resources[name] = n.newVariable(n.binding(name), initial)
 	}
 	return n.resources[name]
 }
@@ -66,61 +65,10 @@ func (n *Node) newVariable(b Binding, initial value.Value) resource.Resource {
 	default:
 		cell = n.store.Variable(b.Name, initial)
 	}
-	durable := survival(b) == stock.Durable
+	durable := b.traits().Survival == stock.Durable
 	return resource.NewVariable(b.Name, n.plug.ID, cell, func() { n.mustSync = n.mustSync || durable })
 }
 
-func survival(b Binding) stock.Survival {
-	traits, _ := stock.Find(b.Kind)
-	return traits.Survival
-}
-
-// open makes the store and the devices. Variables wait for the processes, which know their initial values.
-func (n *Node) open() (err error) {
-	if slices.ContainsFunc(n.bindings, func(b Binding) bool { return survival(b) == stock.Durable || survival(b) == stock.Lazy }) {
-		if n.store, err = store.Open(n.storeDir(), n.plug.Log); err != nil {
-			return err
-		}
-	}
-	for _, b := range n.bindings {
-		switch b.Kind {
-		case stock.Timer:
-			set := n.cluster.durations
-			n.resources[b.Name] = resource.NewTimer(set[b.Name], set[b.jitterSetting()]).WithBackoff(set[b.backoffSetting()])
-		case stock.Port:
-			port := resource.NewPort(b.Name, n.plug.ID, len(n.ports), n.plug, n.bell, b.Contract, b.Provides)
-			n.ports = append(n.ports, port)
-			n.addDevice(b, port)
-		case stock.FIFOLink:
-			peers, err := n.peers(b.Name)
-			if err != nil {
-				return err
-			}
-			link := resource.NewFIFO(b.Name, peers, n.bell)
-			n.services = append(n.services, link.Serve)
-			n.addDevice(b, link)
-		case stock.ClientRequests:
-			n.addFrontend(b)
-		}
-	}
-	return nil
-}
-
-func (n *Node) storeDir() string { return filepath.Join(n.plug.Dir, "store") }
-
-func (n *Node) addDevice(b Binding, device resource.Device) {
-	n.resources[b.Name] = device
-	n.devices = append(n.devices, device)
-}
-
-func (n *Node) peers(listener string) (peers resource.Peers, err error) {
-	peers = resource.Peers{Cluster: n.plug.Cluster, Node: n.plug.ID, Listener: n.plug.Listener(listener), Log: n.plug.Log}
-	for id := 1; id <= n.plug.Count; id++ {
-		peers.Addresses = append(peers.Addresses, n.plug.Address(id, listener))
-	}
-	if n.store != nil {
-		// It lies in the store's folder, so that it is lost if that is.
-		peers.Roster, err = resource.OpenRoster(filepath.Join(n.storeDir(), listener+".roster"), n.plug.ID, n.plug.Count)
-	}
-	return peers, err
+func (n *Node) binding(name string) Binding {
+	return n.bindings[slices.IndexFunc(n.bindings, func(b Binding) bool { return b.Name == name })]
 }

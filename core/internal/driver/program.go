@@ -4,7 +4,6 @@ package driver
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strconv"
 	"time"
@@ -27,18 +26,53 @@ type Program struct {
 
 // Binding is a stock resource and its options.
 type Binding struct {
-	Name           string
-	Kind           stock.Kind
-	Period, Jitter time.Duration
-	Backoff        time.Duration
-	Contract       resource.Contract
-	Provides       bool
-	Listener, Try  string
-	Frontend       func(context.Context, *Handle) error
+	Name             string
+	Kind             stock.Kind
+	Period, Jitter   time.Duration
+	Backoff, Timeout time.Duration
+	Contract         resource.Contract
+	Provides         bool
+	Listener, Try    string
+	Frontend         func(context.Context, *Handle) error
+	Of               []string // the names of the resources that it looks at
+	Global           bool     // its first index is the node
+	Open             func(context.Context, Site) (resource.Foreign, error)
 }
 
-func (b Binding) jitterSetting() string  { return b.Name + "-jitter" }
-func (b Binding) backoffSetting() string { return b.Name + "-backoff" }
+func (b Binding) traits() stock.Traits {
+	traits, _ := stock.Find(b.Kind)
+	return traits
+}
+
+func (b Binding) hasPort() bool { return b.Contract.Name != "" }
+
+// hasPeers reports whether it listens for itself on other nodes. It does not if a module stands behind it.
+func (b Binding) hasPeers() bool { return b.traits().Networked && !b.hasPort() }
+
+// The name of a period's setting is that of its resource, and the others add one of these.
+const (
+	jitterSuffix  = "-jitter"
+	backoffSuffix = "-backoff"
+	timeoutSuffix = "-timeout"
+)
+
+type durationSetting struct {
+	name            string
+	fallback, least time.Duration
+}
+
+func (b Binding) durations() []durationSetting {
+	period := durationSetting{b.Name, b.Period, time.Millisecond}
+	switch b.Kind {
+	case stock.Timer:
+		return []durationSetting{period, {b.Name + jitterSuffix, b.Jitter, 0}, {b.Name + backoffSuffix, b.Backoff, 0}}
+	case stock.Detector:
+		return []durationSetting{period, {b.Name + timeoutSuffix, b.Timeout, time.Millisecond}}
+	case stock.PerfectDetector:
+		return []durationSetting{period}
+	}
+	return nil
+}
 
 // Module describes the program to the host.
 func (p Program) Module() plug.Module {
@@ -49,17 +83,17 @@ func (p Program) Module() plug.Module {
 		}
 	}
 	for _, b := range p.Bindings {
-		switch b.Kind {
-		case stock.Port:
+		switch {
+		case b.hasPort():
 			module.Ports = append(module.Ports,
 				plug.Port{Name: b.Name, Contract: b.Contract.Name, Version: b.Contract.Version, Provides: b.Provides, Files: b.Contract.Files})
-		case stock.FIFOLink:
+		case b.hasPeers():
 			module.Listeners = append(module.Listeners, plug.Listener{Name: b.Name})
-		case stock.ClientRequests:
+		case b.Kind == stock.ClientRequests:
 			module.Listeners = append(module.Listeners, plug.Listener{Name: b.Listener, Clients: true, Try: b.Try})
-		case stock.Timer:
-			module.Settings[b.Name], module.Settings[b.jitterSetting()] = b.Period.String(), b.Jitter.String()
-			module.Settings[b.backoffSetting()] = b.Backoff.String()
+		}
+		for _, setting := range b.durations() {
+			module.Settings[setting.name] = setting.fallback.String()
 		}
 	}
 	module.Check = func(nodes int, settings map[string]string) error {
@@ -99,12 +133,13 @@ func (p Program) configure(count int, id uint64, settings map[string]string) (c 
 		}
 	}
 	for _, b := range p.Bindings {
-		if b.Kind != stock.Timer {
-			continue
+		for _, setting := range b.durations() {
+			if err := c.setDuration(settings, setting.name, setting.fallback, setting.least); err != nil {
+				return nil, nil, err
+			}
 		}
-		if err := errors.Join(c.setDuration(settings, b.Name, b.Period, time.Millisecond),
-			c.setDuration(settings, b.jitterSetting(), b.Jitter, 0), c.setDuration(settings, b.backoffSetting(), b.Backoff, 0)); err != nil {
-			return nil, nil, err
+		if period, timeout := c.durations[b.Name], c.durations[b.Name+timeoutSuffix]; b.Kind == stock.Detector && timeout < 2*period {
+			return nil, nil, fmt.Errorf("%s%s=%s: expected at least two periods of %s", b.Name, timeoutSuffix, timeout, period)
 		}
 	}
 	err = value.Catch(func() { start = p.Configure(c) })

@@ -117,29 +117,6 @@ func (b *builder) applyClauses(text *syntax.Process, refs []*Ref) {
 	}
 }
 
-func (b *builder) checkOverrides() {
-	for _, o := range b.Overrides {
-		isInstance := func(p *syntax.Process) bool { return p.Name.Name == o.Instance && p.Archetype.Name != "" }
-		if len(b.processes) > 0 && !slices.ContainsFunc(b.processes, isInstance) {
-			b.Errorf(o.Pos, "%s has no instance %s", b.Module(), o.Instance)
-		}
-	}
-}
-
-func (b *builder) applyOverrides(p *Process) {
-	for _, o := range b.Overrides {
-		switch i := slices.IndexFunc(p.Refs, func(r *Ref) bool { return r.Name == o.Parameter }); {
-		case o.Instance != p.Source:
-		case i < 0:
-			b.Errorf(o.Pos, "archetype %s has no ref parameter %s", p.Archetype, o.Parameter)
-		case o.Macro == "":
-			p.Refs[i].Mapping = nil
-		default:
-			p.Refs[i].Mapping = b.findMapping(syntax.Ident{Span: spanAt(o.Pos), Name: o.Macro}, false)
-		}
-	}
-}
-
 // findMapping returns a macro module's mapping macro, or first the algorithm's own if own is set.
 func (b *builder) findMapping(name syntax.Ident, own bool) *Mapping {
 	var known []string

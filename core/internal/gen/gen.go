@@ -42,7 +42,7 @@ func File(module *wiring.Module, packageName string) ([]byte, error) {
 	g := &generator{Module: module, laziness: newLaziness(module), methods: map[tla.Decl]string{},
 		top: newNames("Module", "spec", "specSources", "configure"), members: newNames("cluster", "memo")}
 	for _, r := range module.Resources {
-		g.top.reserve(r.Settings.Frontend)
+		g.top.reserve(r.Settings.Function())
 	}
 	var processes, definitions text
 	var instances []*instance

@@ -46,6 +46,20 @@ func settingValue(v value.Value) string {
 
 func bindingOptions(r *wiring.Resource) string {
 	switch r.Kind {
+	case stock.Detector:
+		return fmt.Sprintf(", Period: %d /* %[1]s */, Timeout: %d /* %[2]s */", r.Period, r.Timeout)
+	case stock.PerfectDetector:
+		return fmt.Sprintf(", Period: %d /* %[1]s */", r.Period)
+	case stock.File:
+		return fmt.Sprintf(", Global: %t", r.Owner == nil)
+	case stock.Own:
+		return fmt.Sprintf(", Open: rt.Open(%s)", r.Settings.Open)
+	case stock.InboxLength, stock.Snapshot:
+		var names []string
+		for _, part := range r.Of {
+			names = append(names, part.Name)
+		}
+		return fmt.Sprintf(", Of: %#v", names)
 	case stock.Timer:
 		options := fmt.Sprintf(", Period: %d /* %[1]s */, Jitter: %d /* %[2]s */", r.Period, r.Jitter)
 		if r.Backoff > 0 {
@@ -54,7 +68,8 @@ func bindingOptions(r *wiring.Resource) string {
 		return options
 	case stock.ClientRequests:
 		return fmt.Sprintf(", Listener: %q, Frontend: rt.Frontend(%s),\nTry: %q", r.Settings.Listener, r.Settings.Frontend, r.Settings.Try)
-	case stock.Port:
+	}
+	if r.Contract != nil {
 		var t text
 		t.line(", Provides: %t, Contract: rt.Contract{Name: %q, Version: %d, Events: []rt.Event{", r.Provides(), r.Contract.Name, r.Contract.Version)
 		for _, event := range r.Contract.Events {

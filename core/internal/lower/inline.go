@@ -112,8 +112,9 @@ func (u *macroUse) stmt(s tla.Stmt) ([]tla.Stmt, bool) {
 	case *tla.Assign:
 		stores := u.Stmt(s).(*tla.Assign)
 		for i := range stores.Targets {
-			t := &stores.Targets[i]
-			t.Var, t.Path = u.ref.Var.Decl, slices.Concat(u.index, t.Path)
+			if t := &stores.Targets[i]; t.Var == u.ref.Mapping.Variable {
+				t.Var, t.Path = u.ref.Var.Decl, slices.Concat(u.index, t.Path)
+			}
 		}
 		return []tla.Stmt{stores}, true
 	}

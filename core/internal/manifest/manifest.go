@@ -48,24 +48,33 @@ type Instance struct {
 
 // Binding is the stock resource behind one ref parameter.
 type Binding struct {
-	Resource string `toml:"resource"`
-	Provides string `toml:"provides"`
-	Requires string `toml:"requires"`
-	Listener string `toml:"listener"`
-	Frontend string `toml:"frontend"`
-	Try      string `toml:"try"`
-	Period   string `toml:"period"`
-	Jitter   string `toml:"jitter"`
-	Backoff  string `toml:"backoff"`
+	Resource string   `toml:"resource"`
+	Provides string   `toml:"provides"`
+	Requires string   `toml:"requires"`
+	Listener string   `toml:"listener"`
+	Frontend string   `toml:"frontend"`
+	Try      string   `toml:"try"`
+	Period   string   `toml:"period"`
+	Jitter   string   `toml:"jitter"`
+	Backoff  string   `toml:"backoff"`
+	Timeout  string   `toml:"timeout"`
+	Of       []string `toml:"of"`
+	Macro    string   `toml:"macro"`
+	Open     string   `toml:"open"`
+	Crash    string   `toml:"crash"`
 }
 
 // Options returns the keys other than resource that are set.
 func (b Binding) Options() []string {
 	options := map[string]string{"provides": b.Provides, "requires": b.Requires, "listener": b.Listener,
-		"frontend": b.Frontend, "try": b.Try, "period": b.Period, "jitter": b.Jitter, "backoff": b.Backoff}
+		"frontend": b.Frontend, "try": b.Try, "period": b.Period, "jitter": b.Jitter, "backoff": b.Backoff,
+		"timeout": b.Timeout, "of": strings.Join(b.Of, " "), "macro": b.Macro, "open": b.Open, "crash": b.Crash}
 	maps.DeleteFunc(options, func(_, text string) bool { return text == "" })
 	return slices.Sorted(maps.Keys(options))
 }
+
+// Function returns the name of the hand-written Go function that the binding needs, or "".
+func (b Binding) Function() string { return b.Frontend + b.Open }
 
 // Word matches the names of modules and listeners, which appear in compositions, paths and flags.
 var Word = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
@@ -104,7 +113,7 @@ func (m *Manifest) explain(err error) error {
 }
 
 var knownKeys = strings.Fields(`format name spec cluster nodes count id constants instances self on model-only
-	report bind resource provides requires listener frontend try period jitter backoff`)
+	report bind resource provides requires listener frontend try period jitter backoff timeout of macro open crash`)
 
 func (m *Manifest) check() error {
 	var mistakes source.Errors

@@ -88,8 +88,7 @@ func (c *eventCodec) encodeArg(kind plug.Kind, v value.Value) plug.Arg {
 	case kind == plug.KindInt:
 		arg.Int = v.Int()
 	case kind == plug.KindBlob:
-		copy(arg.Blob.SHA256[:], value.Field(v, "sha256").Text())
-		arg.Blob.Size = value.Field(v, "size").Int()
+		arg.Blob = blobOf(v)
 	case kind == plug.KindOpaque && c.provides:
 		arg.Bytes = []byte(v.Text())
 	default:
@@ -120,9 +119,19 @@ func (c *eventCodec) decodeArg(arg plug.Arg) (value.Value, error) {
 	case arg.Kind == plug.KindInt:
 		return value.Int(arg.Int), nil
 	case arg.Kind == plug.KindBlob:
-		return blobShape.Record(value.String(string(arg.Blob.SHA256[:])), value.Int(arg.Blob.Size)), nil
+		return blobHandle(arg.Blob), nil
 	case arg.Kind == plug.KindOpaque && c.provides:
 		return value.String(string(arg.Bytes)), nil
 	}
 	return value.Decode(arg.Bytes)
+}
+
+func blobHandle(blob plug.Blob) value.Value {
+	return blobShape.Record(value.String(string(blob.SHA256[:])), value.Int(blob.Size))
+}
+
+func blobOf(handle value.Value) (blob plug.Blob) {
+	copy(blob.SHA256[:], value.Field(handle, "sha256").Text())
+	blob.Size = value.Field(handle, "size").Int()
+	return blob
 }

@@ -47,7 +47,7 @@ func (n *network) roster(node int) (*resource.Roster, error) {
 
 // end is one life of a node.
 type end struct {
-	*resource.FIFO
+	*resource.Network
 	*rig
 	node  int
 	bell  resource.Bell
@@ -64,7 +64,7 @@ func (n *network) start(node int) *end {
 	e := &end{rig: newRig(n.t, uint64(node)), node: node, bell: resource.NewBell(), ended: make(chan error, 1)}
 	roster, err := n.roster(node)
 	must(n.t, err)
-	e.FIFO = resource.NewFIFO("link", resource.Peers{Cluster: 7, Node: node, Addresses: n.addresses, Listener: listener,
+	e.Network = resource.NewFIFO("link", resource.Peers{Cluster: 7, Node: node, Addresses: n.addresses, Listener: listener,
 		Roster: roster, Log: zerolog.Nop()}, e.bell)
 	ctx, cancel := context.WithCancel(context.Background())
 	stopped := make(chan struct{})
@@ -79,7 +79,7 @@ func (n *network) start(node int) *end {
 
 func (e *end) send(to int, message value.Value) {
 	e.t.Helper()
-	if !e.write(e.FIFO, at(to), message) {
+	if !e.write(e.Network, at(to), message) {
 		e.t.Fatal("a send blocked")
 	}
 	must(e.t, e.Flush())
@@ -89,7 +89,7 @@ func (e *end) send(to int, message value.Value) {
 func (e *end) receive() value.Value {
 	e.t.Helper()
 	for {
-		if message, ok := e.read(e.FIFO, at(e.node)); ok {
+		if message, ok := e.read(e.Network, at(e.node)); ok {
 			return message
 		}
 		must(e.t, e.Flush())
@@ -105,7 +105,7 @@ func TestALinkDoesOnlyWhatItsMacroAllows(t *testing.T) {
 		ends := []*end{n.start(1), n.start(2), n.start(3)}
 		drain := func(e *end) {
 			e.Poll()
-			for message, ok := e.read(e.FIFO, at(e.node)); ok; message, ok = e.read(e.FIFO, at(e.node)) {
+			for message, ok := e.read(e.Network, at(e.node)); ok; message, ok = e.read(e.Network, at(e.node)) {
 				h.add(e.node, "receive", e.node, message)
 				received++
 			}
@@ -119,10 +119,10 @@ func TestALinkDoesOnlyWhatItsMacroAllows(t *testing.T) {
 				ends[e.node-1] = n.start(e.node)
 			case 1, 2:
 				e.Poll()
-				e.abandon(e.FIFO, at(e.node), at(to), value.Int(-1))
+				e.abandon(e.Network, at(e.node), at(to), value.Int(-1))
 			case 3, 4, 5, 6:
 				sent++
-				e.write(e.FIFO, at(to), value.Int(int64(sent)))
+				e.write(e.Network, at(to), value.Int(int64(sent)))
 				h.add(e.node, "send", to, value.Int(int64(sent)))
 			default:
 				must(t, e.Flush())
@@ -163,7 +163,7 @@ func TestAHealthyLinkLosesNothingAndSendsOnlyOnFlush(t *testing.T) {
 	const count = 20_000 // more than a receiver queues
 	n := newNetwork(t)
 	one, two, three := n.start(1), n.start(2), n.start(3)
-	three.write(three.FIFO, at(2), value.String("held back"))
+	three.write(three.Network, at(2), value.String("held back"))
 	for i := range int64(count) {
 		one.send(2, value.Int(i))
 	}
@@ -225,9 +225,9 @@ func TestALinkRecoversWhenEitherEndRestarts(t *testing.T) {
 		eventually(t, "a message gets through", func() bool {
 			ends[0].send(2, value.Int(round))
 			ends[1].Poll()
-			message, ok := ends[1].read(ends[1].FIFO, at(2))
+			message, ok := ends[1].read(ends[1].Network, at(2))
 			for ok && message != value.Int(round) {
-				message, ok = ends[1].read(ends[1].FIFO, at(2))
+				message, ok = ends[1].read(ends[1].Network, at(2))
 			}
 			return ok
 		})
@@ -295,7 +295,7 @@ func TestStrangersAndDamageAreDropped(t *testing.T) {
 
 func TestALinkRefusesNodesThatItCannotReach(t *testing.T) {
 	one := newNetwork(t).start(1)
-	one.wantWriteToFail(one.FIFO, at(4), value.True, "cannot send to link[4]: the nodes are 1..3")
+	one.wantWriteToFail(one.Network, at(4), value.True, "cannot send to link[4]: the nodes are 1..3")
 	_, err := one.try(func(s *machine.Step) bool { _, ok := one.Read(s, at(2)); return ok })
 	wantError(t, err, "node 1 cannot reach link[2], which is on another node")
 }

@@ -79,10 +79,17 @@ func (p *Port) Poll() { p.full, p.gathered = p.link.Full(p.index), 0 }
 
 func (p *Port) Read(s *machine.Step, at Index) (value.Value, bool) {
 	mustBeOwn(at, p.node, p.name)
+	event, ok := p.next()
+	if ok {
+		s.Touch(p)
+	}
+	return event, ok
+}
+
+func (p *Port) next() (value.Value, bool) {
 	if len(p.in.waiting()) == 0 {
 		return value.Value{}, false
 	}
-	s.Touch(p)
 	next := p.in.take(1)[0]
 	p.stream = max(p.stream, next.stream)
 	return next.event, true
@@ -95,10 +102,14 @@ func (p *Port) Write(s *machine.Step, at Index, v value.Value) bool {
 		return false
 	}
 	s.Touch(p)
+	p.post(v)
+	return true
+}
+
+func (p *Port) post(v value.Value) {
 	event := p.codec.encode(v)
 	event.Port, event.Stream = p.index, p.stream
 	p.out.items = append(p.out.items, event)
-	return true
 }
 
 func (p *Port) Keep() {

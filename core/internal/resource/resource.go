@@ -7,6 +7,11 @@
 package resource
 
 import (
+	"context"
+	"time"
+
+	"github.com/rs/zerolog"
+
 	"github.com/mpcal-link/mpcal-link/core/internal/machine"
 	"github.com/mpcal-link/mpcal-link/core/internal/value"
 )
@@ -48,5 +53,25 @@ func (b Bell) Ring() {
 func mustBeOwn(at Index, node int, name string) {
 	if !at[0].Absent() && at[0] != value.Int(int64(node)) {
 		value.Fail("node %d cannot reach %s[%s], which is on another node", node, name, at[0].Brief())
+	}
+}
+
+// readOnly is the Write of a resource that a spec that was vetted never writes.
+type readOnly struct{}
+
+func (readOnly) Write(*machine.Step, Index, value.Value) bool {
+	value.Fail("this resource cannot be written")
+	return false
+}
+
+// thinned is for warnings whose cause keeps coming back.
+func thinned(log zerolog.Logger) zerolog.Logger {
+	return log.Sample(&zerolog.BurstSampler{Burst: 3, Period: 10 * time.Second})
+}
+
+func pause(ctx context.Context, d time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
 	}
 }

@@ -6,10 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"sync"
-
-	"github.com/mpcal-link/mpcal-link/core/internal/store"
 )
 
 // ErrAmnesia ends a node that has lost its data. No model allows for that: a crash keeps what is durable.
@@ -79,15 +76,9 @@ func (r *Roster) admit(hello greeting) (same bool, err error) {
 }
 
 func (r *Roster) save() error {
-	file, err := os.OpenFile(r.path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	text, err := json.Marshal(r.saved)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(json.NewEncoder(file).Encode(r.saved), file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	if err := os.Rename(file.Name(), r.path); err != nil {
-		return err
-	}
-	return store.SyncDir(filepath.Dir(r.path))
+	return replaceFile(r.path, r.path+".new", text)
 }

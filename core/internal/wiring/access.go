@@ -79,10 +79,14 @@ func (a *accesses) check(n tla.Node) bool {
 		a.mustBeOwn(n.Pos(), n.Ref, n.Index)
 	case *flow.Write:
 		r := a.instance.Resources[n.Ref.Target]
-		if r != nil && r.Kind != stock.FIFOLink {
+		switch {
+		case r == nil:
+		case r.ReadOnly:
+			a.mistakes.Add(n.Pos(), "%s is bound to %s, which cannot be written", n.Ref.Name, r.Kind)
+		case r.Reach == stock.OwnNode:
 			a.mustBeOwn(n.Pos(), n.Ref, n.Index)
 		}
-		if r != nil && r.Contract != nil {
+		if r != nil && r.Kind == stock.Port && r.Contract != nil {
 			a.mustBeEvent(r, a.meaning(n.Value))
 		}
 	}
@@ -99,7 +103,7 @@ func (a *accesses) meaning(e tla.Expr) tla.Expr {
 // mustBeOwn refuses an index that is not the number of the node that the process runs on.
 func (a *accesses) mustBeOwn(pos source.Pos, ref *flow.Ref, index []tla.Expr) {
 	r := a.instance.Resources[ref.Target]
-	if r == nil || r.Kind == stock.Timer || r.Holes == 0 || len(index) == 0 {
+	if r == nil || r.Reach == stock.Anywhere || r.Owner != nil || r.Holes == 0 || len(index) == 0 {
 		return
 	}
 	switch name := tla.NameOf(a.meaning(index[0])); {

@@ -1,9 +1,8 @@
 package wiring
 
 import (
-	"cmp"
 	"fmt"
-	"go/token"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -28,11 +27,13 @@ type Resource struct {
 
 	Period, Jitter time.Duration
 	Backoff        time.Duration
-	Contract       *contract.Contract
+	Timeout        time.Duration
+	Contract       *contract.Contract // of a port, or of the module that stands behind another kind
+	Of             []*Resource        // what a snapshot holds, or the link that an inbox length counts
 }
 
 // IsVariable reports whether the resource is a variable, log or map.
-func (r *Resource) IsVariable() bool { return r.Macro == "" }
+func (r *Resource) IsVariable() bool { return r.Variable }
 
 // Provides reports whether a port is the providing end.
 func (r *Resource) Provides() bool { return r.Settings.Provides != "" }
@@ -51,16 +52,22 @@ func (w *wirer) bind(instance *Instance, ref *flow.Ref) *Resource {
 	if ref.Var.Argument {
 		r.Name, r.Owner = instance.Source+"-"+ref.Name, instance
 	}
-	if i := slices.IndexFunc(w.Resources, func(other *Resource) bool { return other.Var == r.Var }); i >= 0 {
+	if r.Kind == stock.InboxLength {
+		r.Name += "-length"
+	}
+	same := func(other *Resource) bool {
+		return other.Var == r.Var && (other.Kind == stock.InboxLength) == (r.Kind == stock.InboxLength)
+	}
+	if i := slices.IndexFunc(w.Resources, same); i >= 0 {
 		first := w.Resources[i]
-		if first.Settings != settings || first.Holes != r.Holes {
+		if !reflect.DeepEqual(first.Settings, settings) || first.Holes != r.Holes {
 			w.mistakes.Add(r.Pos, "%s is passed the global %s, which is bound differently at %s", ref.Name, r.Name, first.Pos)
 		}
 		return first
 	}
 	w.Resources = append(w.Resources, r)
-	w.checkShape(r, ref)
 	w.readOptions(r, func(option string) source.Pos { return w.Manifest.Pos(append(keys, option)...) })
+	w.checkShape(r, ref)
 	return r
 }
 
@@ -81,8 +88,8 @@ func (w *wirer) checkShape(r *Resource, ref *flow.Ref) {
 			r.Kind, shape(ref.Name, r.Holes, passed), ref.Pos(), strings.Join(shapes, ", or "))
 		return
 	}
-	switch empty := strings.Repeat("[n \\in Nodes |-> ", r.Holes) + "<<>>" + strings.Repeat("]", r.Holes); {
-	case r.StartsEmpty && (r.Var.In || !isEmpty(r.Var.Init, r.Holes)):
+	switch empty := strings.Repeat("[n \\in Nodes |-> ", r.Holes) + r.StartsAs + strings.Repeat("]", r.Holes); {
+	case r.StartsAs != "" && (r.Var.In || written(r.Var.Init, r.Holes) != r.StartsAs):
 		w.mistakes.Add(r.Var.Init.Pos(), "%s is a %s (%s), so it must start as %s", ref.Name, r.Kind, r.Pos, empty)
 	case r.Var.In && r.IsVariable():
 		w.mistakes.Add(r.Var.Init.Pos(), "%s is a %s (%s), so it needs one initial value, not a choice", ref.Name, r.Kind, r.Pos)
@@ -93,56 +100,24 @@ func shape(name string, holes int, passed string) string {
 	return fmt.Sprintf("ref %s%s passed %s", name, strings.Repeat("[_]", holes), passed)
 }
 
-// isEmpty reports whether e is plainly <<>>, inside as many function constructors as there are holes.
-func isEmpty(e tla.Expr, holes int) bool {
+// written returns stock.Empty or stock.EmptyText if e is plainly that, inside as many function constructors as there are holes.
+func written(e tla.Expr, holes int) string {
 	switch e := e.(type) {
 	case *tla.Binder:
-		return holes > 0 && e.Kind == tla.Function && isEmpty(e.Body, holes-1)
+		if holes > 0 && e.Kind == tla.Function {
+			return written(e.Body, holes-1)
+		}
+	case *tla.String:
+		if holes == 0 && e.Value == "" {
+			return stock.EmptyText
+		}
 	case *tla.Apply:
 		if def, ok := e.Op.(*tla.Def); ok && !def.Recursive {
-			return isEmpty(def.Body, holes)
+			return written(def.Body, holes)
 		}
-		return holes == 0 && e.Op == tla.Tuple && len(e.Args) == 0
-	}
-	return false
-}
-
-func (w *wirer) readOptions(r *Resource, at func(option string) source.Pos) {
-	given := r.Settings
-	for _, option := range given.Options() {
-		if !slices.Contains(r.Options, option) {
-			w.mistakes.Add(at(option), "a %s has no option %s; its options are %v", r.Kind, option, r.Options)
+		if holes == 0 && e.Op == tla.Tuple && len(e.Args) == 0 {
+			return stock.Empty
 		}
 	}
-	duration := func(option, text string, least time.Duration) time.Duration {
-		d, err := time.ParseDuration(text)
-		if err != nil || d < least {
-			w.mistakes.Add(at(option), `expected %s to be a duration of at least %s, such as "250ms"`, option, least)
-		}
-		return d
-	}
-	switch r.Kind {
-	case stock.Timer:
-		r.Period, r.Jitter = duration("period", given.Period, time.Millisecond), duration("jitter", cmp.Or(given.Jitter, "0s"), 0)
-		r.Backoff = duration("backoff", cmp.Or(given.Backoff, "0s"), 0)
-		if _, clash := w.Manifest.Constants[r.Name]; clash {
-			w.mistakes.Add(r.Pos, "a timer and a constant are both named %s, so --set could not tell them apart", r.Name)
-		}
-	case stock.ClientRequests:
-		if !manifest.Word.MatchString(given.Listener) {
-			w.mistakes.Add(at("listener"), `expected listener to be a lower-case name for the protocol, such as "etcd"`)
-		}
-		if !token.IsIdentifier(given.Frontend) {
-			w.mistakes.Add(at("frontend"), "expected frontend to name a Go function in this folder")
-		}
-	case stock.Port:
-		if (given.Provides == "") == (given.Requires == "") {
-			w.mistakes.Add(r.Pos, "expected a port to name its contract with either provides or requires")
-			return
-		}
-		var err error
-		if r.Contract, err = contract.Load(w.Manifest.Dir(), given.Provides+given.Requires, r.Pos); err != nil {
-			w.mistakes.Include(err)
-		}
-	}
+	return ""
 }

@@ -65,6 +65,7 @@ func Load(dir string) (*Module, error) {
 	w.Program = w.Spec.Algorithm.Program
 	w.constants()
 	w.instances()
+	w.joinViews()
 	w.checkNothingHidden()
 	return w.Module, w.mistakes.Err()
 }
@@ -82,8 +83,15 @@ func (w *wirer) mappings() (overrides []flow.Override) {
 				w.mistakes.Add(w.Manifest.Pos("instances", instance, "bind", parameter, "resource"),
 					"unknown resource %q%s (the stock resources are %v)", name, source.Suggest(name, stock.Names()), stock.Names())
 			}
-			overrides = append(overrides, flow.Override{Pos: w.Manifest.Pos("instances", instance, "bind", parameter),
-				Instance: instance, Parameter: parameter, Macro: traits.Macro})
+			override := flow.Override{Pos: w.Manifest.Pos("instances", instance, "bind", parameter),
+				Instance: instance, Parameter: parameter, Macro: traits.Macro}
+			switch traits.Kind {
+			case stock.Own:
+				override.Macro, override.Own = bindings[parameter].Macro, true
+			case stock.Snapshot:
+				override.Snapshot = bindings[parameter].Of
+			}
+			overrides = append(overrides, override)
 		}
 	}
 	return overrides

@@ -19,6 +19,12 @@ RequestsFor(i) == {}
 \* Whether a link with room may lose a message. In a module's check, by default, it may until faults stop.
 LinkMayLose == TRUE
 
+\* Whether a practical failure detector may suspect a node. In a model no node stays down, so that is always a mistake.
+DetectorMayErr == LinkMayLose
+
+\* Values that a channel holds.
+ChannelCapacity == 2
+
 \* The events that may come next on a node's port. Checking a module derives them from the contract.
 ArrivalsAt(node) == {}
 

@@ -1,6 +1,6 @@
 ---------------------------- MODULE StockMacros ----------------------------
 (* The models of the stock resources. Each allows all that its Go          *)
-(* implementation can do, and every variable under them starts as <<>>.    *)
+(* implementation can do. Their variables start as <<>>, and files as "".  *)
 EXTENDS Integers, Sequences, FiniteSets, TLC, StockBounds
 
 \* An inbox maps each sender that has messages waiting to their sequence.
@@ -8,6 +8,17 @@ QueueFrom(inbox, sender) == IF sender \in DOMAIN inbox THEN inbox[sender] ELSE <
 WithQueue(inbox, sender, queue) ==
     [s \in IF queue = <<>> THEN DOMAIN inbox \ {sender} ELSE DOMAIN inbox \cup {sender}
         |-> IF s = sender THEN queue ELSE inbox[s]]
+Without(queue, i) == SubSeq(queue, 1, i - 1) \o SubSeq(queue, i + 1, Len(queue))
+InboxSize(inbox) == Cardinality(UNION {{s} \X DOMAIN inbox[s] : s \in DOMAIN inbox})
+
+\* What a crash may leave of a link whose inbox is counted: the start of each queue had arrived, and is gone.
+ArrivalsForgotten(link, node) ==
+    LET inbox == link[node]
+        Rest(gone) == [s \in {t \in DOMAIN inbox : gone[t] < Len(inbox[t])} |-> SubSeq(inbox[s], gone[s] + 1, Len(inbox[s]))]
+    IN  {[link EXCEPT ![node] = Rest(gone)] : gone \in [DOMAIN inbox -> 0..LinkCapacity]}
+
+\* A perfect detector's variable repeats each node's number once for each of its deaths.
+DeathNoted(deaths, node) == {[deaths EXCEPT ![node] = Append(@, node)]}
 
 \* Client requests are modelled by their history: a sequence of calls, in which `after` holds the
 \* calls that were answered before this one was made. A crash sets its node's ids to 0.
@@ -39,6 +50,86 @@ mapping macro FifoLink {
             await LinkMayLose \/ Len(QueueFrom($variable, self)) >= LinkCapacity
         }
     }
+}
+
+\* While it may lose messages it also reorders and repeats them.
+mapping macro LossyLink {
+    read {
+        with (sender \in DOMAIN $variable, queue = $variable[sender],
+              i \in IF LinkMayLose THEN DOMAIN queue ELSE {1}, repeats \in {FALSE, LinkMayLose}) {
+            $variable := WithQueue($variable, sender, IF repeats THEN queue ELSE Without(queue, i));
+            yield queue[i]
+        }
+    }
+    write {
+        with (sender = NodeOf(self), queue = QueueFrom($variable, sender)) {
+            either {
+                await Len(queue) < LinkCapacity;
+                yield WithQueue($variable, sender, Append(queue, $value))
+            } or {
+                await LinkMayLose \/ Len(queue) >= LinkCapacity
+            }
+        }
+    }
+}
+
+mapping macro ReliableLink {
+    read {
+        with (sender \in DOMAIN $variable, queue = $variable[sender]) {
+            $variable := WithQueue($variable, sender, Tail(queue));
+            yield Head(queue)
+        }
+    }
+    write {
+        with (sender = NodeOf(self), queue = QueueFrom($variable, sender)) {
+            await Len(queue) < LinkCapacity;
+            yield WithQueue($variable, sender, Append(queue, $value))
+        }
+    }
+}
+
+\* It shares a link's variable, some of whose messages may still be on the way.
+mapping macro InboxLength {
+    read { with (arrived \in 0..InboxSize($variable)) { yield arrived } }
+    write { assert FALSE }
+}
+
+mapping macro Channel {
+    read {
+        with (queue = $variable) {
+            await queue # <<>>;
+            $variable := Tail(queue);
+            yield Head(queue)
+        }
+    }
+    write {
+        await Len($variable) < ChannelCapacity;
+        yield Append($variable, $value)
+    }
+}
+
+mapping macro File {
+    read { yield $variable }
+    write {
+        await Assert($value \in STRING, "a file holds a string");
+        yield $value
+    }
+}
+
+mapping macro FailureDetector {
+    read { with (suspected \in {FALSE, DetectorMayErr}) { yield suspected } }
+    write { assert FALSE }
+}
+
+\* A node knows all of its own deaths, and news of another's may be late.
+mapping macro PerfectFailureDetector {
+    read {
+        with (deaths = Len($variable), known \in 0..deaths) {
+            await known < deaths => $variable[1] # NodeOf(self);
+            yield known
+        }
+    }
+    write { assert FALSE }
 }
 
 mapping macro Timer {

@@ -39,8 +39,8 @@ type receiver struct {
 }
 
 type source struct {
-	arrived []value.Value
-	bytes   int
+	arrived []message
+	bytes   int // of those and of the ones handed over, until steps have read them
 	// Only a peer's newest connection delivers, or an old message could overtake a new one.
 	serial int
 	conn   net.Conn
@@ -48,24 +48,51 @@ type source struct {
 
 func newReceiver(peers Peers, bell Bell) *receiver {
 	r := &receiver{peers: peers, bell: bell, sources: make([]source, len(peers.Addresses))}
-	r.warnings = peers.Log.Sample(&zerolog.BurstSampler{Burst: 3, Period: 10 * time.Second})
+	r.warnings = thinned(peers.Log)
 	r.room.L = &r.mu
 	return r
 }
 
-// handOver moves each peer's messages to its queue in visible, once steps have emptied that.
-func (r *receiver) handOver(visible []inputs[value.Value]) (behind []int) {
+// handOver moves each peer's messages to its queue in visible.
+func (r *receiver) handOver(visible []inputs[message]) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for i := range r.sources {
-		if s := &r.sources[i]; len(visible[i].items) == 0 {
-			visible[i].items, s.arrived, s.bytes = s.arrived, nil, 0
-		} else if len(s.arrived) > 0 {
-			behind = append(behind, i)
+		s := &r.sources[i]
+		if len(visible[i].items) == 0 {
+			visible[i].items = s.arrived
+		} else {
+			visible[i].items = append(visible[i].items, s.arrived...)
+		}
+		s.arrived = nil
+	}
+}
+
+// makeRoom takes the costs of what has been read off each peer's account, and clears them.
+func (r *receiver) makeRoom(freed []int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for i := range r.sources {
+		r.sources[i].bytes -= freed[i]
+	}
+	clear(freed)
+	r.room.Broadcast()
+}
+
+// drain consumes all that has arrived, for a resource whose messages are its own. Nodes count from 0.
+// A message that handle fails on came from another kind of resource, and is dropped.
+func (r *receiver) drain(handle func(from int, body value.Value)) {
+	queues, freed := make([]inputs[message], len(r.sources)), make([]int, len(r.sources))
+	r.handOver(queues)
+	for from, queue := range queues {
+		for _, m := range queue.items {
+			freed[from] += m.cost
+			if err := value.Catch(func() { handle(from, m.body) }); err != nil {
+				r.warnings.Warn().Err(err).Msgf("dropped a message of node %d, which may run another build", from+1)
+			}
 		}
 	}
-	r.room.Broadcast()
-	return behind
+	r.makeRoom(freed)
 }
 
 func (r *receiver) serve(ctx context.Context) error {
@@ -106,16 +133,12 @@ func (r *receiver) converse(conn net.Conn, serial int) error {
 		return nil
 	}
 	_ = conn.SetReadDeadline(time.Time{})
-	fault := r.check(hello)
+	fault, err := r.admit(hello)
+	if err != nil {
+		return err
+	}
 	if fault == nil {
-		switch same, err := r.peers.Roster.admit(hello); {
-		case err != nil:
-			return err
-		case same:
-			fault = r.read(conn, &r.sources[hello.From-1], serial)
-		default:
-			fault = fmt.Errorf("node %d has lost the data that it had", hello.From)
-		}
+		fault = r.read(conn, &r.sources[hello.From-1], serial)
 	}
 	if fault != nil {
 		r.warnings.Warn().Err(fault).Stringer("from", conn.RemoteAddr()).Msg("dropped a connection")
@@ -141,24 +164,28 @@ func (r *receiver) read(conn net.Conn, from *source, serial int) error {
 		if _, err := io.ReadFull(reader, buffer); err != nil {
 			return nil
 		}
-		message, err := value.Decode(buffer)
-		if err != nil || !r.deliver(from, serial, message, size) {
+		body, err := value.Decode(buffer)
+		if err != nil || !r.deliver(from, serial, body, size) {
 			return err
 		}
 	}
 }
 
-func (r *receiver) check(hello greeting) error {
+// admit returns a fault if a peer is not to be heard, and an error if this node must stop.
+func (r *receiver) admit(hello greeting) (fault, err error) {
 	switch {
-	case hello.Protocol != fifoProtocol:
-		return errors.New("it does not speak this link's protocol")
+	case hello.Protocol != linkProtocol:
+		return errors.New("it does not speak this link's protocol"), nil
 	case hello.Cluster != r.peers.Cluster:
-		return errors.New("it belongs to another cluster")
+		return errors.New("it belongs to another cluster"), nil
 	case int(hello.To) != r.peers.Node || hello.From < 1 || int(hello.From) > len(r.sources):
 		return fmt.Errorf("it is from node %d for node %d, and this is node %d of %d",
-			hello.From, hello.To, r.peers.Node, len(r.sources))
+			hello.From, hello.To, r.peers.Node, len(r.sources)), nil
 	}
-	return nil
+	if same, err := r.peers.Roster.admit(hello); err != nil || same {
+		return nil, err
+	}
+	return fmt.Errorf("node %d has lost the data that it had", hello.From), nil
 }
 
 func (r *receiver) adopt(from *source, conn net.Conn, serial int) {
@@ -174,7 +201,7 @@ func (r *receiver) adopt(from *source, conn net.Conn, serial int) {
 }
 
 // deliver queues a message, unless its connection has been replaced.
-func (r *receiver) deliver(from *source, serial int, message value.Value, size int) bool {
+func (r *receiver) deliver(from *source, serial int, body value.Value, size int) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for from.bytes > receiveQueue && !r.closed && serial == from.serial {
@@ -183,7 +210,21 @@ func (r *receiver) deliver(from *source, serial int, message value.Value, size i
 	if r.closed || serial != from.serial {
 		return false
 	}
-	from.arrived, from.bytes = append(from.arrived, message), from.bytes+size+messageCost
-	r.bell.Ring()
+	r.queue(from, body, size)
 	return true
+}
+
+// deliverOrDrop queues a message from a node if there is room.
+func (r *receiver) deliverOrDrop(node int, body value.Value, size int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if from := &r.sources[node-1]; from.bytes <= receiveQueue {
+		r.queue(from, body, size)
+	}
+}
+
+func (r *receiver) queue(from *source, body value.Value, size int) {
+	m := message{body, size + messageCost}
+	from.arrived, from.bytes = append(from.arrived, m), from.bytes+m.cost
+	r.bell.Ring()
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 	"io"
+	"iter"
 	"net"
 	"sync"
 	"time"
@@ -15,48 +16,60 @@ const (
 	writeTimeout = 10 * time.Second
 )
 
+// backlog holds the frames that wait for one node.
+type backlog struct {
+	bell   Bell
+	mu     sync.Mutex
+	frames []byte
+}
+
+// offer queues a copy of whole frames, or drops them if the queue is full.
+func (b *backlog) offer(frames []byte) {
+	b.mu.Lock()
+	if len(b.frames) < sendQueue {
+		b.frames = append(b.frames, frames...)
+	}
+	b.mu.Unlock()
+	b.bell.Ring()
+}
+
+// batches yields all that waits, each time that some does, until ctx ends.
+func (b *backlog) batches(ctx context.Context) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-b.bell:
+			}
+			b.mu.Lock()
+			frames := b.frames
+			b.frames = nil
+			b.mu.Unlock()
+			if len(frames) > 0 && !yield(frames) {
+				return
+			}
+		}
+	}
+}
+
 // sender carries messages to one node. What may have reached a broken connection is never sent
 // again, so there are no duplicates.
 type sender struct {
+	backlog
 	peers Peers
 	to    int
-	bell  Bell
 	conn  net.Conn
-
-	mu    sync.Mutex
-	queue []byte
 }
 
 func newSender(peers Peers, to int) *sender {
-	return &sender{peers: peers, to: to, bell: NewBell()}
-}
-
-// offer queues a copy of whole messages, or drops them if the queue is full.
-func (s *sender) offer(messages []byte) {
-	s.mu.Lock()
-	if len(s.queue) < sendQueue {
-		s.queue = append(s.queue, messages...)
-	}
-	s.mu.Unlock()
-	s.bell.Ring()
+	return &sender{backlog: backlog{bell: NewBell()}, peers: peers, to: to}
 }
 
 func (s *sender) run(ctx context.Context) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-s.bell:
-		}
-		s.mu.Lock()
-		messages := s.queue
-		s.queue = nil
-		s.mu.Unlock()
-		if done := len(messages) == 0 || s.write(messages) || s.dial(ctx) && s.write(messages); !done {
-			select {
-			case <-ctx.Done():
-			case <-time.After(redialPause):
-			}
+	for messages := range s.batches(ctx) {
+		if done := s.write(messages) || s.dial(ctx) && s.write(messages); !done {
+			pause(ctx, redialPause)
 		}
 	}
 }
@@ -87,9 +100,7 @@ func (s *sender) dial(ctx context.Context) bool {
 		_, _ = io.Copy(io.Discard, conn)
 		conn.Close()
 	}()
-	from, roster := s.peers.Node, s.peers.Roster
-	hello := greeting{fifoProtocol, s.peers.Cluster, uint32(from), uint32(s.to), roster.mark(from), roster.mark(s.to)}
-	if err := binary.Write(conn, binary.BigEndian, hello); err != nil {
+	if err := binary.Write(conn, binary.BigEndian, s.peers.greet(s.to)); err != nil {
 		conn.Close()
 		return false
 	}

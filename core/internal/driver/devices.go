@@ -1,0 +1,158 @@
+package driver
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/mpcal-link/mpcal-link/core/internal/resource"
+	"github.com/mpcal-link/mpcal-link/core/internal/stock"
+	"github.com/mpcal-link/mpcal-link/core/internal/store"
+	"github.com/mpcal-link/mpcal-link/core/internal/value"
+)
+
+// Site is core.Site.
+type Site struct {
+	Node, Nodes int
+	Dir         string
+	Wake        func()
+}
+
+// open makes the store and the devices. Variables wait for the processes, which know their initial values.
+func (n *Node) open() (err error) {
+	if slices.ContainsFunc(n.bindings, func(b Binding) bool { return b.traits().Stored }) {
+		if n.store, err = store.Open(n.storeDir(), n.plug.Log); err != nil {
+			return err
+		}
+	}
+	// A device that looks at others comes after them.
+	for _, looks := range []bool{false, true} {
+		for _, b := range n.bindings {
+			if looks != (len(b.Of) > 0) {
+				continue
+			}
+			if failure := value.Catch(func() { err = n.openDevice(b) }); failure != nil {
+				return failure
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (n *Node) storeDir() string { return filepath.Join(n.plug.Dir, "store") }
+
+func (n *Node) disk() resource.Disk {
+	return resource.Disk{Store: n.store, MustSync: func() { n.mustSync = true }}
+}
+
+func (n *Node) openDevice(b Binding) error {
+	if b.hasPeers() {
+		return n.openAmongPeers(b)
+	}
+	switch set := n.cluster.durations; b.Kind {
+	case stock.Timer:
+		n.resources[b.Name] = resource.NewTimer(set[b.Name], set[b.Name+jitterSuffix]).WithBackoff(set[b.Name+backoffSuffix])
+	case stock.Channel:
+		n.resources[b.Name] = resource.NewChannel(b.Name, n.plug.ID)
+	case stock.InboxLength:
+		n.resources[b.Name] = n.resources[b.Of[0]].(interface{ Length() resource.Resource }).Length()
+	case stock.Port:
+		n.addDevice(b, n.newPort(b))
+	case stock.ReliableLink:
+		n.addDevice(b, resource.NewSupplied(n.newPort(b), n.plug.Count, n.disk()))
+	case stock.ClientRequests:
+		n.addFrontend(b)
+	case stock.File:
+		n.addDevice(b, resource.NewFiles(b.Name, n.plug.ID, b.Global, filepath.Join(n.plug.Dir, "files"), n.disk()))
+	case stock.Own:
+		return n.openOwn(b)
+	}
+	return nil
+}
+
+func (n *Node) openAmongPeers(b Binding) error {
+	peers, err := n.peers(b)
+	if err != nil {
+		return err
+	}
+	var device interface {
+		resource.Device
+		Serve(context.Context) error
+	}
+	switch set := n.cluster.durations; b.Kind {
+	case stock.LossyLink:
+		if device, err = resource.NewLossy(b.Name, peers, n.bell); err != nil {
+			return err
+		}
+	case stock.FIFOLink:
+		device = resource.NewFIFO(b.Name, peers, n.bell)
+	case stock.ReliableLink:
+		device = resource.NewReliable(b.Name, peers, n.bell, n.disk())
+	case stock.Detector:
+		device = resource.NewDetector(b.Name, peers, n.bell, set[b.Name], set[b.Name+timeoutSuffix])
+	case stock.PerfectDetector:
+		device = resource.NewPerfectDetector(b.Name, peers, n.bell, set[b.Name], n.disk())
+	case stock.Snapshot:
+		device = resource.NewSnapshot(b.Name, func() []resource.Part { return n.parts(b) }, n.plug, len(n.ports), peers, n.bell, n.disk())
+	}
+	n.services = append(n.services, device.Serve)
+	n.addDevice(b, device)
+	return nil
+}
+
+func (n *Node) addDevice(b Binding, device resource.Device) {
+	n.resources[b.Name] = device
+	n.devices = append(n.devices, device)
+}
+
+func (n *Node) newPort(b Binding) *resource.Port {
+	port := resource.NewPort(b.Name, n.plug.ID, len(n.ports), n.plug, n.bell, b.Contract, b.Provides)
+	n.ports = append(n.ports, port)
+	return port
+}
+
+func (n *Node) peers(b Binding) (peers resource.Peers, err error) {
+	peers = resource.Peers{Cluster: n.plug.Cluster, Node: n.plug.ID, Listener: n.plug.Listener(b.Name), Log: n.plug.Log}
+	for id := 1; id <= n.plug.Count; id++ {
+		peers.Addresses = append(peers.Addresses, n.plug.Address(id, b.Name))
+	}
+	if n.store != nil && b.Kind != stock.Snapshot { // a blob is known by its hash, whoever has it
+		// It lies in the store's folder, so that it is lost if that is.
+		peers.Roster, err = resource.OpenRoster(filepath.Join(n.storeDir(), b.Name+".roster"), n.plug.ID, n.plug.Count)
+	}
+	return peers, err
+}
+
+func (n *Node) parts(snapshot Binding) (parts []resource.Part) {
+	for _, name := range snapshot.Of {
+		part := resource.Part{Name: name, Form: resource.WholeForm, Variable: n.resources[name].(*resource.Variable)}
+		switch n.binding(name).Kind {
+		case stock.DurableLog:
+			part.Form = resource.LogForm
+		case stock.DurableMap, stock.LazyMap:
+			part.Form = resource.MapForm
+		}
+		parts = append(parts, part)
+	}
+	return parts
+}
+
+func (n *Node) openOwn(b Binding) error {
+	site := Site{Node: n.plug.ID, Nodes: n.plug.Count, Dir: filepath.Join(n.plug.Dir, "own", b.Name), Wake: n.bell.Ring}
+	if err := os.MkdirAll(site.Dir, 0o700); err != nil {
+		return err
+	}
+	foreign, err := b.Open(n.lifetime, site)
+	if err != nil {
+		return fmt.Errorf("cannot open %s: %w", b.Name, err)
+	}
+	// It is flushed first, so that no stock output tells of an effect that has yet to happen.
+	own := resource.NewOwn(b.Name, foreign)
+	n.resources[b.Name], n.devices = own, slices.Insert(n.devices, 0, resource.Device(own))
+	return nil
+}
