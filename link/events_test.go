@@ -19,7 +19,7 @@ import (
 func taken(prefix string, count, size int) string {
 	var text strings.Builder
 	for i := range count {
-		fmt.Fprintf(&text, "%s %d opaque(%d) value(0)\n", prefix, i, size)
+		fmt.Fprintf(&text, "%s %d opaque(%d) value(1)\n", prefix, i, size)
 	}
 	return text.String()
 }
@@ -29,59 +29,59 @@ func TestEventsArriveWholeAndInOrder(t *testing.T) {
 	for _, c := range []struct {
 		count, size int
 		singly      string
-	}{{1, 0, ""}, {3000, 10, "yes"}, {20000, 500, ""}, {2, pluginv1.MaxEvent, ""}} {
-		sent := tellLater(node.Down, fmt.Sprintf("/send?name=Go&count=%d&size=%d&singly=%s", c.count, c.size, c.singly))
-		equal(t, tell(node.Up, fmt.Sprint("/take?count=", c.count)), taken("0.1 Go", c.count, c.size))
+	}{{1, 0, ""}, {3000, 10, "yes"}, {20000, 500, ""}, {2, pluginv1.MaxEvent - 1, ""}} { // the note takes one byte
+		sent := tellLater(node.Down, fmt.Sprintf("/send?count=%d&size=%d&singly=%s", c.count, c.size, c.singly))
+		equal(t, tell(node.Up, fmt.Sprint("/take?count=", c.count)), taken("0.1 Ask", c.count, c.size))
 		equal(t, <-sent, "")
 	}
-	equal(t, tell(node.Up, "/send?name=Back&from=-5"), "")
-	equal(t, tell(node.Down, "/take?count=1"), "0.1 Back -5 opaque(0) value(0)\n")
+	equal(t, tell(node.Up, "/send?from=-5"), "")
+	equal(t, tell(node.Down, "/take?count=1"), "0.1 Tell -5 opaque(0) value(1)\n")
 
-	contains(t, tell(node.Up, fmt.Sprint("/send?name=Big&size=", pluginv1.MaxEvent+1)), "the limit is 16777216")
+	contains(t, tell(node.Up, fmt.Sprint("/send?size=", pluginv1.MaxEvent)), "the limit is 16777216")
 	contains(t, tell(node.Up, "/send?name=Close"), "only the host does")
-	contains(t, tell(node.Up, "/send?name=Early&stream=2"), "has no stream 2")
+	contains(t, tell(node.Up, "/send?stream=2"), "has no stream 2")
 }
 
 func TestFullLinkHoldsUpOnlyItsSender(t *testing.T) {
 	node := compose(t, t.TempDir(), "end+up+middle").status().Nodes[0]
-	const flood = "/send?name=Flood&count=200&size=100000&singly=yes"
+	const flood = "/send?count=200&size=100000&singly=yes"
 	fromUp, fromMiddle := tellLater(node.Up, flood), tellLater(node.Middle, flood)
 	awaitAnswer(t, node.Up, "/full", "true")
 	awaitAnswer(t, node.Middle, "/full", "true")
 
-	equal(t, tell(node.Middle, "/send?name=Aside&port=1"), "")
-	equal(t, tell(node.End, "/take?count=1"), taken("0.1 Aside", 1, 0))
+	equal(t, tell(node.Middle, "/send?port=1"), "")
+	equal(t, tell(node.End, "/take?count=1"), taken("0.1 Tell", 1, 0))
 	equal(t, len(fromUp)+len(fromMiddle), 0)
 
-	equal(t, tell(node.Middle, "/take?count=200"), taken("0.1 Flood", 200, 100000))
-	equal(t, tell(node.Up, "/take?count=200"), taken("0.1 Flood", 200, 100000))
+	equal(t, tell(node.Middle, "/take?count=200"), taken("0.1 Tell", 200, 100000))
+	equal(t, tell(node.Up, "/take?count=200"), taken("0.1 Ask", 200, 100000))
 	equal(t, <-fromUp+<-fromMiddle, "")
 }
 
 func TestOneGoroutineEchoesAFloodWithoutDeadlock(t *testing.T) {
 	node := compose(t, t.TempDir(), "up+down", "--set", "up.Mode=echo").status().Nodes[0]
-	sent := tellLater(node.Down, "/send?name=Flood&count=400&size=100000&singly=yes")
+	sent := tellLater(node.Down, "/send?count=400&size=100000&singly=yes")
 	awaitAnswer(t, node.Up, "/full", "true")
-	equal(t, tell(node.Down, "/take?count=400"), taken("0.1 Flood", 400, 100000))
+	equal(t, tell(node.Down, "/take?count=400"), taken("0.1 Tell", 400, 100000))
 	equal(t, <-sent, "")
 }
 
 func TestNoEventCrossesClose(t *testing.T) {
 	c := compose(t, t.TempDir(), "up+down")
 	node := c.status().Nodes[0]
-	equal(t, tell(node.Up, "/send?name=Old"), "")
-	stuck := tellLater(node.Down, "/send?name=Old&count=100&size=100000&singly=yes")
+	equal(t, tell(node.Up, "/send?from=100"), "")
+	stuck := tellLater(node.Down, "/send?from=100&count=100&size=100000&singly=yes")
 	awaitAnswer(t, node.Down, "/full", "true")
 
 	c.mark("up+down/node1/up/held")
 	signal(t, node.Modules[0].PID, syscall.SIGKILL)
 	equal(t, <-stuck, "")
 	equal(t, tell(node.Down, "/take?count=1"), "0.2 Close\n")
-	equal(t, tell(node.Down, "/send?name=Old&stream=1"), "")
-	equal(t, tell(node.Down, "/send?name=New&count=3&singly=yes"), "")
+	equal(t, tell(node.Down, "/send?from=100&stream=1"), "")
+	equal(t, tell(node.Down, "/send?count=3&singly=yes"), "")
 
 	must(t, os.Remove(filepath.Join(c.dir, "mpcal-link-data/up+down/node1/up/held")))
-	equal(t, tell(node.Up, "/take?count=3"), taken("0.2 New", 3, 0))
+	equal(t, tell(node.Up, "/take?count=3"), taken("0.2 Ask", 3, 0))
 }
 
 func TestBlobsStreamOnDemand(t *testing.T) {
@@ -125,7 +125,7 @@ func BenchmarkRelay(b *testing.B) {
 			status := compose(b, b.TempDir(), "up+down", "--set", "up.Mode=echo").status()
 			before := cpuTime(b, status.pids())
 			b.ResetTimer()
-			equal(b, tell(status.Nodes[0].Down, fmt.Sprintf("/rally?name=Propose&size=150&count=%d&rounds=%d", batch, b.N)), "")
+			equal(b, tell(status.Nodes[0].Down, fmt.Sprintf("/rally?size=150&count=%d&rounds=%d", batch, b.N)), "")
 			b.StopTimer()
 			b.ReportMetric(float64((cpuTime(b, status.pids())-before).Microseconds())/float64(b.N), "cpu-µs/op")
 		})

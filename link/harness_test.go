@@ -50,7 +50,7 @@ func buildPrograms() error {
 	if output, err := exec.Command("go", append(args, "../cmd/mpcal-link", "../core/internal/plug/puppet")...).CombinedOutput(); err != nil {
 		return fmt.Errorf("%w\n%s", err, output)
 	}
-	for _, name := range []string{"up", "down", "rival", "newer", "middle", "end", "loop", "lone", "http", "bad name"} {
+	for _, name := range []string{"up", "down", "rival", "newer", "middle", "end", "loop", "other", "twins", "both", "hoard", "lone", "http", "bad name"} {
 		if err := os.Link(filepath.Join(bin, "puppet"), filepath.Join(bin, name+".plugin")); err != nil {
 			return err
 		}
@@ -203,6 +203,7 @@ type nodeStatus struct {
 	Serving                           bool
 	Error                             string
 	HTTP, Up, Down, Middle, End, Lone string
+	Other, Twins, Both                string
 	Modules                           []struct {
 		Name          string
 		PID, Restarts int

@@ -10,6 +10,7 @@ import (
 	"context"
 	"io"
 
+	"github.com/mpcal-link/mpcal-link/core"
 	"github.com/mpcal-link/mpcal-link/link/internal/host"
 )
 
@@ -55,4 +56,5 @@ type Options struct {
 
 // Host is the main function of the process that Options.HostCommand starts.
 // It returns once the node has stopped, at the end of ctx or at the word of Compose.
-func Host(ctx context.Context) error { return host.Main(ctx) }
+// Options.Fuse needs builtins: the modules that the commands in Options.Builtins serve.
+func Host(ctx context.Context, builtins ...core.Module) error { return host.Main(ctx, builtins...) }

@@ -60,6 +60,9 @@ func (c *cluster) resolve(ctx context.Context) error {
 	if c.config.Data, err = filepath.Abs(o.Data); err != nil {
 		return err
 	}
+	if err := host.Check(&draft.Plan, o.Nodes, o.Builtins); err != nil {
+		return err
+	}
 	return draft.Check(ctx, o.Nodes)
 }
 

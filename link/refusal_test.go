@@ -53,12 +53,12 @@ func TestBadInputIsRefusedBeforeAnythingIsStored(t *testing.T) {
 		`uses the name "bad name"`:               {puppets("bad name")},
 		"a name that the host keeps":             {puppets("http")},
 
-		"cannot link down.in: it requires Wire, and no other module provides it": {puppets("down")},
-		"cannot link up.out: it provides Wire, and no other module requires it":  {puppets("up")},
-		"requires Tail, and no other module provides it (up.out provides Wire)":  {puppets("up+end")},
-		"requires Wire version 1, and the second provides Wire version 2":        {puppets("newer+down")},
-		"both rival.out and up.out fit":                                          {puppets("up+rival+down")},
-		"require each other in a cycle":                                          {puppets("middle+loop")},
+		"cannot link down.in: it requires Wire, and no other module provides it":   {puppets("down")},
+		"cannot link up.out: it provides Wire, and no other module requires it":    {puppets("up")},
+		"requires Tail, and no other module provides it (newer.out provides Wire)": {puppets("newer+end")},
+		"requires Wire version 1, and the second provides Wire version 2":          {puppets("newer+down")},
+		"both rival.out and up.out fit":                                            {puppets("up+rival+down")},
+		"require each other in a cycle":                                            {puppets("middle+loop")},
 
 		"--nodes must be from 1 to 9, not 0":                 {lone, "--nodes=0"},
 		"--nodes must be from 1 to 9, not 10":                {lone, "--nodes=10"},

@@ -2,8 +2,10 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -24,7 +26,7 @@ func init() {
 		RunE: func(command *cobra.Command, _ []string) error {
 			ctx, restore := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
 			defer restore()
-			return link.Host(ctx)
+			return link.Host(ctx, slices.Collect(maps.Values(builtins))...)
 		},
 	}, &cobra.Command{
 		Use: pluginCommand + " MODULE", Hidden: true, Args: cobra.ExactArgs(1),

@@ -60,7 +60,14 @@ func newNode(module Module, start *pluginv1.Start, host pluginv1.Module_RunServe
 		}
 		n.listeners[name] = listener
 	}
-	return n, removePartialBlobs(n.blobDir())
+	return n, nil
+}
+
+// closeListeners keeps what is left of an embedded module from taking the connections of its next life.
+func (n *Node) closeListeners() {
+	for _, listener := range n.listeners {
+		listener.Close()
+	}
 }
 
 // Listener returns the bound socket of one of the module's listeners.

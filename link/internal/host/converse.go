@@ -14,6 +14,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/mpcal-link/mpcal-link/link/internal/launch"
+	"github.com/mpcal-link/mpcal-link/link/internal/relay"
 	"github.com/mpcal-link/mpcal-link/proto/pluginv1"
 )
 
@@ -51,11 +52,13 @@ func (m *module) converse(ctx context.Context, plugin *launch.Plugin, start *plu
 	pumps.Wait()
 
 	err = context.Cause(conversation)
-	if errors.Is(err, errFrozen) || errors.Is(err, errSlowStop) {
+	if errors.Is(err, errFrozen) || errors.Is(err, errSlowStop) || isBreach(err) {
 		plugin.Kill()
 	}
 	return err
 }
+
+func isBreach(err error) bool { return errors.As(err, new(*relay.Breach)) }
 
 // read never waits for anything but the plugin, which is what keeps the plugin's writes from blocking.
 func (m *module) read(stream pluginv1.Module_RunClient, heard *atomic.Bool) error {
@@ -70,7 +73,9 @@ func (m *module) read(stream pluginv1.Module_RunClient, heard *atomic.Bool) erro
 			return errors.New(status.Convert(err).Message())
 		}
 		heard.Store(true)
-		if err := m.relay.Accept(frame); err != nil {
+		if err := m.relay.Accept(frame); isBreach(err) {
+			return err
+		} else if err != nil {
 			return fmt.Errorf("it broke the protocol: %w", err)
 		}
 		if frame.Ready {

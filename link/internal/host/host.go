@@ -3,6 +3,8 @@
 //
 // It holds nothing that must survive it. Its sockets and its lock are inherited, and its plugins die with
 // it, so its own death is to the cluster a crash of the whole node.
+//
+// Fused modules run in this process. They are kept, relayed and monitored by the same code as plugins.
 package host
 
 import (
@@ -20,14 +22,13 @@ import (
 	"github.com/rs/zerolog"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/mpcal-link/mpcal-link/core"
 	"github.com/mpcal-link/mpcal-link/link/internal/health"
+	"github.com/mpcal-link/mpcal-link/link/internal/launch"
 	"github.com/mpcal-link/mpcal-link/link/internal/layout"
 	"github.com/mpcal-link/mpcal-link/link/internal/plan"
 	"github.com/mpcal-link/mpcal-link/link/internal/relay"
 )
-
-// firstInherited is the descriptor of the first of a child's extra files.
-const firstInherited = 3
 
 // Config is what a host reads from its standard input. It inherits a socket for each key, and then the lock.
 type Config struct {
@@ -40,11 +41,16 @@ type Config struct {
 	Cores   int    // each plugin's share of the machine
 }
 
-// startedMark is the first thing that a host prints. Anything after it is why the node cannot run.
-const startedMark = "started\n"
+// startedMark is the first thing that a host prints. Anything after it is why the node cannot run,
+// and begins with breachMark if that is a breach of a contract.
+const (
+	startedMark = "started\n"
+	breachMark  = "breach\n"
+)
 
 // Main is the whole life of a host process. It ends with ctx, or when standard input does.
-func Main(ctx context.Context) error {
+// A plan that is fused takes its modules from builtins.
+func Main(ctx context.Context, builtins ...core.Module) error {
 	var config Config
 	if err := json.NewDecoder(os.Stdin).Decode(&config); err != nil || config.Node == 0 {
 		return fmt.Errorf("a node's host is started by compose, which did not configure this one")
@@ -58,7 +64,10 @@ func Main(ctx context.Context) error {
 		stop()
 	}()
 	fmt.Print(startedMark)
-	if err := run(ctx, config); err != nil {
+	if err := run(ctx, config, builtins); err != nil {
+		if isBreach(err) {
+			fmt.Print(breachMark)
+		}
 		fmt.Print(err)
 	}
 	return nil
@@ -71,7 +80,7 @@ type node struct {
 	modules []*module
 }
 
-func run(ctx context.Context, config Config) error {
+func run(ctx context.Context, config Config, builtins []core.Module) error {
 	n := &node{Config: config, sockets: map[string]*os.File{}}
 	for i, key := range n.Keys.All {
 		n.sockets[key] = inherit(i, key)
@@ -82,12 +91,21 @@ func run(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
-	links, log := relay.New(&n.Plan, firstStream), zerolog.New(os.Stderr)
+	watchers, err := monitors(&n.Plan, len(n.Nodes))
+	if err != nil {
+		return err
+	}
+	links, log := relay.New(&n.Plan, watchers, firstStream), zerolog.New(os.Stderr)
 	for i, planned := range n.Plan.Modules {
 		n.modules = append(n.modules, &module{
 			Module: planned, node: n, relay: links.Module(i), ready: make(chan struct{}),
 			log: log.With().Str("module", planned.Name()).Logger(),
 		})
+		if n.Plan.Fuse {
+			if n.modules[i].fused, err = findBuiltin(ctx, builtins, planned.Name()); err != nil {
+				return err
+			}
+		}
 	}
 
 	listener, err := net.FileListener(n.sockets[layout.HTTP])
@@ -109,8 +127,8 @@ func run(ctx context.Context, config Config) error {
 
 // inherit takes over an extra file, which a plugin then gets only if it is meant to.
 func inherit(index int, name string) *os.File {
-	syscall.CloseOnExec(firstInherited + index)
-	return os.NewFile(uintptr(firstInherited+index), name)
+	syscall.CloseOnExec(launch.FirstInherited + index)
+	return os.NewFile(uintptr(launch.FirstInherited+index), name)
 }
 
 // Clients picks out a node's client listeners.

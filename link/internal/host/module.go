@@ -13,6 +13,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/mpcal-link/mpcal-link/core"
 	"github.com/mpcal-link/mpcal-link/link/internal/child"
 	"github.com/mpcal-link/mpcal-link/link/internal/datadir"
 	"github.com/mpcal-link/mpcal-link/link/internal/health"
@@ -29,6 +30,7 @@ type module struct {
 	node  *node
 	relay *relay.Module
 	log   zerolog.Logger
+	fused *core.Module // nil if it has a process of its own
 
 	mu       sync.Mutex
 	plugin   *launch.Plugin // nil while it is down
@@ -54,7 +56,7 @@ func (m *module) keep(ctx context.Context) error {
 
 func (m *module) live(ctx context.Context) (child.Outcome, error) {
 	start, files := m.startMessage()
-	plugin, err := launch.Start(ctx, m.Command, files, m.log)
+	plugin, err := m.launch(ctx, files)
 	if err != nil {
 		return child.NeverStarted, err
 	}
@@ -77,11 +79,23 @@ func (m *module) live(ctx context.Context) (child.Outcome, error) {
 	m.restarts++
 	m.mu.Unlock()
 
+	if isBreach(err) {
+		// Whatever it has stored may be as wrong as what it sent, so another life is no cure.
+		outcome = child.Hopeless
+		m.log.Error().Msg(err.Error())
+	}
 	plugin.Close()
 	if errors.Is(err, errDied) {
 		err = plugin.Exit()
 	}
 	return outcome, err
+}
+
+func (m *module) launch(ctx context.Context, files []*os.File) (*launch.Plugin, error) {
+	if m.fused != nil {
+		return launch.Embed(ctx, *m.fused, files, m.log)
+	}
+	return launch.Start(ctx, m.Command, files, m.log)
 }
 
 // checkUnchanged guards against a plugin that was rebuilt since compose wired it.
@@ -116,7 +130,7 @@ func (m *module) startMessage() (*pluginv1.Start, []*os.File) {
 	}
 	var files []*os.File
 	for i, listener := range m.Description.Listeners {
-		start.Descriptors[listener.Name] = uint32(firstInherited + i)
+		start.Descriptors[listener.Name] = uint32(launch.FirstInherited + i)
 		files = append(files, n.sockets[layout.Key(m.Module, listener)])
 	}
 	return start, append(files, n.lock)

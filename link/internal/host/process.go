@@ -19,6 +19,14 @@ import (
 
 var hostPolicy = child.Policy{What: "the node's host", First: time.Second, Latest: 8 * time.Second, Tries: 3}
 
+// ErrBreach matches the error of Keep if the monitor stopped a module.
+var ErrBreach = errors.New("a module broke its contract")
+
+type breachError string
+
+func (e breachError) Error() string { return string(e) }
+func (breachError) Unwrap() error   { return ErrBreach }
+
 // Process is a node's host, as compose sees it.
 type Process struct {
 	Command []string // runs Main
@@ -41,7 +49,11 @@ func (p Process) Keep(ctx context.Context) error {
 func (p Process) live(ctx context.Context, log zerolog.Logger) (child.Outcome, error) {
 	cmd := exec.CommandContext(ctx, p.Command[0], p.Command[1:]...)
 	// Relaying is a chain of short goroutines. On one thread each hands over to the next without waking another.
-	cmd.Env = append(os.Environ(), child.OneThread)
+	threads := child.OneThread
+	if p.Config.Plan.Fuse {
+		threads = fmt.Sprint("GOMAXPROCS=", p.Config.Cores*len(p.Config.Plan.Modules))
+	}
+	cmd.Env = append(os.Environ(), threads)
 	for _, key := range p.Config.Keys.All {
 		cmd.ExtraFiles = append(cmd.ExtraFiles, p.Sockets[key])
 	}
@@ -66,6 +78,8 @@ func (p Process) live(ctx context.Context, log zerolog.Logger) (child.Outcome, e
 		err = errors.New(cmd.ProcessState.String())
 	}
 	switch verdict, started := strings.CutPrefix(said.String(), startedMark); {
+	case started && strings.HasPrefix(verdict, breachMark):
+		return child.Hopeless, breachError(verdict[len(breachMark):])
 	case started && verdict != "":
 		return child.Hopeless, errors.New(verdict)
 	case ctx.Err() != nil:

@@ -1,7 +1,7 @@
 // Package launch starts one plugin process through go-plugin, and ends it whatever state it is in.
 //
 // The library's own calls have no deadline and hang on a stopped process, so each runs under a timer
-// that kills the process.
+// that kills the process. A module that is built into this program may run in this process instead, behind the same calls.
 package launch
 
 import (
@@ -30,18 +30,38 @@ const (
 	exitLimit  = 2 * time.Second
 )
 
-// Plugin is a process that has shaken hands and described itself. Its module is not running yet.
+// FirstInherited is the descriptor of the first of a child's extra files.
+const FirstInherited = 3
+
+// Plugin has shaken hands and described itself. Its module is not running yet.
 type Plugin struct {
 	pluginv1.ModuleClient
 	Description *pluginv1.Description
+	life
+}
 
+// life is what a plugin runs in.
+type life interface {
+	// PID is the process's id.
+	PID() int
+	// Thaw resumes the plugin if a signal has stopped it.
+	Thaw()
+	// Kill ends the plugin at once. Close must still be called.
+	Kill()
+	// Close asks the plugin to exit, kills it if it does not, and waits until it is gone.
+	Close()
+	// Exit says how the plugin ended, after Close.
+	Exit() error
+}
+
+type process struct {
 	cmd     *exec.Cmd
 	client  *plugin.Client
 	kill    context.CancelFunc
 	release func()
 }
 
-// Start runs a plugin, which inherits files from descriptor 3 on. Its output goes to log.
+// Start runs a plugin, which inherits files from FirstInherited on. Its output goes to log.
 func Start(ctx context.Context, command []string, files []*os.File, log zerolog.Logger) (*Plugin, error) {
 	sockets, err := socketDir()
 	if err != nil {
@@ -50,12 +70,12 @@ func Start(ctx context.Context, command []string, files []*os.File, log zerolog.
 	// The one connection outlives its name, so that kill -9 leaves nothing behind.
 	defer os.RemoveAll(sockets)
 
-	life, kill := context.WithCancel(context.Background())
+	alive, kill := context.WithCancel(context.Background())
 	starting, cancel := context.WithTimeout(ctx, startLimit)
 	defer cancel()
 	defer context.AfterFunc(starting, kill)()
 
-	p := &Plugin{cmd: exec.CommandContext(life, command[0], command[1:]...), kill: kill}
+	p := &process{cmd: exec.CommandContext(alive, command[0], command[1:]...), kill: kill}
 	p.cmd.Env = append(os.Environ(), plugin.EnvUnixSocketDir+"="+sockets)
 	p.cmd.ExtraFiles = files
 	var said firstLine
@@ -75,8 +95,9 @@ func Start(ctx context.Context, command []string, files []*os.File, log zerolog.
 			grpc.WithDisableRetry(),
 		},
 	})
-	if p.release, err = child.Tie(p.cmd, func() error { return p.connect(starting) }); err == nil {
-		return p, nil
+	started := &Plugin{life: p}
+	if p.release, err = child.Tie(p.cmd, func() error { return started.connect(starting, p.client) }); err == nil {
+		return started, nil
 	}
 	kill()
 	p.Close()
@@ -92,8 +113,8 @@ func Start(ctx context.Context, command []string, files []*os.File, log zerolog.
 	return nil, fmt.Errorf("it did not answer as a plugin of protocol version %d (%s)", pluginv1.Version, strings.TrimRight(reason, ": "))
 }
 
-func (p *Plugin) connect(ctx context.Context) error {
-	protocol, err := p.client.Client()
+func (p *Plugin) connect(ctx context.Context, client *plugin.Client) error {
+	protocol, err := client.Client()
 	if err != nil {
 		return err
 	}
@@ -111,25 +132,20 @@ func socketDir() (string, error) {
 	return os.MkdirTemp(parent, "mpcal-link")
 }
 
-// PID is the process's id.
-func (p *Plugin) PID() int { return p.cmd.Process.Pid }
+func (p *process) PID() int { return p.cmd.Process.Pid }
 
-// Thaw resumes the process if a signal has stopped it.
-func (p *Plugin) Thaw() { _ = p.cmd.Process.Signal(syscall.SIGCONT) }
+func (p *process) Thaw() { _ = p.cmd.Process.Signal(syscall.SIGCONT) }
 
-// Kill ends the process at once. Close must still be called.
-func (p *Plugin) Kill() { p.kill() }
+func (p *process) Kill() { p.kill() }
 
-// Close asks the process to exit, kills it if it does not, and waits until it is gone.
-func (p *Plugin) Close() {
+func (p *process) Close() {
 	defer p.release()
 	defer p.kill()
 	defer time.AfterFunc(exitLimit, p.kill).Stop()
 	p.client.Kill()
 }
 
-// Exit says how the process ended, after Close.
-func (p *Plugin) Exit() error { return errors.New(p.cmd.ProcessState.String()) }
+func (p *process) Exit() error { return errors.New(p.cmd.ProcessState.String()) }
 
 // firstLine keeps the start of what a process says, which is the likeliest cause of a failed start.
 type firstLine struct{ text string }

@@ -3,6 +3,8 @@
 // Each link has a stream number, which rises when either end dies. The survivor is then sent Close,
 // and a parcel with an older number is dropped wherever it is, so no event crosses a Close. Parcels for a
 // module that is down wait for its next life. The sender's window bounds them; the relay only checks that it does.
+//
+// Each link has a monitor, which sees the events of both ends in the order that they get here, before their receiver does.
 package relay
 
 import (
@@ -16,6 +18,22 @@ import (
 
 // maxHeld is the most that a sender who keeps to its window can have waiting on one link.
 const maxHeld = pluginv1.Window + pluginv1.MaxFrame
+
+// Monitor judges the events of one link, as core.Monitor does.
+type Monitor interface {
+	Check(byProvider bool, events []byte) error
+	Reset()
+}
+
+// Breach is an event that the link's contract does not allow.
+type Breach struct {
+	port, contract string
+	cause          error
+}
+
+func (b *Breach) Error() string {
+	return fmt.Sprintf("%s broke the contract %s, and was stopped: %v", b.port, b.contract, b.cause)
+}
 
 // Relay holds what is waiting for each module.
 type Relay struct {
@@ -37,26 +55,40 @@ type Module struct {
 	report              *pluginv1.Report
 }
 
+type link struct {
+	stream   uint64
+	contract string // the required one
+	monitor  Monitor
+	breached bool // the monitor has seen events that were never delivered, so it can judge no more of this stream
+}
+
 type port struct {
-	stream      uint64 // equal at both ends
+	*link
+	name        string
+	provides    bool
 	partner     *Module
 	partnerPort uint32
 	held        int // the weight of this port's parcels in the queue
 }
 
-// New returns a relay whose modules are all down.
-func New(p *plan.Plan, firstStream uint64) *Relay {
+// New returns a relay whose modules are all down. It takes a monitor for each of the plan's links.
+func New(p *plan.Plan, monitors []Monitor, firstStream uint64) *Relay {
 	r := &Relay{}
 	for _, module := range p.Modules {
 		ports := make([]port, len(module.Description.Ports))
 		r.modules = append(r.modules, &Module{relay: r, name: module.Name(), ports: ports, wake: make(chan struct{}, 1)})
 	}
-	join := func(a, b plan.End) {
-		r.modules[a.Module].ports[a.Port] = port{stream: firstStream, partner: r.modules[b.Module], partnerPort: uint32(b.Port)}
-	}
-	for _, link := range p.Links {
-		join(link.Provider, link.Consumer)
-		join(link.Consumer, link.Provider)
+	described := func(end plan.End) *pluginv1.Port { return p.Modules[end.Module].Description.Ports[end.Port] }
+	for i, planned := range p.Links {
+		shared := &link{stream: firstStream, contract: described(planned.Consumer).Contract, monitor: monitors[i]}
+		join := func(a, b plan.End) {
+			r.modules[a.Module].ports[a.Port] = port{
+				link: shared, name: described(a).Name, provides: a == planned.Provider,
+				partner: r.modules[b.Module], partnerPort: uint32(b.Port),
+			}
+		}
+		join(planned.Provider, planned.Consumer)
+		join(planned.Consumer, planned.Provider)
 	}
 	return r
 }
@@ -85,19 +117,16 @@ func (m *Module) Detach() {
 	m.setReport(nil)
 	for i := range m.ports {
 		own := &m.ports[i]
-		stream, partner := own.stream+1, own.partner
-		m.reopen(uint32(i), stream)
-		partner.reopen(own.partnerPort, stream)
+		own.stream, own.breached = own.stream+1, false
+		own.monitor.Reset()
+		partner, all := own.partner, func(*pluginv1.Parcel) bool { return true }
+		m.discard(uint32(i), all)
+		partner.discard(own.partnerPort, all)
 		// A partner that is down learns the number when it starts.
 		if partner.attached && !m.relay.closing {
-			partner.enqueue(&pluginv1.Parcel{Port: own.partnerPort, Stream: stream, Content: &pluginv1.Parcel_Close{Close: &pluginv1.Close{}}})
+			partner.enqueue(&pluginv1.Parcel{Port: own.partnerPort, Stream: own.stream, Content: &pluginv1.Parcel_Close{Close: &pluginv1.Close{}}})
 		}
 	}
-}
-
-func (m *Module) reopen(port uint32, stream uint64) {
-	m.ports[port].stream = stream
-	m.discard(port, func(*pluginv1.Parcel) bool { return true })
 }
 
 func (m *Module) discard(port uint32, unwanted func(*pluginv1.Parcel) bool) {
@@ -110,7 +139,7 @@ func (m *Module) discard(port uint32, unwanted func(*pluginv1.Parcel) bool) {
 	})
 }
 
-// Accept takes over a frame from the module. An error is a breach of the protocol.
+// Accept takes over a frame from the module. An error is a *Breach, or else a breach of the protocol.
 func (m *Module) Accept(frame *pluginv1.PluginFrame) error {
 	m.relay.mu.Lock()
 	defer m.relay.mu.Unlock()
@@ -123,7 +152,7 @@ func (m *Module) Accept(frame *pluginv1.PluginFrame) error {
 		}
 		own := &m.ports[parcel.Port]
 		switch {
-		case parcel.Stream < own.stream:
+		case parcel.Stream < own.stream, own.breached:
 			continue
 		case parcel.Stream > own.stream:
 			return fmt.Errorf("it sent on stream %d, and the newest is %d", parcel.Stream, own.stream)
@@ -133,6 +162,10 @@ func (m *Module) Accept(frame *pluginv1.PluginFrame) error {
 			return fmt.Errorf("it sent past its window of %d bytes", pluginv1.Window)
 		case len(parcel.GetEvents()) > pluginv1.MaxEvent+2*pluginv1.MaxBatch:
 			return fmt.Errorf("it sent a parcel of %d bytes", len(parcel.GetEvents()))
+		}
+		if err := own.monitor.Check(own.provides, parcel.GetEvents()); err != nil {
+			own.breached = true
+			return &Breach{m.name + "." + own.name, own.contract, err}
 		}
 		parcel.Port = own.partnerPort
 		own.partner.enqueue(parcel)

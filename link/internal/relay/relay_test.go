@@ -1,6 +1,7 @@
 package relay
 
 import (
+	"errors"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -10,9 +11,21 @@ import (
 	"github.com/mpcal-link/mpcal-link/proto/pluginv1"
 )
 
+// picky objects to the byte 255.
+type picky struct{}
+
+func (picky) Reset() {}
+
+func (picky) Check(_ bool, events []byte) error {
+	if slices.Contains(events, 255) {
+		return errors.New("255 is too much")
+	}
+	return nil
+}
+
 func pair() *Relay {
 	module := plan.Module{Description: &pluginv1.Description{Ports: []*pluginv1.Port{{}}}}
-	return New(&plan.Plan{Modules: []plan.Module{module, module}, Links: []plan.Link{{Consumer: plan.End{Module: 1}}}}, 1)
+	return New(&plan.Plan{Modules: []plan.Module{module, module}, Links: []plan.Link{{Consumer: plan.End{Module: 1}}}}, []Monitor{picky{}}, 1)
 }
 
 func events(stream uint64, content []byte) *pluginv1.Parcel {
@@ -129,5 +142,23 @@ func TestBreachesAreRefused(t *testing.T) {
 		if err := pair().Module(0).Accept(sent); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func TestNothingPassesAfterABreachAndOnlyItsSenderIsBlamed(t *testing.T) {
+	relay := pair()
+	culprit, partner := relay.Module(0), relay.Module(1)
+	if err := culprit.Accept(frame(events(1, []byte{1}), events(1, []byte{255}), events(1, []byte{2}))); !errors.As(err, new(*Breach)) {
+		t.Fatalf("got %v, want a breach", err)
+	}
+	if parcels := partner.Next().Parcels; len(parcels) != 1 || !slices.Equal(parcels[0].GetEvents(), []byte{1}) {
+		t.Fatalf("the partner got %v", parcels)
+	}
+	if err := partner.Accept(frame(events(1, []byte{255}))); err != nil || culprit.Next() != nil {
+		t.Fatalf("the broken stream is still in use: %v", err)
+	}
+	culprit.Detach()
+	if partner.Accept(frame(events(2, []byte{255}))) == nil {
+		t.Fatal("the next stream is not watched")
 	}
 }

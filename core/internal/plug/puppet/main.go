@@ -5,6 +5,7 @@ package main
 
 import (
 	"context"
+	_ "embed"
 	"errors"
 	"fmt"
 	"net/http"
@@ -17,22 +18,34 @@ import (
 	"github.com/mpcal-link/mpcal-link/core/internal/plug"
 )
 
-func provides(contract string, version int) plug.Port {
-	return plug.Port{Name: "out", Contract: contract, Version: version, Provides: true}
+//go:embed Wire.tla
+var wire string
+
+// port has Wire under another name, with each old text in edits replaced by the new one after it.
+func port(name string, provides bool, contract string, edits ...string) plug.Port {
+	text := strings.NewReplacer(append(edits, "Wire", contract)...).Replace(wire)
+	return plug.Port{Name: name, Contract: contract, Version: 1, Provides: provides, Files: map[string]string{contract + ".tla": text}}
 }
 
-func requires(contract string) plug.Port {
-	return plug.Port{Name: "in", Contract: contract, Version: 1}
+func provides(contract string, edits ...string) plug.Port {
+	return port("out", true, contract, edits...)
+}
+func requires(contract string, edits ...string) plug.Port {
+	return port("in", false, contract, edits...)
 }
 
 var cast = map[string][]plug.Port{
-	"up":     {provides("Wire", 1)},
+	"up":     {provides("Wire")},
 	"down":   {requires("Wire")},
-	"rival":  {provides("Wire", 1)},
-	"newer":  {provides("Wire", 2)},
-	"middle": {requires("Wire"), provides("Tail", 1)},
+	"rival":  {provides("Wire")},
+	"newer":  {{Name: "out", Contract: "Wire", Version: 2, Provides: true}},
+	"middle": {requires("Wire"), provides("Tail")},
 	"end":    {requires("Tail")},
-	"loop":   {requires("Tail"), provides("Wire", 1)},
+	"loop":   {requires("Tail"), provides("Wire")},
+	"other":  {provides("Other", "-13", "-7")},
+	"twins":  {port("left", true, "Wire"), port("right", true, "Tail")},
+	"both":   {port("right", false, "Tail"), port("left", false, "Wire")},
+	"hoard":  {requires("Wire", `@ \/ IsEmpty(e)`, "<<@>>")},
 }
 
 func main() {
@@ -64,7 +77,7 @@ func run(ctx context.Context, node *plug.Node) error {
 		time.Sleep(10 * time.Millisecond)
 	}
 	name := filepath.Base(node.Dir)
-	go func() { _ = http.Serve(node.Listener(name), &puppet{node: node}) }()
+	go func() { _ = http.Serve(node.Listener(name), &puppet{node: node, ports: cast[name]}) }()
 	node.Ready(func(context.Context) error {
 		if marked(node, "sick") {
 			return errors.New("it feels sick")
@@ -91,6 +104,9 @@ func echo(ctx context.Context, node *plug.Node) error {
 		select {
 		case events := <-inbox:
 			events = slices.DeleteFunc(events, func(e plug.Event) bool { return e.Name == plug.Close })
+			for i := range events {
+				events[i].Name = map[string]string{"Ask": "Tell", "Tell": "Ask"}[events[i].Name]
+			}
 			if err := node.Send(ctx, events); err != nil {
 				return err
 			}

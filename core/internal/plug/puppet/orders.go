@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/hex"
 	"fmt"
@@ -14,11 +15,13 @@ import (
 	"strings"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/plug"
+	"github.com/mpcal-link/mpcal-link/core/internal/value"
 )
 
 // puppet answers each order with text, or with "error: " and why.
 type puppet struct {
 	node    *plug.Node
+	ports   []plug.Port
 	pending []plug.Event // received, and not yet asked for
 }
 
@@ -77,7 +80,7 @@ func (p *puppet) obey(ctx context.Context, o order, w io.Writer) error {
 		return p.offer(ctx, o)
 	case "/fetch":
 		sum := crc32.NewIEEE()
-		if err := node.FetchBlob(ctx, 0, o.blob(), sum); err != nil {
+		if err := node.FetchBlob(ctx, o.number("port"), o.blob(), sum); err != nil {
 			return err
 		}
 		fmt.Fprintf(w, "%08x", sum.Sum32())
@@ -89,6 +92,14 @@ func (p *puppet) obey(ctx context.Context, o order, w io.Writer) error {
 	return nil
 }
 
+// name is the one in the order, or else the event that the order's port may send.
+func (p *puppet) name(o order, byProvider, byConsumer string) string {
+	if p.ports[o.number("port")].Provides {
+		return cmp.Or(o.FormValue("name"), byProvider)
+	}
+	return cmp.Or(o.FormValue("name"), byConsumer)
+}
+
 // events makes count events, numbered from from, each with size bytes that depend on its number.
 func (p *puppet) events(o order) []plug.Event {
 	port, stream := o.number("port"), uint64(o.number("stream"))
@@ -96,12 +107,13 @@ func (p *puppet) events(o order) []plug.Event {
 		stream = p.node.Stream(port)
 	}
 	events := make([]plug.Event, max(1, o.number("count")))
+	name, note := p.name(o, "Tell", "Ask"), value.Encode(nil, value.True)
 	for i := range events {
 		number := o.number("from") + i
-		events[i] = plug.Event{Port: port, Stream: stream, Name: o.FormValue("name"), Args: []plug.Arg{
+		events[i] = plug.Event{Port: port, Stream: stream, Name: name, Args: []plug.Arg{
 			{Kind: plug.KindInt, Int: int64(number)},
 			{Kind: plug.KindOpaque, Bytes: bytes.Repeat([]byte{byte(number)}, o.number("size"))},
-			{Kind: plug.KindValue},
+			{Kind: plug.KindValue, Bytes: note},
 		}}
 	}
 	return events
@@ -174,5 +186,6 @@ func (p *puppet) offer(ctx context.Context, o order) error {
 	if err != nil {
 		return err
 	}
-	return p.node.Send(ctx, []plug.Event{{Stream: p.node.Stream(0), Name: "Offer", Args: []plug.Arg{{Kind: plug.KindBlob, Blob: blob}}}})
+	port, args := o.number("port"), []plug.Arg{{Kind: plug.KindBlob, Blob: blob}}
+	return p.node.Send(ctx, []plug.Event{{Port: port, Stream: p.node.Stream(port), Name: p.name(o, "Offer", "Lend"), Args: args}})
 }
