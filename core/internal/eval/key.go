@@ -91,7 +91,7 @@ func (m *Machine) Key(k *Key, s []uint32) ([]uint32, error) {
 		w.words = append(w.words, s[slot])
 	}
 	for _, f := range k.functions {
-		v, err := m.Value(f, s)
+		v, err := m.Value(f, s, nil)
 		if err != nil {
 			return nil, err
 		}
@@ -122,7 +122,7 @@ func (m *Machine) symmetricKey(k *Key, s []uint32) ([]uint32, error) {
 		}
 	}
 	for number, f := range k.functions {
-		v, err := m.Value(f, s)
+		v, err := m.Value(f, s, nil)
 		if err != nil {
 			return nil, err
 		}

@@ -76,18 +76,18 @@ func (m *Machine) Holds(p *Predicate, s, t []uint32) (holds bool, err error) {
 	return holds, nil
 }
 
-// Function is a compiled expression about a state.
+// Function is a compiled expression about a state or a step.
 type Function struct {
 	term  *Term
 	value valueFn
 }
 
-// Function compiles a term of constant or state level.
+// Function compiles a term that is not temporal.
 func (c *Code) Function(t *Term) *Function { return &Function{t, c.compiler.value(t)} }
 
-// Value evaluates a function in the state s.
-func (m *Machine) Value(f *Function, s []uint32) (v value.Value, err error) {
-	m.load(s, nil)
+// Value evaluates a function in the state s, or on the step from s to t.
+func (m *Machine) Value(f *Function, s, t []uint32) (v value.Value, err error) {
+	m.load(s, t)
 	if failure := m.catch(func() { v = hashed(f.value(m)) }); failure.cause != nil {
 		return v, m.explain(f.term, failure, func(c *compiler) { hashed(c.value(f.term)(m)) })
 	}

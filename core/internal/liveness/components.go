@@ -21,6 +21,8 @@ type componentSearch struct {
 	pending []region
 	best    *region // the accepted component nearest to a start
 	entry   uint32  // its lowest node
+	// accepted, if not nil, is told of every accepted component, and then best stays nil.
+	accepted func(nodes []uint32)
 
 	buffer           []arc
 	requests, grants bits
@@ -32,9 +34,9 @@ type mark struct {
 	order  uint32 // when Tarjan's walk reached the node; zero if it has not
 }
 
-func (p *product) acceptedComponent(ctx context.Context) (*region, error) {
+func (p *product) acceptedComponent(ctx context.Context, each func(nodes []uint32)) (*region, error) {
 	s := componentSearch{
-		product: p, marks: make([]mark, len(p.nodes)), regions: 1,
+		product: p, marks: make([]mark, len(p.nodes)), regions: 1, accepted: each,
 		entry: none, requests: newBits(p.tableau.size), grants: newBits(p.tableau.size),
 	}
 	all := region{nodes: make([]uint32, 0, len(p.nodes)), forbidden: p.tableau.forbidden}
@@ -148,6 +150,8 @@ func (s *componentSearch) judge(nodes []uint32, forbidden bits) {
 	unmet.removeAll(s.grants)
 	switch {
 	case !cyclic || unmet.meets(s.tableau.constant):
+	case unmet.empty() && s.accepted != nil:
+		s.accepted(nodes)
 	case unmet.empty():
 		s.best, s.entry = &region{slices.Clone(nodes), forbidden, slices.Clone(s.grants)}, entry
 	default:

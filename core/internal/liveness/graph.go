@@ -35,7 +35,7 @@ func (g *Graph) Find(ctx context.Context, c Case) (*Lasso, error) {
 	if err := p.explore(ctx); err != nil {
 		return nil, err
 	}
-	found, err := p.acceptedComponent(ctx)
+	found, err := p.acceptedComponent(ctx, nil)
 	if found == nil {
 		return nil, err
 	}

@@ -32,12 +32,20 @@ func whole(path string, options Options) (*finder, *syntax.Module, *Spec, error)
 // specify resolves the specification whose root is m.
 func (f *finder) specify(m *syntax.Module, overrides []flow.Override) *Spec {
 	spec := &Spec{Name: m.Name.Name, lenders: f.MacroModules}
-	r := &resolve.Resolver{Host: &host{f, spec, overrides}}
+	r := &resolve.Resolver{Host: &host{f, spec, overrides}, Parts: map[string]*resolve.Scope{}}
+	for _, part := range f.Parts {
+		r.Parts[part.Name] = part.scope
+	}
 	spec.resolver = r
 	spec.scope, spec.Assumptions = r.Root(m)
 	spec.Constants, spec.Variables, spec.Defs, spec.Files = r.Constants, r.Variables, r.Defs, f.files
 	spec.Warnings, _ = r.Warnings.Err().(source.Errors) //nolint:errorlint // Err wraps nothing
 	f.errs, r.Errors = append(f.errs, r.Errors...), nil
+	spec.Parts = f.Parts
+	for _, part := range f.Parts {
+		spec.Variables, spec.Assumptions = append(spec.Variables, part.Variables...), append(spec.Assumptions, part.Assumptions...)
+		spec.Defs, spec.Files = append(spec.Defs, part.Defs...), append(spec.Files, part.Files...)
+	}
 	return spec
 }
 

@@ -32,6 +32,14 @@ type Options struct {
 	Mappings []flow.Override
 	// Translation takes an algorithm's meaning from the TLA+ between its translation markers.
 	Translation bool
+	// Parts are specifications that the root module sets side by side. Their modules and names never clash.
+	Parts []Part
+}
+
+// Part is a specification whose constants, variables and definitions another sees as Name!X.
+type Part struct {
+	Name string
+	*Spec
 }
 
 // Spec is a loaded specification.
@@ -45,6 +53,7 @@ type Spec struct {
 	Algorithm *lower.Algorithm
 	Files     []source.File // all that were read but the standard modules, the root first
 	Warnings  source.Errors
+	Parts     []Part // their variables, assumptions, definitions and files are among those above
 
 	resolver *resolve.Resolver
 	scope    *resolve.Scope

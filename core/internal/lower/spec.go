@@ -27,7 +27,7 @@ func (l *lowering) specification(init *tla.Def) {
 		tla.Call(span, tla.Always, tla.Call(span, tla.BoxAction, tla.Call(span, next), tla.Call(span, l.vars))),
 	}
 	l.define(span, "Spec", nil, tla.Call(span, tla.And, append(parts, l.promises(next)...)...))
-	l.scope.Namespace("Algorithm", map[string]*tla.Def{"Fairness": l.narrowedFairness(next)})
+	l.scope.Namespace("Algorithm", map[string]*tla.Def{"Fairness": l.narrowedFairness(next), "Step": l.stepOf(next)})
 	if !l.Endless {
 		l.defineWeakly("Termination", tla.Call(span, tla.Eventually, allDone()))
 	}
@@ -58,6 +58,24 @@ func (l *lowering) narrowedFairness(next *tla.Def) *tla.Def {
 		return true
 	})
 	return l.newDef(l.span, "Algorithm!Fairness", also, body)
+}
+
+// stepOf makes Algorithm!Step(self), the steps of one process.
+func (l *lowering) stepOf(next *tla.Def) *tla.Def {
+	self := &tla.Param{Span: l.span, Name: "self"}
+	if l.Uniprocess {
+		return l.newDef(l.span, "Algorithm!Step", self, tla.Call(l.span, next))
+	}
+	var choices []tla.Expr
+	v := l.viewAs(named(self))
+	for _, p := range l.Procedures {
+		choices = append(choices, v.apply(l.procedures[p]))
+	}
+	for _, p := range l.Processes {
+		isOne := tla.Call(l.span, tla.In, tla.Call(l.span, self), p.IDs())
+		choices = append(choices, tla.Call(l.span, tla.And, isOne, v.apply(l.processes[p])))
+	}
+	return l.newDef(l.span, "Algorithm!Step", self, junction(l.span, tla.Or, choices))
 }
 
 // defineWeakly makes a definition that the user's own may replace, since the PlusCal translator

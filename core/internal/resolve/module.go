@@ -22,6 +22,7 @@ type Host interface {
 // Resolver resolves one specification, and collects what it declares.
 type Resolver struct {
 	Host             Host
+	Parts            map[string]*Scope // other specifications, whose names the root module sees as part!Name
 	Constants        []*tla.Constant
 	Variables        []*tla.Variable
 	Defs             []*tla.Def
@@ -141,6 +142,11 @@ func (r *Resolver) resolve(text submodule, inst *instance) *module {
 	for _, name := range m.syntax.Extends {
 		if base := s.use(name, inst); base != nil {
 			m.extend(base, name)
+		}
+	}
+	if len(r.active) == 1 {
+		for name, part := range r.Parts {
+			s.set(name, symbol{members: part.exports(true)})
 		}
 	}
 	s.declareNatives()

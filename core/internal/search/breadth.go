@@ -58,6 +58,9 @@ func (r *run) exhaust() Result {
 	if found := b.explore(); found != nil {
 		return Result{Finding: *found}
 	}
+	if found := b.deadEnd(); found != nil {
+		return Result{Finding: *found}
+	}
 	warnings, err := b.doubts()
 	if err != nil {
 		return Result{Finding: *cutShort(err)}
@@ -177,7 +180,7 @@ func (b *breadthFirst) admit(batch []*chunk, stop *Finding) *Finding {
 			f.Depth = b.depth
 		}
 	})
-	if stop == nil || stop.Verdict == Incomplete {
+	if stop == nil || stop.Verdict == Incomplete && stop.Trace == nil {
 		return stop
 	}
 	return b.withPath(stop, batch[len(batch)-1].culprit)

@@ -35,7 +35,7 @@ func (b *breadthFirst) doubts() (warnings source.Errors, err error) {
 		switch {
 		case !fair:
 			warnings.Add(b.plan.Liveness[0].Pos, "no behaviour of the model satisfies its fairness conditions, so every liveness property holds vacuously")
-		case cut:
+		case cut && b.plan.Calm == 0:
 			warnings.Add(b.plan.Liveness[0].Pos, "liveness is not checked on the behaviours that leave the constraints")
 		}
 		for _, property := range b.plan.Liveness {

@@ -1,6 +1,9 @@
 package search
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // chunk is a run of states that one worker expands, and what comes of them.
 type chunk struct {
@@ -140,7 +143,7 @@ func (e *expander) offer(c *chunk, s, t State, as candidate) (within bool, found
 		return false, failed(err)
 	}
 	if !within {
-		return false, e.checkState(t, s == nil)
+		return false, cmp.Or(e.checkState(t, s == nil), e.cutInCalm(t))
 	}
 	*recent = as.fingerprint
 	if !known {

@@ -79,6 +79,9 @@ type Plan struct {
 
 	Fairness []*Formula // the temporal conjuncts of the specification
 	Liveness []Temporal // each must hold of every behaviour that satisfies all of Fairness
+	// Calm, if not zero, marks states in which liveness must not hold for want of behaviours. An exhaustive search is
+	// incomplete if a constraint excludes one, or if no fair behaviour goes on from one.
+	Calm Pred
 }
 
 // Check is a predicate that must hold.

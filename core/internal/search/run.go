@@ -81,6 +81,7 @@ type Result struct {
 	Simulated   bool          // every walk of a simulation was taken, and none failed
 	Afterwards  bool          // the finding is about a postcondition
 	Unwitnessed bool          // the finding is about a witness
+	Unmet       []string      // the witnesses that never held
 	Abandoned   bool          // an evaluation ignored the end of the context, and is still running
 	Warnings    source.Errors // reasons to doubt a pass
 }
@@ -141,6 +142,7 @@ func (r *run) search() Result {
 	} else {
 		result = r.exhaust()
 	}
+	result.Unmet = r.unmet()
 	if result.Verdict == OK {
 		if found := r.missingWitness(); found != nil {
 			return Result{Finding: *found, Unwitnessed: true}

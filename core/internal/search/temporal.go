@@ -14,6 +14,7 @@ type temporal struct {
 	derived       []derivedFairness
 	translated    map[*Formula]*liveness.Formula
 	fairness      *liveness.Formula
+	calm          *liveness.Formula // or nil
 	faults        []fault
 }
 
@@ -39,6 +40,9 @@ type fault struct {
 func newTemporal(plan *Plan) *temporal {
 	t := &temporal{translated: map[*Formula]*liveness.Formula{}}
 	t.fairness = t.translate(And(plan.Fairness...))
+	if plan.Calm != 0 {
+		t.calm = t.translate(Now(plan.Calm))
+	}
 	for i := range plan.Liveness {
 		property := &plan.Liveness[i]
 		for _, c := range t.logic.Cases(t.logic.And(t.fairness, t.logic.Not(t.translate(property.Formula)))) {

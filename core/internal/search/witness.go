@@ -6,6 +6,8 @@ import "slices"
 type Witness struct {
 	Check
 	Step bool // it is a predicate of steps, not of states
+	// An Optional one need not hold. Result.Unmet says if it did not.
+	Optional bool
 }
 
 // witness drops the witnesses that hold of the step from s to t, or of the state s if t is nil.
@@ -25,10 +27,24 @@ func (c *checker) witness(s, t State) *Finding {
 	return nil
 }
 
+func (r *run) met(w Witness) bool {
+	return slices.ContainsFunc(r.checkers, func(c *checker) bool { return !slices.Contains(c.unwitnessed, w) })
+}
+
+// unmet names the witnesses that no worker met.
+func (r *run) unmet() (names []string) {
+	for _, w := range r.plan.Witnesses {
+		if !r.met(w) {
+			names = append(names, w.Name)
+		}
+	}
+	return names
+}
+
 // missingWitness returns a finding for the first witness that no worker met.
 func (r *run) missingWitness() *Finding {
 	for _, w := range r.plan.Witnesses {
-		if !slices.ContainsFunc(r.checkers, func(c *checker) bool { return !slices.Contains(c.unwitnessed, w) }) {
+		if !w.Optional && !r.met(w) {
 			return &Finding{Verdict: Assumption, Property: w.Name, Pos: w.Pos}
 		}
 	}

@@ -14,7 +14,7 @@ import (
 type builder struct {
 	*Model
 	cfg     *config.Config
-	program *eval.Program
+	derived Derived
 	errors  source.Errors
 	numbers map[*eval.Term]search.Pred // by origin
 }
@@ -71,6 +71,16 @@ func (b *builder) build() {
 	for _, name := range cfg.Possible {
 		if t := b.term(name, tla.ActionLevel, "a possibility"); t != nil {
 			b.plan.Witnesses = append(b.plan.Witnesses, search.Witness{Check: b.check(name, t, nil), Step: t.Level() == tla.ActionLevel})
+		}
+	}
+	for _, name := range b.derived.Sought {
+		if t := b.term(config.Name{Text: name}, tla.StateLevel, "what is sought"); t != nil {
+			b.plan.Witnesses = append(b.plan.Witnesses, search.Witness{Check: search.Check{Name: name, Pred: b.pred(t)}, Optional: true})
+		}
+	}
+	if b.derived.Calm != "" {
+		if t := b.term(config.Name{Text: b.derived.Calm}, tla.StateLevel, "calm"); t != nil {
+			b.plan.Calm = b.pred(t)
 		}
 	}
 	if pos, used := b.program.LevelUse(); used {

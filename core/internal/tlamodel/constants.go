@@ -1,6 +1,7 @@
 package tlamodel
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/config"
@@ -14,6 +15,11 @@ import (
 // overrides gives a meaning to each name in the configuration's CONSTANT sections.
 func (b *builder) overrides() map[eval.Overridden]eval.Override {
 	all := map[eval.Overridden]eval.Override{}
+	for _, part := range b.spec.Parts {
+		inner := &builder{Model: &Model{spec: part.Spec}, cfg: b.derived.Parts[part.Name]}
+		maps.Copy(all, inner.overrides())
+		b.errors = append(b.errors, inner.errors...)
+	}
 	for _, given := range b.cfg.Constants {
 		targets := b.targets(given)
 		if len(targets) == 0 {

@@ -13,6 +13,8 @@ import (
 	"github.com/mpcal-link/mpcal-link/core/internal/eval"
 	"github.com/mpcal-link/mpcal-link/core/internal/load"
 	"github.com/mpcal-link/mpcal-link/core/internal/search"
+	"github.com/mpcal-link/mpcal-link/core/internal/tla"
+	"github.com/mpcal-link/mpcal-link/core/internal/value"
 )
 
 // Options say how a model is evaluated.
@@ -21,11 +23,22 @@ type Options struct {
 	// Plain and CacheBytes are those of eval.Options.
 	Plain      bool
 	CacheBytes int64
+	Derived
+}
+
+// Derived is what a model that the tool writes can ask for, and a configuration cannot.
+type Derived struct {
+	Parts map[string]*config.Config // the constants of each of the spec's parts, which its own configuration may override
+	// ByClause names properties of the form P => Q /\ R whose violation is blamed on Q or on R.
+	ByClause []string
+	Calm     string   // names the plan's Calm, or is empty
+	Sought   []string // state predicates that a search looks out for
 }
 
 // Model is a specification with values for its constants, and what to check of it. It is a search.Model.
 type Model struct {
 	spec       *load.Spec
+	program    *eval.Program
 	plan       search.Plan
 	code       *eval.Code
 	initial    *eval.Initial // nil if the configuration names no behaviour
@@ -39,7 +52,7 @@ type Model struct {
 // New builds a model. Mistakes in the configuration, and what cannot be checked, come back as source.Errors.
 // What is only doubtful is added to spec.Warnings.
 func New(spec *load.Spec, cfg *config.Config, options Options) (m *Model, err error) {
-	b := &builder{Model: &Model{spec: spec}, cfg: cfg, numbers: map[*eval.Term]search.Pred{}}
+	b := &builder{Model: &Model{spec: spec}, cfg: cfg, derived: options.Derived, numbers: map[*eval.Term]search.Pred{}}
 	overrides := b.overrides()
 	if err := b.errors.Err(); err != nil {
 		return nil, err
@@ -64,6 +77,13 @@ func (m *Model) NewWorker() search.Worker {
 	w := &worker{m, m.code.NewMachine()}
 	m.workers = append(m.workers, w)
 	return w
+}
+
+// Evaluate returns the value of e in the state s, or on the step from s to t. No worker may be running.
+func (m *Model) Evaluate(e tla.Expr, s, t search.State) (_ value.Value, err error) {
+	defer eval.Recover(&err)
+	function := m.code.Function(m.program.Expand(e))
+	return m.code.NewMachine().Value(function, s, t)
 }
 
 // valuesWorthFreeing can hold a few hundred megabytes.

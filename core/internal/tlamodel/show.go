@@ -15,7 +15,7 @@ import (
 func (m *Model) Show(s search.State) []search.Part {
 	var parts []search.Part
 	if m.alias != nil {
-		if record, err := m.code.NewMachine().Value(m.alias, s); err == nil && value.IsRecord(record) {
+		if record, err := m.code.NewMachine().Value(m.alias, s, nil); err == nil && value.IsRecord(record) {
 			for field := range value.All(value.Domain(record)) {
 				parts = append(parts, part(field.Text(), value.Listed(value.Apply(record, field))))
 			}
@@ -23,9 +23,18 @@ func (m *Model) Show(s search.State) []search.Part {
 		}
 	}
 	for i, v := range m.code.Decode(s) {
-		parts = append(parts, part(m.spec.Variables[i].Name, value.Listed(v)))
+		parts = append(parts, part(m.variableName(m.spec.Variables[i]), value.Listed(v)))
 	}
 	return parts
+}
+
+func (m *Model) variableName(v *tla.Variable) string {
+	for _, part := range m.spec.Parts {
+		if slices.Contains(part.Variables, v) {
+			return part.Name + "!" + v.Name
+		}
+	}
+	return v.Name
 }
 
 func part(name string, v value.Value) search.Part {
@@ -55,20 +64,26 @@ func (m *Model) Describe(a search.Action) search.Label {
 	if call == nil {
 		return search.Label{Name: "Next", Pos: label.Alternative.Term.Pos()}
 	}
-	action := m.algorithmAction(call.Def)
+	spec, prefix := m.spec, ""
+	for _, part := range m.spec.Parts {
+		if slices.Contains(part.Defs, call.Def) {
+			spec, prefix = part.Spec, part.Name+"!"
+		}
+	}
+	action := algorithmAction(spec.Algorithm, call.Def)
 	switch {
 	case action == nil && label.Alternative.Stray && call == label.Alternative.Call:
 		return search.Label{Name: applied(call.Def.Name, call.Args), Pos: label.Alternative.Term.Pos()}
 	case action == nil:
-		return search.Label{Name: applied(call.Def.Name, call.Args), Pos: call.Def.Pos()}
+		return search.Label{Name: applied(prefix+call.Def.Name, call.Args), Pos: call.Def.Pos()}
 	}
 	var owner string
 	if action.Procedure != nil {
 		owner = action.Procedure.Source
-	} else if !m.spec.Algorithm.Program.Uniprocess {
+	} else if !spec.Algorithm.Program.Uniprocess {
 		owner = action.Process.Source
 	}
-	return search.Label{Process: applied(owner, call.Args), Name: action.Step.Source, Pos: action.Step.Pos()}
+	return search.Label{Process: applied(prefix+owner, call.Args), Name: action.Step.Source, Pos: action.Step.Pos()}
 }
 
 func applied(name string, args []value.Value) string {
@@ -82,8 +97,8 @@ func applied(name string, args []value.Value) string {
 	return name + "(" + strings.Join(texts, ", ") + ")"
 }
 
-func (m *Model) algorithmAction(def *tla.Def) *lower.Action {
-	if algorithm := m.spec.Algorithm; algorithm != nil {
+func algorithmAction(algorithm *lower.Algorithm, def *tla.Def) *lower.Action {
+	if algorithm != nil {
 		if i := slices.IndexFunc(algorithm.Actions, func(a *lower.Action) bool { return a.Def == def }); i >= 0 {
 			return algorithm.Actions[i]
 		}

@@ -2,6 +2,7 @@ package tlamodel
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/config"
 	"github.com/mpcal-link/mpcal-link/core/internal/eval"
@@ -51,8 +52,24 @@ func (b *builder) property(name config.Name, t *eval.Term) {
 		plan.Steps = append(plan.Steps, b.check(name, box, action))
 	} else if op, args := b.open(t); op == tla.Always && args[0].Level() <= tla.StateLevel {
 		plan.Invariants = append(plan.Invariants, b.check(name, args[0], args[0]))
+	} else if slices.Contains(b.derived.ByClause, name.Text) {
+		b.clauses(name.Text, nil, t)
 	} else {
 		plan.Liveness = append(plan.Liveness, search.Temporal{Name: name.Text, Pos: b.definedAt(name), Formula: b.formula(t)})
+	}
+}
+
+// clauses adds each conclusion of t as a property of its own, which holds also if one of the excuses does.
+func (b *builder) clauses(name string, excuses []*search.Formula, t *eval.Term) {
+	for _, clause := range b.conjuncts(t) {
+		if clause.Level() == tla.TemporalLevel {
+			if op, args := b.open(clause); op == tla.Implies {
+				b.clauses(name, append(slices.Clone(excuses), search.Not(b.formula(args[0]))), args[1])
+				continue
+			}
+		}
+		formula := search.Or(append(slices.Clone(excuses), b.formula(clause))...)
+		b.plan.Liveness = append(b.plan.Liveness, search.Temporal{Name: name, Pos: clause.Pos(), Formula: formula})
 	}
 }
 
