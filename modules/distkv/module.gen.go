@@ -7,7 +7,7 @@ import rt "github.com/mpcal-link/mpcal-link/core/rtv1"
 // Module is the module kv, ready to run as a plugin.
 var Module = rt.NewModule(rt.Program{
 	Name:       "kv",
-	SourceHash: "6150c3c75ba9344dcc2133f1b46b2316833d1177b0405408b7b2502457731557",
+	SourceHash: "8991341557cecc7bf80100f1d854eaa1bd4cacb8702c06190198340329edff3d",
 	Constants: map[string]rt.Value{
 		"Batch":      rt.Int(256),
 		"BatchBytes": rt.Int(1000000),
@@ -68,7 +68,8 @@ var Module = rt.NewModule(rt.Program{
 				"            blob  |-> Blobs \\cup {c[2] : c \\in checkpoints}]\n" +
 				"\n" +
 				"\\* For TotalOrder.cfg.\n" +
-				"Small == Len(decided) <= 2 /\\ Cardinality(checkpoints) <= 1\n" +
+				"Small == /\\ Len(decided) <= 2\n" +
+				"         /\\ Cardinality(checkpoints) + Cardinality({n \\in Nodes : stream[n].barrier # NoBarrier}) <= 1\n" +
 				"\n" +
 				"\\* Sent by the link when either end dies.\n" +
 				"Close(n) ==\n" +

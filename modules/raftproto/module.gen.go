@@ -7,7 +7,7 @@ import rt "github.com/mpcal-link/mpcal-link/core/rtv1"
 // Module is the module raft, ready to run as a plugin.
 var Module = rt.NewModule(rt.Program{
 	Name:       "raft",
-	SourceHash: "b7c6a8236e7d073c850acd1f7a0029aae32d7300d069b7c21e734da7ef9c454a",
+	SourceHash: "1693584af05733653a410c0f20705d16abae1040bdc3e30b88d44a668fb1be4e",
 	Constants: map[string]rt.Value{
 		"Batch":       rt.Int(64),
 		"BatchBytes":  rt.Int(1000000),
@@ -68,7 +68,8 @@ var Module = rt.NewModule(rt.Program{
 				"            blob  |-> Blobs \\cup {c[2] : c \\in checkpoints}]\n" +
 				"\n" +
 				"\\* For TotalOrder.cfg.\n" +
-				"Small == Len(decided) <= 2 /\\ Cardinality(checkpoints) <= 1\n" +
+				"Small == /\\ Len(decided) <= 2\n" +
+				"         /\\ Cardinality(checkpoints) + Cardinality({n \\in Nodes : stream[n].barrier # NoBarrier}) <= 1\n" +
 				"\n" +
 				"\\* Sent by the link when either end dies.\n" +
 				"Close(n) ==\n" +

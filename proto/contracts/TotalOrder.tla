@@ -33,7 +33,8 @@ Domains == [index |-> 0..Len(decided) + 1,
             blob  |-> Blobs \cup {c[2] : c \in checkpoints}]
 
 \* For TotalOrder.cfg.
-Small == Len(decided) <= 2 /\ Cardinality(checkpoints) <= 1
+Small == /\ Len(decided) <= 2
+         /\ Cardinality(checkpoints) + Cardinality({n \in Nodes : stream[n].barrier # NoBarrier}) <= 1
 
 \* Sent by the link when either end dies.
 Close(n) ==

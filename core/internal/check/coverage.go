@@ -74,7 +74,8 @@ func modelNames(configs []string) string {
 }
 
 // noteCoverage warns of the labels that a spec never reaches. A module answers for its branches as a whole instead.
-func (o *outcome) noteCoverage(j job, module bool) {
+func (o *outcome) noteCoverage(j job) {
+	module := j.module != nil
 	never := " is never reached"
 	if o.Result.Method == report.Simulation {
 		never = " was reached in no run"
@@ -94,10 +95,10 @@ func (o *outcome) noteCoverage(j job, module bool) {
 // compiles reports whether b is in a compiled archetype, or in a procedure that one can call.
 func (j job) compiles(b search.Branch) bool {
 	if b.Procedure == "" {
-		return slices.Contains(j.compiled, b.Archetype)
+		return slices.Contains(j.module.Compiled, b.Archetype)
 	}
 	return slices.ContainsFunc(j.spec.Algorithm.Program.Processes, func(p *flow.Process) bool {
-		return slices.Contains(j.compiled, p.Archetype) &&
+		return slices.Contains(j.module.Compiled, p.Archetype) &&
 			slices.ContainsFunc(p.Procedures, func(called *flow.Procedure) bool { return called.Source == b.Procedure })
 	})
 }

@@ -44,14 +44,20 @@ func FromFiles(name string, files map[string]string) (*Contract, error) {
 		model, _ := stock.ContractFile(name + ".cfg")
 		files = map[string]string{name + ".tla": text, name + ".cfg": model}
 	}
+	return Elsewhere("", name, files)
+}
+
+// Elsewhere loads a contract's files as if they were in the folder dir, which its positions then name.
+func Elsewhere(dir, name string, files map[string]string) (*Contract, error) {
 	if files[name+".tla"] == "" {
 		return nil, fmt.Errorf("the text of the contract %s lacks %[1]s.tla", name)
 	}
-	spec, err := load.File(name+".tla", load.Options{Libraries: stock.Libraries(), Overlays: Modules(files)})
+	path := filepath.Join(dir, name)
+	spec, err := load.File(path+".tla", load.Options{Libraries: stock.Libraries(), Overlays: Modules(files)})
 	if err != nil {
 		return nil, err
 	}
-	return read(name, spec, source.File{Path: name + ".cfg", Text: files[name+".cfg"]})
+	return read(name, spec, source.File{Path: path + ".cfg", Text: files[name+".cfg"]})
 }
 
 // Modules picks the TLA+ modules out of a contract's files, by module name.

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/config"
-	"github.com/mpcal-link/mpcal-link/core/internal/load"
+	"github.com/mpcal-link/mpcal-link/core/internal/derived"
 	"github.com/mpcal-link/mpcal-link/core/internal/source"
 	"github.com/mpcal-link/mpcal-link/core/internal/stock"
 	"github.com/mpcal-link/mpcal-link/core/internal/wiring"
@@ -19,10 +19,7 @@ import (
 
 // Model is one model of a module, ready to load.
 type Model struct {
-	Root     string // the file of the root module
-	Options  load.Options
-	Config   *config.Config
-	Contract []string // the invariants that say that the module keeps its contract
+	derived.Model
 	Compiled []string // the archetypes that run in production
 }
 
@@ -43,7 +40,7 @@ func New(dir string, cfg *config.Config, searchPath []string) (*Model, error) {
 	if err := systemTemplate.Execute(&text, world); err != nil {
 		return nil, err
 	}
-	model := &Model{Root: filepath.Join(dir, "models", "Models.tla"), Options: m.Options}
+	model := &Model{Model: derived.Model{Root: filepath.Join(dir, "models", "Models.tla"), Options: m.Options, Duties: map[string]derived.Duty{}, Nodes: "SystemNodes", Bounds: derived.BoundsOf(cfg)}}
 	if _, err := os.Stat(model.Root); err != nil {
 		model.Root = "System.tla"
 	}
@@ -94,7 +91,7 @@ func (model *Model) configure(cfg config.Config, m *wiring.Module, world *system
 	}
 	if world.Port != nil {
 		derive("ArrivalsAt", "Arrivals__")
-		model.Contract = []string{world.Port.Invariant}
+		model.Duties[world.Port.Invariant] = derived.Duty{Breach: "the module breaks its contract: invariant " + world.Port.Invariant + " is violated"}
 		cfg.Invariants = append([]config.Name{*name(world.Port.Invariant)}, cfg.Invariants...)
 	}
 	model.Config = &cfg

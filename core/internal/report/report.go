@@ -58,6 +58,10 @@ type Result struct {
 	Loop     *Loop   `json:"loop,omitempty"`
 	Attempt  *Step   `json:"attempt,omitempty"` // the step from the last state that failed
 
+	// Events is the trace of a broken contract, as the ports saw it. If EventsOnly, the text leaves out the states.
+	Events     []Event `json:"events,omitempty"`
+	EventsOnly bool    `json:"-"`
+
 	// Excused is set on a finished simulation that a module asks for beside models that hold.
 	Excused bool `json:"-"`
 }
@@ -114,7 +118,8 @@ func (r Report) Overall() Result {
 	if len(r) == 1 {
 		return *worst
 	}
-	overall := Result{Verdict: worst.Verdict, Property: worst.Property, Problems: worst.Problems, Trace: worst.Trace, Loop: worst.Loop, Attempt: worst.Attempt}
+	overall := Result{Verdict: worst.Verdict, Property: worst.Property, Problems: worst.Problems, Trace: worst.Trace, Loop: worst.Loop, Attempt: worst.Attempt,
+		Events: worst.Events}
 	if worst.Verdict != search.OK {
 		overall.Target, overall.Config, overall.Remark = worst.Target, worst.Config, worst.Remark
 	}

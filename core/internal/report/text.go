@@ -22,9 +22,26 @@ func (r *Result) String() string {
 	for _, problem := range r.Problems {
 		fmt.Fprintln(&b, problem)
 	}
-	r.writeTrace(&b)
+	if !r.EventsOnly {
+		r.writeTrace(&b)
+	}
+	r.writeEvents(&b)
 	fmt.Fprintln(&b, r.summary())
+	r.writeScope(&b)
 	return printable(b.String())
+}
+
+// writeScope says what a pass means.
+func (r *Result) writeScope(b *strings.Builder) {
+	if len(r.Shown) > 0 {
+		fmt.Fprintf(b, "    shown:   %s\n", strings.Join(r.Shown, "; "))
+	}
+	if len(r.Bounds) > 0 {
+		fmt.Fprintf(b, "    only at: %s\n", strings.Join(r.Bounds, ", "))
+	}
+	for _, assumption := range r.Assumes {
+		fmt.Fprintf(b, "    assumes: %s\n", assumption)
+	}
 }
 
 func (r *Result) writeTrace(b *strings.Builder) {

@@ -167,7 +167,7 @@ func TestKeysAreEqualJustForSymmetricStates(t *testing.T) {
 			plain.next(t, state)
 			for _, other := range next[:min(8, len(next))] {
 				words, err := e.worker.Key(e.states[other])
-				view, viewErr := plain.worker.(*worker).machine.Value(plain.alias, plain.states[other])
+				view, viewErr := plain.worker.(*worker).machine.Value(plain.alias, plain.states[other], nil)
 				if err != nil || viewErr != nil {
 					t.Fatal(err, viewErr)
 				}
