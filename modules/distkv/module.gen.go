@@ -7,7 +7,7 @@ import rt "github.com/mpcal-link/mpcal-link/core/rtv1"
 // Module is the module kv, ready to run as a plugin.
 var Module = rt.NewModule(rt.Program{
 	Name:       "kv",
-	SourceHash: "8991341557cecc7bf80100f1d854eaa1bd4cacb8702c06190198340329edff3d",
+	SourceHash: "0b97005d68cf1182610da5530adb64879e926fb9f0d67a7b4f6d1e3a951c6193",
 	Constants: map[string]rt.Value{
 		"Batch":      rt.Int(256),
 		"BatchBytes": rt.Int(1000000),

@@ -7,7 +7,7 @@ import rt "github.com/mpcal-link/mpcal-link/core/rtv1"
 // Module is the module raft, ready to run as a plugin.
 var Module = rt.NewModule(rt.Program{
 	Name:       "raft",
-	SourceHash: "1693584af05733653a410c0f20705d16abae1040bdc3e30b88d44a668fb1be4e",
+	SourceHash: "a673608db16413b3698080f262ea84aa246bcf06ed52c27afe9580fc27add18f",
 	Constants: map[string]rt.Value{
 		"Batch":       rt.Int(64),
 		"BatchBytes":  rt.Int(1000000),

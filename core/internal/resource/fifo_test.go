@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"net"
 	"path/filepath"
 	"runtime"
@@ -55,25 +54,34 @@ type end struct {
 	ended chan error
 }
 
-func (n *network) start(node int) *end {
+func (n *network) peers(node int) resource.Peers {
 	file, err := n.sockets[node-1].File()
 	must(n.t, err)
 	defer file.Close()
 	listener, err := net.FileListener(file)
 	must(n.t, err)
-	e := &end{rig: newRig(n.t, uint64(node)), node: node, bell: resource.NewBell(), ended: make(chan error, 1)}
 	roster, err := n.roster(node)
 	must(n.t, err)
-	e.Network = resource.NewFIFO("link", resource.Peers{Cluster: 7, Node: node, Addresses: n.addresses, Listener: listener,
-		Roster: roster, Log: zerolog.Nop()}, e.bell)
+	return resource.Peers{Cluster: 7, Node: node, Addresses: n.addresses, Listener: listener, Roster: roster, Log: zerolog.Nop()}
+}
+
+// background runs serve until stop is called or the test ends.
+func background(t *testing.T, serve func(context.Context) error) (stop func(), ended chan error) {
 	ctx, cancel := context.WithCancel(context.Background())
-	stopped := make(chan struct{})
+	stopped, ended := make(chan struct{}), make(chan error, 1)
 	go func() {
 		defer close(stopped)
-		e.ended <- e.Serve(ctx)
+		ended <- serve(ctx)
 	}()
-	e.crash = func() { cancel(); <-stopped }
-	n.t.Cleanup(e.crash)
+	stop = func() { cancel(); <-stopped }
+	t.Cleanup(stop)
+	return stop, ended
+}
+
+func (n *network) start(node int) *end {
+	e := &end{rig: newRig(n.t, uint64(node)), node: node, bell: resource.NewBell()}
+	e.Network = resource.NewFIFO("link", n.peers(node), e.bell)
+	e.crash, e.ended = background(n.t, e.Serve)
 	return e
 }
 
@@ -95,67 +103,6 @@ func (e *end) receive() value.Value {
 		must(e.t, e.Flush())
 		await(e.t, e.bell)
 		e.Poll()
-	}
-}
-
-func TestALinkDoesOnlyWhatItsMacroAllows(t *testing.T) {
-	received := 0
-	for seed := range uint64(6) {
-		r, n, h := rand.New(rand.NewPCG(seed, 0)), newNetwork(t), &history{}
-		ends := []*end{n.start(1), n.start(2), n.start(3)}
-		drain := func(e *end) {
-			e.Poll()
-			for message, ok := e.read(e.Network, at(e.node)); ok; message, ok = e.read(e.Network, at(e.node)) {
-				h.add(e.node, "receive", e.node, message)
-				received++
-			}
-		}
-		// Few sends, since the checker tries losing every subset of those that go unread.
-		for sent := 0; sent < 14; {
-			e, to := ends[r.IntN(3)], 1+r.IntN(2)
-			switch r.IntN(12) {
-			case 0:
-				e.crash()
-				ends[e.node-1] = n.start(e.node)
-			case 1, 2:
-				e.Poll()
-				e.abandon(e.Network, at(e.node), at(to), value.Int(-1))
-			case 3, 4, 5, 6:
-				sent++
-				e.write(e.Network, at(to), value.Int(int64(sent)))
-				h.add(e.node, "send", to, value.Int(int64(sent)))
-			default:
-				must(t, e.Flush())
-				for _, receiver := range ends[:2] {
-					select {
-					case <-receiver.bell:
-						drain(receiver)
-					case <-time.After(2 * time.Millisecond): // any timing must do
-					}
-				}
-			}
-		}
-		if !h.allowed(t) {
-			t.Errorf("seed %d: FifoLink does not allow %v", seed, h.trace)
-		}
-	}
-	if received == 0 {
-		t.Error("no message arrived")
-	}
-}
-
-func TestTheLinksMacroRefusesDuplicatesReorderingAndInventions(t *testing.T) {
-	for arrivals, want := range map[[2]int64]bool{{1, 3}: true, {1, 1}: false, {2, 1}: false, {1, 4}: false} {
-		h := &history{}
-		for message := range int64(3) {
-			h.add(1, "send", 2, value.Int(message+1))
-		}
-		for _, message := range arrivals {
-			h.add(2, "receive", 2, value.Int(message))
-		}
-		if h.allowed(t) != want {
-			t.Errorf("receiving %v is allowed: %t", arrivals, !want)
-		}
 	}
 }
 

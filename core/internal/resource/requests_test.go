@@ -42,11 +42,11 @@ func serveAtRandom(t *testing.T, seed uint64) *history {
 		case 3:
 			requests.Poll()
 			if batch, ok := steps.read(requests, at()); ok {
-				h.add(1, "take", 0, batch)
+				h.add(1, "read clients", 0, batch)
 			}
 		case 4, 5:
 			steps.write(requests, at(), replies)
-			h.add(1, "answer", 0, replies)
+			h.add(1, "write clients", 0, replies)
 		default:
 			must(t, requests.Flush())
 		}

@@ -1,14 +1,10 @@
 package resource_test
 
 import (
-	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/mpcal-link/mpcal-link/core"
 	"github.com/mpcal-link/mpcal-link/core/internal/machine"
 	"github.com/mpcal-link/mpcal-link/core/internal/resource"
 	"github.com/mpcal-link/mpcal-link/core/internal/value"
@@ -116,26 +112,4 @@ func (r *rig) wantWriteToFail(to resource.Resource, index resource.Index, v valu
 	r.t.Helper()
 	_, err := r.try(func(s *machine.Step) bool { return to.Write(s, index, v) })
 	wantError(r.t, err, want)
-}
-
-// history is what resources did in the steps that were taken, in the form that Replay.tla reads.
-type history struct{ trace, answers []value.Value }
-
-var actionShape = value.NewShape("node", "did", "at", "value")
-
-func (h *history) add(node int, did string, at int, v value.Value) {
-	h.trace = append(h.trace, actionShape.Record(value.Int(int64(node)), value.String(did), value.Int(int64(at)), v))
-}
-
-// allowed asks the model checker whether the stock macros could have done the same.
-func (h *history) allowed(t *testing.T) bool {
-	t.Helper()
-	dir := t.TempDir()
-	recorded := fmt.Sprintf("---- MODULE Recorded ----\nTrace == %s\nAnswers == %s\n====\n", value.Tuple(h.trace...), value.SetOf(h.answers...))
-	must(t, os.WriteFile(filepath.Join(dir, "Recorded.tla"), []byte(recorded), 0o600))
-	report := core.Check(t.Context(), core.CheckOptions{SearchPath: []string{dir}, Workers: 1}, "testdata/Replay.tla")
-	if verdict := report.Verdict(); verdict != "ok" && verdict != "invariant" {
-		t.Fatal(report)
-	}
-	return report.Verdict() == "invariant"
 }

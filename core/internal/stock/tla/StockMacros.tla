@@ -15,7 +15,7 @@ InboxSize(inbox) == Cardinality(UNION {{s} \X DOMAIN inbox[s] : s \in DOMAIN inb
 ArrivalsForgotten(link, node) ==
     LET inbox == link[node]
         Rest(gone) == [s \in {t \in DOMAIN inbox : gone[t] < Len(inbox[t])} |-> SubSeq(inbox[s], gone[s] + 1, Len(inbox[s]))]
-    IN  {[link EXCEPT ![node] = Rest(gone)] : gone \in [DOMAIN inbox -> 0..LinkCapacity]}
+    IN  {[link EXCEPT ![node] = Rest(gone)] : gone \in [DOMAIN inbox -> 0..InboxSize(inbox)]}
 
 \* A perfect detector's variable repeats each node's number once for each of its deaths.
 DeathNoted(deaths, node) == {[deaths EXCEPT ![node] = Append(@, node)]}
