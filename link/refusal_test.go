@@ -59,6 +59,8 @@ func TestBadInputIsRefusedBeforeAnythingIsStored(t *testing.T) {
 		"requires Wire version 1, and the second provides Wire version 2":          {puppets("newer+down")},
 		"both rival.out and up.out fit":                                            {puppets("up+rival+down")},
 		"require each other in a cycle":                                            {puppets("middle+loop")},
+		"hoard.in requires Wire, which the host cannot watch: Wire.tla:":           {puppets("up+hoard")},
+		"up is a program of its own; leave --fuse out":                             {puppets("up+down"), "--fuse"},
 
 		"--nodes must be from 1 to 9, not 0":                 {lone, "--nodes=0"},
 		"--nodes must be from 1 to 9, not 10":                {lone, "--nodes=10"},

@@ -14,7 +14,7 @@ import (
 	"github.com/mpcal-link/mpcal-link/cmd/mpcal-link/internal/launch"
 )
 
-// A cluster is raft+kv under test. Nodes are counted from 0, as in Nodes.
+// A cluster is a composition under test. Nodes are counted from 0, as in Nodes.
 type cluster struct {
 	*launch.Cluster
 	t       testing.TB
@@ -24,8 +24,15 @@ type cluster struct {
 
 func compose(t testing.TB, nodes int) *cluster {
 	t.Helper()
+	return composePlan(t, launch.Plan{Composition: "raft+kv", Nodes: nodes})
+}
+
+// composePlan fills in the plan's binary and folder.
+func composePlan(t testing.TB, plan launch.Plan) *cluster {
+	t.Helper()
 	c := &cluster{t: t}
-	c.start(launch.Plan{Binary: binary(t), Composition: "raft+kv", Nodes: nodes, Dir: t.TempDir()})
+	plan.Binary, plan.Dir = binary(t), t.TempDir()
+	c.start(plan)
 	t.Cleanup(c.finish)
 	return c
 }

@@ -15,6 +15,7 @@ type Plan struct {
 	Binary      string // mpcal-link
 	Composition string
 	Nodes       int
+	Fuse        bool
 	Dir         string // for the data and the log; the same Dir resumes the same cluster
 }
 
@@ -38,7 +39,7 @@ type Node struct {
 	Modules []Module `json:"modules"`
 }
 
-// Module is one plugin process of a node.
+// Module is one module of a node. If it is fused, its PID is the node's.
 type Module struct {
 	Name     string            `json:"name"`
 	PID      int               `json:"pid"`
@@ -49,7 +50,7 @@ type Module struct {
 // Compose starts a cluster on free ports and waits until every node serves.
 func Compose(ctx context.Context, plan Plan) (*Cluster, error) {
 	cmd := exec.Command(plan.Binary, "compose", "--nodes", strconv.Itoa(plan.Nodes),
-		"--port", "0", "--data", plan.DataDir(), "--", plan.Composition)
+		"--port", "0", "--data", plan.DataDir(), "--fuse="+strconv.FormatBool(plan.Fuse), "--", plan.Composition)
 	process, err := Start(cmd, filepath.Join(plan.Dir, "compose.log"))
 	if err != nil {
 		return nil, err
@@ -113,7 +114,7 @@ func (n Node) PIDs() []int {
 		pids = append(pids, n.PID)
 	}
 	for _, module := range n.Modules {
-		if module.PID > 0 {
+		if module.PID > 0 && module.PID != n.PID {
 			pids = append(pids, module.PID)
 		}
 	}
