@@ -40,6 +40,7 @@ Both clusters sync to the disk that holds the temporary folder; set TMPDIR to ch
 	flags.IntSliceVar(&options.Clients, "clients", []int{64}, "concurrent clients; a list gives one comparison for each")
 	flags.IntVar(&options.Rounds, "rounds", 5, "turns that each cluster takes")
 	flags.DurationVar(&options.Duration, "duration", 3*time.Second, "length of one turn")
+	flags.BoolVar(&options.Fuse, "fuse", false, "run each node's modules in one process")
 	flags.StringVar(&options.Etcd, "etcd", "etcd", "the etcd server to compare with: a path, or a name on PATH")
 	flags.BoolVar(&asJSON, "json", false, "print the results as one JSON object")
 	root.AddCommand(command)

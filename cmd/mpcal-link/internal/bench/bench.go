@@ -30,6 +30,7 @@ const (
 type Options struct {
 	Binary      string // mpcal-link
 	Composition string
+	Fuse        bool
 	Etcd        string // a path, or a name on PATH
 	Clients     []int  // one comparison for each
 	Rounds      int
@@ -72,8 +73,12 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 	}
 	defer os.RemoveAll(dir)
 
-	fmt.Fprintf(o.Progress, "starting %s and etcd, %d nodes each, in %s\n", o.Composition, nodes, dir)
-	ours, err := launch.Compose(ctx, launch.Plan{Binary: o.Binary, Composition: o.Composition, Nodes: nodes, Dir: dir})
+	name := o.Composition
+	if o.Fuse {
+		name += " --fuse"
+	}
+	fmt.Fprintf(o.Progress, "starting %s and etcd, %d nodes each, in %s\n", name, nodes, dir)
+	ours, err := launch.Compose(ctx, launch.Plan{Binary: o.Binary, Composition: o.Composition, Nodes: nodes, Fuse: o.Fuse, Dir: dir})
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +104,7 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 	defer etcdClient.Close()
 
 	return compare(ctx, o, [2]system{
-		{o.Composition, ourClient, ours.PIDs()},
+		{name, ourClient, ours.PIDs()},
 		{"etcd " + etcd.Version, etcdClient, etcd.PIDs()},
 	})
 }

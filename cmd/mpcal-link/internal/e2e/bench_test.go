@@ -80,9 +80,12 @@ func TestEndedBenchLeavesNoProcess(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("needs /proc")
 	}
-	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGKILL} {
+	for signal, form := range map[syscall.Signal]struct {
+		flag    string
+		perNode int
+	}{syscall.SIGINT: {"--fuse", 1}, syscall.SIGKILL: {"raft+kv", 3}} {
 		t.Run(signal.String(), func(t *testing.T) {
-			cmd, temporary := benchCommand(t, "--etcd", installed(t, "etcd"), "--rounds", "10000", "--duration", "100ms")
+			cmd, temporary := benchCommand(t, form.flag, "--etcd", installed(t, "etcd"), "--rounds", "10000", "--duration", "100ms")
 			process, err := launch.Start(cmd, filepath.Join(t.TempDir(), "log"))
 			check(t, err)
 			defer process.Kill()
@@ -93,7 +96,7 @@ func TestEndedBenchLeavesNoProcess(t *testing.T) {
 				return nil
 			})
 			family := descendants(t, process.PID())
-			if want := 3 + 1 + 3*3; len(family) != want {
+			if want := 3 + 1 + 3*form.perNode; len(family) != want {
 				t.Errorf("bench runs %d processes, want %d", len(family), want)
 			}
 

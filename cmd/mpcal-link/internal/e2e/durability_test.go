@@ -35,6 +35,27 @@ func (l *ledger) write(ctx context.Context, client *clientv3.Client, prefix stri
 	}
 }
 
+// load returns once 500 more writes are acknowledged, and goes on writing until stop.
+func (l *ledger) load(c *cluster, run int) (stop func()) {
+	ctx, cancel := context.WithCancel(c.t.Context())
+	goal := l.size() + 500
+	var writers sync.WaitGroup
+	for i := range 24 {
+		client := c.clients[i%len(c.clients)]
+		writers.Go(func() { l.write(ctx, client, fmt.Sprintf("run%d/writer%d/", run, i)) })
+	}
+	eventually(c.t, func() error {
+		if size := l.size(); size < goal {
+			return fmt.Errorf("%d of %d writes are acknowledged", size, goal)
+		}
+		return nil
+	})
+	return func() {
+		cancel()
+		writers.Wait()
+	}
+}
+
 func (l *ledger) verify(t *testing.T, client *clientv3.Client) {
 	t.Helper()
 	all := get(t, client, "", clientv3.WithPrefix())
@@ -58,19 +79,7 @@ func TestAcknowledgedWritesSurviveKillingEveryProcess(t *testing.T) {
 	c := compose(t, 3)
 	acknowledged := &ledger{revisions: map[string]int64{}}
 	for run := range 3 {
-		ctx, stop := context.WithCancel(t.Context())
-		goal := acknowledged.size() + 500
-		var writers sync.WaitGroup
-		for i := range 24 {
-			client := c.clients[i%3]
-			writers.Go(func() { acknowledged.write(ctx, client, fmt.Sprintf("run%d/writer%d/", run, i)) })
-		}
-		eventually(t, func() error {
-			if size := acknowledged.size(); size < goal {
-				return fmt.Errorf("%d of %d writes are acknowledged", size, goal)
-			}
-			return nil
-		})
+		stop := acknowledged.load(c, run)
 		if pids := c.PIDs(); run == 1 {
 			c.kill(c.PID()) // the rest must follow
 			awaitGone(t, pids)
@@ -79,7 +88,6 @@ func TestAcknowledgedWritesSurviveKillingEveryProcess(t *testing.T) {
 			c.killAll()
 		}
 		stop()
-		writers.Wait()
 
 		c.resume()
 		for _, client := range c.clients {

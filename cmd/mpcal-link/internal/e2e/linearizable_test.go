@@ -29,20 +29,24 @@ func TestHistoriesAreLinearizable(t *testing.T) {
 			if scenario.heavy {
 				heavy(t)
 			}
-			c := compose(t, 3)
-			h := record(c)
-			h.progress(0, 1, 2)
-			scenario.fault(c, h, c.leader())
-			h.progress(0, 1, 2)
-			events := h.stop()
-
-			if result := linearizable(events); result != porcupine.Ok {
-				t.Fatalf("the history of %d calls is %s", len(events), result)
-			}
-			checkRevisions(t, events)
-			checkNotTrivial(t, events)
+			wantLinearizable(t, compose(t, 3), scenario.fault)
 		})
 	}
+}
+
+// wantLinearizable checks the history of three nodes from before a fault until all serve again.
+func wantLinearizable(t *testing.T, c *cluster, fault func(c *cluster, h *history, leader int)) {
+	h := record(c)
+	h.progress(0, 1, 2)
+	fault(c, h, c.leader())
+	h.progress(0, 1, 2)
+	events := h.stop()
+
+	if result := linearizable(events); result != porcupine.Ok {
+		t.Fatalf("the history of %d calls is %s", len(events), result)
+	}
+	checkRevisions(t, events)
+	checkNotTrivial(t, events)
 }
 
 func killLeader(c *cluster, h *history, leader int) {
