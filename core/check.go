@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mpcal-link/mpcal-link/core/internal/certificate"
 	"github.com/mpcal-link/mpcal-link/core/internal/check"
 	"github.com/mpcal-link/mpcal-link/core/internal/report"
 )
@@ -29,6 +30,11 @@ type CheckOptions struct {
 
 	Replay string // a file from WriteCounterexample: check that behaviour alone
 	Cache  string // a folder for the passes of modules' models, which are then skipped while their inputs stay the same
+	// Certificates is a folder for the certificate of each module and link that passes.
+	Certificates string
+
+	// Resolve, if set, is asked about each target first. It returns nil for one that is a path.
+	Resolve func(target string) (*Composition, error)
 
 	// Output is given each result as it comes. Log is given errors, and what a spec prints.
 	Output, Log io.Writer
@@ -36,14 +42,19 @@ type CheckOptions struct {
 	Progress func(line string)
 }
 
-// Check model-checks targets, each a .tla file, a module's folder, or FOLDER/... for every module under FOLDER.
+// Check model-checks targets, each a .tla file, a module's folder, FOLDER/... for every module under FOLDER,
+// or a composition that options.Resolve knows.
 // Bad input is the verdict "error", and the end of ctx is the verdict "incomplete".
 func Check(ctx context.Context, options CheckOptions, targets ...string) *CheckReport {
-	return &CheckReport{check.Run(ctx, check.Options(options), targets)}
+	results, certificates := check.Run(ctx, check.Options(options), targets)
+	return &CheckReport{results, certificates}
 }
 
 // CheckReport is what Check found.
-type CheckReport struct{ results report.Report }
+type CheckReport struct {
+	results      report.Report
+	certificates []*certificate.Certificate
+}
 
 // Verdict is that of the worst result: "ok", "invariant", "deadlock", "liveness", "action-property", "assertion",
 // "assumption", "contract", "incomplete" or "error".
@@ -72,6 +83,16 @@ func (r *CheckReport) WriteJUnit(w io.Writer) error { return r.results.WriteJUni
 
 // WriteAnnotations writes a GitHub workflow command for each problem and warning.
 func (r *CheckReport) WriteAnnotations(w io.Writer) error { return r.results.WriteAnnotations(w) }
+
+// WriteCertificates writes the certificates that the check earned, in the form that Admit reads.
+// It fails unless every module and link that was checked earned one.
+func (r *CheckReport) WriteCertificates(w io.Writer) error {
+	if len(r.certificates) == 0 {
+		return errors.New("no certificates are written unless each module and link earns one: check all of a module's quick models, " +
+			"with none of --config, --const, --include, --simulate, --runs, --depth, --seed and --replay")
+	}
+	return certificate.Write(w, r.certificates)
+}
 
 // ErrNoCounterexample is WriteCounterexample's error when no result has a trace.
 var ErrNoCounterexample = errors.New("there is no counterexample")

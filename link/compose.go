@@ -21,10 +21,14 @@ import (
 )
 
 // Compose runs a cluster, or one node of it, until ctx ends. It returns once every process has ended.
-// It fails on bad input, if a node cannot start, or if in the end no node is left that can run.
+// It fails on bad input, with a Refusal if a check does not pass, if a node cannot start, or if in the end no node is left that can run.
 func Compose(ctx context.Context, options Options) error {
 	c := &cluster{options: options}
-	if err := c.resolve(ctx); err != nil {
+	err := c.resolve(ctx)
+	if err == nil {
+		err = c.admit(ctx)
+	}
+	if err != nil {
 		if ctx.Err() != nil {
 			return nil
 		}
@@ -34,7 +38,7 @@ func Compose(ctx context.Context, options Options) error {
 	if err := c.acquire(); err != nil {
 		return err
 	}
-	fmt.Fprintf(options.Out, "data    %s\n", c.options.Data)
+	fmt.Fprintf(options.Out, "data    %s\n%s", c.options.Data, c.assured)
 	log := logs.New(options.Log)
 	if len(c.layout.Exposed) > 0 {
 		log.Warn().Strs("addresses", c.layout.Exposed).Msg("listening beyond loopback with no encryption or authentication; keep these on a private network")

@@ -2,7 +2,7 @@
 //
 // Compose starts a host process for each node, and each host starts a plugin process for each module.
 // Everything that can be wrong with the input is found first, in an order that stores nothing until the
-// end: the modules are questioned and wired, the data folder is inspected, and the sockets are bound.
+// end: the modules are questioned, wired and matched to certificates, the data folder is inspected, and the sockets are bound.
 // The package knows no module by name. It learns what each one needs by asking its plugin.
 package link
 
@@ -44,11 +44,17 @@ type Options struct {
 
 	// Unchecked runs the composition without asking whether it has been checked.
 	Unchecked bool
+	// Check says where certificates are kept, and how to run the checks that lack one.
+	Check core.CheckOptions
+	// Certificates are more of them: texts from core.CheckReport.WriteCertificates, by what to call each in an error.
+	Certificates map[string]string
 
 	// HostCommand starts a process that calls Host.
 	HostCommand []string
 	// Builtins gives the command that starts the plugin of each module that needs no path.
 	Builtins map[string][]string
+	// BuiltinFolder returns a folder that holds the spec of one of those, or "" if it has none. It may be nil.
+	BuiltinFolder func(name string) (string, error)
 
 	// Out gets the data folder, and the endpoints once they serve. Log gets the log. Neither may be nil.
 	Out, Log io.Writer

@@ -19,6 +19,7 @@ type cluster struct {
 	file    *layout.File
 	layout  *layout.Layout
 	folder  *datadir.Folder
+	assured string // what compose says of the checks
 }
 
 // resolve finds every mistake that needs neither the data folder nor a socket.
@@ -30,7 +31,7 @@ func (c *cluster) resolve(ctx context.Context) error {
 	if o.Port < 0 || o.Port > math.MaxUint16 {
 		return fmt.Errorf("--port must be from 0 to %d, not %d", math.MaxUint16, o.Port)
 	}
-	draft, err := plan.Make(ctx, plan.Request{Composition: o.Composition, Builtins: o.Builtins, Links: o.Links, Set: o.Set})
+	draft, err := plan.Make(ctx, o.request())
 	if err != nil {
 		return err
 	}

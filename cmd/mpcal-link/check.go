@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -12,6 +13,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -20,6 +22,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mpcal-link/mpcal-link/core"
+	"github.com/mpcal-link/mpcal-link/link"
 )
 
 const (
@@ -33,19 +36,24 @@ const (
 
 type checkFlags struct {
 	core.CheckOptions
-	memory, junit, save   string
-	json, github, noCache bool
+	links                             []string
+	memory, junit, save, certificates string
+	json, github, noCache             bool
 }
 
 func init() {
 	var f checkFlags
 	cmd := &cobra.Command{
 		Use:   "check TARGET...",
-		Short: "Model-check specs and modules",
-		Long: `Model-check each target: a .tla file, a module's folder, or FOLDER/... for every module under FOLDER.
+		Short: "Model-check specs, modules and compositions",
+		Long: `Model-check each target: a .tla file, a module's folder, FOLDER/... for every module under FOLDER,
+a built-in module, or modules joined by +. The last two default to the quick models.
+
+A module or link that passes gets a certificate, with which compose starts at once.
 
 Exit status: 0 all holds, 1 something is violated, 2 bad input, 3 incomplete.`,
-		Example: `  mpcal-link check Lock.tla --const N=4
+		Example: `  mpcal-link check raft+kv
+  mpcal-link check Lock.tla --const N=4
   mpcal-link check Lock.tla --simulate --seed 7
   mpcal-link check modules/... --model 'quick*' --junit check.xml`,
 		RunE: func(cmd *cobra.Command, targets []string) error { return f.run(cmd, targets) },
@@ -55,6 +63,7 @@ Exit status: 0 all holds, 1 something is violated, 2 bad input, 3 incomplete.`,
 	flags.StringVar(&f.Config, "config", "", "the model's configuration `FILE` (default: the .cfg beside a spec, or a module's models)")
 	flags.StringArrayVar(&f.Models, "model", nil, "check only a module's models that match this `GLOB` (repeatable)")
 	flags.StringArrayVar(&f.Constants, "const", nil, "set a constant, as `NAME=VALUE` (repeatable)")
+	linkFlag(cmd, &f.links)
 	flags.StringArrayVarP(&f.SearchPath, "include", "I", nil, "also look for TLA+ modules in `DIR` (repeatable)")
 	flags.BoolVar(&f.Translation, "translation", false, "check the TLA+ between the translation markers, not the algorithm")
 	flags.IntVar(&f.Workers, "workers", 0, "search on `N` threads (default: one for each core)")
@@ -68,6 +77,7 @@ Exit status: 0 all holds, 1 something is violated, 2 bad input, 3 incomplete.`,
 	flags.StringVar(&f.Replay, "replay", "", "check only the counterexample saved in `FILE`")
 	flags.BoolVar(&f.json, "json", false, "print the result as one JSON object")
 	flags.StringVar(&f.junit, "junit", "", "write JUnit XML to `FILE`")
+	flags.StringVar(&f.certificates, "certificates", "", "if all holds, also write the certificates to `FILE`")
 	flags.BoolVar(&f.github, "github", false, "print GitHub annotations")
 	flags.StringVar(&f.Cache, "cache", "", "keep modules' passes in `DIR` (default: in the user's cache folder)")
 	flags.BoolVar(&f.noCache, "no-cache", false, "check unchanged modules again")
@@ -77,6 +87,9 @@ Exit status: 0 all holds, 1 something is violated, 2 bad input, 3 incomplete.`,
 func (f *checkFlags) run(cmd *cobra.Command, targets []string) error {
 	if err := f.settle(); err != nil {
 		return err
+	}
+	if len(f.links) > 0 && !slices.ContainsFunc(targets, isJoined) {
+		return errors.New("--link is for modules joined by +")
 	}
 	stdout := cmd.OutOrStdout()
 	progress := newProgressLine(os.Stderr)
@@ -88,6 +101,7 @@ func (f *checkFlags) run(cmd *cobra.Command, targets []string) error {
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // so that a second Ctrl-C ends the process at once
+	f.Resolve = func(target string) (*core.Composition, error) { return resolve(ctx, target, f.links) }
 
 	// GitHub obeys commands in any line of a log, so they are turned off while a spec's own text is printed.
 	resume := rand.Text()
@@ -107,10 +121,40 @@ func (f *checkFlags) run(cmd *cobra.Command, targets []string) error {
 	if err := writeReport(f.save, report.WriteCounterexample); !errors.Is(err, core.ErrNoCounterexample) {
 		errs = append(errs, err)
 	}
+	if report.Verdict() == "ok" {
+		errs = append(errs, writeReport(f.certificates, report.WriteCertificates))
+	}
 	if err := errors.Join(errs...); err != nil {
 		return err
 	}
-	switch report.Verdict() {
+	return statusOf(report.Verdict())
+}
+
+// resolve returns nil for a target that is a path.
+func resolve(ctx context.Context, target string, links []string) (*core.Composition, error) {
+	if _, builtin := builtins[target]; !builtin && !isJoined(target) {
+		return nil, nil
+	}
+	options := link.Options{Composition: target, Links: links}
+	if err := addBuiltins(&options); err != nil {
+		return nil, err
+	}
+	return link.Resolve(ctx, options)
+}
+
+// isJoined tells modules joined by + from a path that has a + in it, such as tla+/Lock.tla.
+func isJoined(target string) bool {
+	if !strings.Contains(target, "+") || strings.EqualFold(filepath.Ext(target), ".tla") || filepath.Base(target) == "..." {
+		return false
+	}
+	return !slices.ContainsFunc([]string{target + ".tla", filepath.Join(target, "module.toml")}, func(path string) bool {
+		_, err := os.Stat(path)
+		return err == nil
+	})
+}
+
+func statusOf(verdict string) error {
+	switch verdict {
 	case "ok":
 		return nil
 	case "error":
@@ -123,9 +167,9 @@ func (f *checkFlags) run(cmd *cobra.Command, targets []string) error {
 
 // settle checks the flags that are the command's own, and fills in their defaults.
 func (f *checkFlags) settle() (err error) {
-	for _, output := range []string{f.save, f.junit} {
+	for _, output := range []string{f.save, f.junit, f.certificates} {
 		if kind := strings.ToLower(filepath.Ext(output)); kind == ".tla" || kind == ".cfg" || kind == ".toml" {
-			return fmt.Errorf("--save and --junit name a file to write, and %s looks like an input", output)
+			return fmt.Errorf("--save, --junit and --certificates name a file to write, and %s looks like an input", output)
 		}
 	}
 	if f.memory == "" {
@@ -141,10 +185,12 @@ func (f *checkFlags) settle() (err error) {
 	if f.Memory > 0 {
 		debug.SetMemoryLimit(int64(min(f.Memory, math.MaxInt64)))
 	}
+	if folder, err := os.UserCacheDir(); err == nil {
+		f.Certificates = filepath.Join(folder, "mpcal-link", "certificates")
+		f.Cache = cmp.Or(f.Cache, filepath.Join(folder, "mpcal-link", "check"))
+	}
 	if f.noCache {
 		f.Cache = ""
-	} else if folder, err := os.UserCacheDir(); f.Cache == "" && err == nil {
-		f.Cache = filepath.Join(folder, "mpcal-link", "check")
 	}
 	return nil
 }

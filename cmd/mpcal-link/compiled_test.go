@@ -74,7 +74,7 @@ func tourWithDrawnExpressions(t *testing.T, count int) string {
 
 func printedByPlugin(t *testing.T, plugin string) (printed []string) {
 	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
-	compose := exec.CommandContext(ctx, "mpcal-link", "compose", plugin,
+	compose := exec.CommandContext(ctx, "mpcal-link", "compose", plugin, "--unchecked",
 		"--nodes", "1", "--port", "0", "--data", t.TempDir(), "--set", "tour.Limit=3")
 	compose.Cancel = func() error { return compose.Process.Signal(os.Interrupt) }
 	logs, err := compose.StderrPipe()

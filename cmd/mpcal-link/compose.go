@@ -15,13 +15,17 @@ import (
 
 func init() {
 	var options link.Options
+	var certificates []string
 	command := &cobra.Command{
 		Use:   "compose MODULE[+MODULE...]",
 		Short: "Link modules and run them as a cluster",
 		Long: `Link modules and run them as a cluster, in the foreground, until Ctrl-C.
 
 Each MODULE is a built-in module, a module's folder or a plugin binary. The cluster runs on this
-machine and listens on loopback. With --cluster, one node of a cluster of machines runs here.`,
+machine and listens on loopback. With --cluster, one node of a cluster of machines runs here.
+
+It starts at once if each plugin and link has a certificate, and otherwise runs the quick checks first.
+A certificate guards against mistakes, not against a hostile plugin.`,
 		Example: `  mpcal-link compose raft+kv
   mpcal-link compose raft+kv --nodes 5 --data /srv/kv --port 0
   mpcal-link compose raft+kv --cluster cluster.toml --node 2`,
@@ -35,19 +39,19 @@ machine and listens on loopback. With --cluster, one node of a cluster of machin
 			if err := checkComposeFlags(command); err != nil {
 				return err
 			}
-			self, err := os.Executable()
-			if err != nil {
-				return err
-			}
 			options.Composition, options.Out, options.Log = args[0], os.Stdout, os.Stderr
-			options.HostCommand, options.Builtins = []string{self, hostCommand}, map[string][]string{}
-			for name := range builtins {
-				options.Builtins[name] = []string{self, pluginCommand, name}
+			if err := errors.Join(addBuiltins(&options), addGate(&options, certificates)); err != nil {
+				return err
 			}
 			ctx, restore := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
 			defer restore()
 			context.AfterFunc(ctx, restore) // a second Ctrl-C kills
-			return link.Compose(ctx, options)
+			err := link.Compose(ctx, options)
+			if refusal, ok := errors.AsType[*link.Refusal](err); ok {
+				fmt.Fprintln(os.Stderr, refusal)
+				return statusOf(refusal.Verdict)
+			}
+			return err
 		},
 	}
 	flags := command.Flags()
@@ -56,12 +60,33 @@ machine and listens on loopback. With --cluster, one node of a cluster of machin
 	flags.IntVar(&options.Port, "port", 2379, "serve the first node's clients on `PORT`; 0 picks free ports")
 	flags.StringArrayVar(&options.Set, "set", nil, "override a setting, as `[module.]NAME=VALUE`; may be repeated")
 	linkFlag(command, &options.Links)
+	flags.StringArrayVar(&certificates, "certificates", nil, "also accept the certificates that check wrote to `FILE`; may be repeated")
 	flags.BoolVar(&options.Unchecked, "unchecked", false, "run without certificates or checks")
 	flags.StringVar(&options.ClusterFile, "cluster", "", "run one node of the cluster that the TOML `FILE` lists")
 	flags.IntVar(&options.Node, "node", 0, "the `ID` of that node")
 	flags.BoolVar(&options.Fuse, "fuse", false, "run each node's modules in one process")
 	flags.StringVar(&options.Record, "record", "", "log steps and events in `DIR`, for trace check")
 	root.AddCommand(command)
+}
+
+// addGate gives compose the certificates, and the defaults of check for what they do not cover.
+func addGate(options *link.Options, files []string) error {
+	var defaults checkFlags
+	if err := defaults.settle(); err != nil {
+		return err
+	}
+	progress := newProgressLine(os.Stderr)
+	options.Check = defaults.CheckOptions
+	options.Check.Log, options.Check.Progress = progress, progress.show
+	options.Certificates = map[string]string{"the built-in certificates": builtinCertificates}
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		if err != nil {
+			return fmt.Errorf("--certificates: %w", err)
+		}
+		options.Certificates[file] = string(text)
+	}
+	return nil
 }
 
 func linkFlag(command *cobra.Command, links *[]string) {

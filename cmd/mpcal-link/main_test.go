@@ -15,11 +15,13 @@ import (
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"mpcal-link": main}) }
 
 // runScripts runs the scripts in a folder of testdata. Besides testscript's commands they have
-// `exits N ARGS...`, which runs mpcal-link and requires that exit status, and `edit FILE OLD NEW`.
+// `exits N ARGS...`, which runs mpcal-link and requires that exit status, `edit FILE OLD NEW`, `build`, `serves` and `swaps`.
 func runScripts(t *testing.T, folder string) {
 	testscript.Run(t, testscript.Params{
-		Dir:  filepath.Join("testdata", folder),
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "edit": edit},
+		Dir: filepath.Join("testdata", folder),
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits, "edit": edit, "build": buildPlugins, "serves": serves, "swaps": swaps,
+		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HOME", env.WorkDir)
 			return nil

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -14,7 +15,7 @@ func init() {
 	cmd := &cobra.Command{
 		Use:   "vet TARGET...",
 		Short: "Report mistakes in specs and modules without running them",
-		Long: `Parse each target, a .tla file or a folder, and apply the static rules of TLA+, PlusCal and MPCal.
+		Long: `Parse each target, a .tla file, a folder or a built-in module, and apply the static rules of TLA+, PlusCal and MPCal.
 
 Each mistake is printed as file:line:column. Exit status: 0 none, 2 some.`,
 		RunE: func(cmd *cobra.Command, targets []string) error {
@@ -23,7 +24,11 @@ Each mistake is printed as file:line:column. Exit status: 0 none, 2 some.`,
 			}
 			var errs []error
 			for _, target := range targets {
-				warnings, err := core.Vet(target, options)
+				folder, err := builtinFolder(target)
+				if err != nil {
+					return err
+				}
+				warnings, err := core.Vet(cmp.Or(folder, target), options)
 				warn(cmd, warnings)
 				errs = append(errs, err)
 			}

@@ -10,8 +10,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"time"
 
+	"github.com/mpcal-link/mpcal-link/core/internal/certificate"
 	"github.com/mpcal-link/mpcal-link/core/internal/report"
 	"github.com/mpcal-link/mpcal-link/core/internal/search"
 	"github.com/mpcal-link/mpcal-link/core/internal/source"
@@ -33,8 +35,11 @@ type Options struct {
 	Runs, Depth int
 	Seed        uint64
 
-	Replay string
-	Cache  string
+	Replay       string
+	Cache        string
+	Certificates string
+
+	Resolve func(target string) (*Composition, error)
 
 	Output, Log io.Writer
 	Progress    func(line string)
@@ -49,41 +54,74 @@ type checker struct {
 	stop   context.CancelCauseFunc
 	script *search.Script
 	report report.Report
+
+	certificates certificate.Store
+	issued       []*certificate.Certificate
+	uncertified  bool              // some module or link earned none
+	labels       map[string]string // what to call a folder in results
 }
 
-// Run checks the targets in turn. The report has at least one result.
-func Run(ctx context.Context, options Options, names []string) report.Report {
+func newChecker(ctx context.Context, options Options) *checker {
 	if options.Output == nil {
 		options.Output = io.Discard
 	}
 	if options.Log == nil {
 		options.Log = io.Discard
 	}
-	c := &checker{Options: options}
+	c := &checker{Options: options, certificates: certificate.Store{Folder: options.Certificates}, labels: map[string]string{}}
+	if options.Progress != nil {
+		c.Progress = func(line string) {
+			for folder, label := range c.labels {
+				line = strings.Replace(line, folder, label, 1)
+			}
+			options.Progress(line)
+		}
+	}
 	c.ctx, c.stop = context.WithCancelCause(ctx)
+	return c
+}
+
+// Run checks the targets in turn. The report has at least one result.
+// The certificates are nil unless every module and link earned one.
+func Run(ctx context.Context, options Options, names []string) (report.Report, []*certificate.Certificate) {
+	c := newChecker(ctx, options)
 	defer c.stop(nil)
 	targets, err := c.prepare(names)
 	if err != nil {
 		c.publish(failure("", "", err))
 	}
 	for _, t := range targets {
-		switch {
-		case t.err != nil:
-			c.publish(failure(t.path, "", t.err))
-		case t.module:
-			c.checkModule(t)
-		default:
-			c.publish(c.checkModel(t, t.configs[0]).Result)
-		}
+		c.check(t)
 	}
 	fmt.Fprint(c.Output, c.report.Summary())
-	return c.report
+	if c.uncertified {
+		return c.report, nil
+	}
+	return c.report, c.issued
+}
+
+func (c *checker) check(t target) {
+	if t.label != "" {
+		c.labels[t.path] = t.label
+	}
+	switch {
+	case t.err != nil:
+		c.publish(failure(t.path, "", t.err))
+	case t.link != nil:
+		c.certifyLink(t)
+	case t.plugin != nil:
+		c.checkPlugin(t.plugin)
+	case t.module:
+		c.certifyModule(t)
+	default:
+		c.publish(c.checkModel(t, t.configs[0]).Result)
+	}
 }
 
 func (c *checker) prepare(names []string) ([]target, error) {
 	switch {
 	case len(names) == 0:
-		return nil, errors.New("nothing to check: name a .tla file, a module's folder, or FOLDER/... for every module under FOLDER")
+		return nil, errors.New("nothing to check: name a .tla file, a module, a composition, or FOLDER/... for every module under FOLDER")
 	case c.Workers < 0 || c.Runs < 0 || c.Depth < 0 || c.Timeout < 0:
 		return nil, errors.New("--workers, --runs, --depth and --timeout cannot be negative")
 	case c.Workers > maxWorkers:
@@ -114,6 +152,12 @@ func (c *checker) prepare(names []string) ([]target, error) {
 }
 
 func (c *checker) publish(result *report.Result) {
+	if label, ok := c.labels[result.Target]; ok {
+		if rest, inside := strings.CutPrefix(result.Config, result.Target); inside {
+			result.Config = label + rest
+		}
+		result.Target = label
+	}
 	c.report = append(c.report, result)
 	if result.Verdict == search.Error {
 		fmt.Fprint(c.Log, result)

@@ -14,28 +14,43 @@ import (
 	"github.com/mpcal-link/mpcal-link/core/internal/source"
 )
 
-// target is a spec or a module's folder, with the configurations to check it under.
+// quickPrefix starts the names of the models that are checked before a module may run.
+const quickPrefix = "quick"
+
+// target is a spec or a module's folder, with the configurations to check it under, or else a piece of a composition.
 type target struct {
 	path    string
+	label   string // what results call it, if not its path
+	quick   bool   // its quick models are the default, rather than all
 	module  bool
 	configs []string
 	others  []string // the module's models that were not chosen
 	err     error    // why it cannot be checked
+
+	link       *Link
+	testedOnly bool  // no check can cover the link
+	plugin     *part // which has no spec
 }
+
+func (t target) name() string { return cmp.Or(t.label, t.path) }
 
 func (c *checker) findTargets(names []string) (targets []target, err error) {
 	for _, name := range names {
-		for _, t := range expand(name) {
-			if !slices.ContainsFunc(targets, func(old target) bool { return old.path == t.path }) {
+		for _, t := range c.expand(name) {
+			// Two modules can share a name, so only a file or folder is surely the same as another.
+			if i := slices.IndexFunc(targets, func(old target) bool { return old.path == t.path }); i >= 0 && t.link == nil && t.plugin == nil {
+				targets[i].quick = targets[i].quick && t.quick
+			} else {
 				targets = append(targets, t)
 			}
 		}
 	}
 	for i := range targets {
 		switch t := &targets[i]; {
-		case t.err != nil:
+		case t.err != nil, t.link != nil, t.plugin != nil:
 		case t.module && c.Config == "":
-			t.configs, t.err = models(t.path)
+			t.quick = t.quick && len(c.Models) == 0
+			t.findModels()
 		default:
 			t.configs = []string{cmp.Or(c.Config, strings.TrimSuffix(t.path, filepath.Ext(t.path))+".cfg")}
 		}
@@ -46,7 +61,24 @@ func (c *checker) findTargets(names []string) (targets []target, err error) {
 	return targets, chooseModels(targets, c.Models)
 }
 
-func expand(name string) []target {
+func (c *checker) expand(name string) []target {
+	var composition *Composition
+	var err error
+	if c.Resolve != nil {
+		composition, err = c.Resolve(name)
+	}
+	switch linked := composition != nil && len(composition.parts) > 1; {
+	case err != nil:
+		return []target{{path: name, err: err}}
+	case linked && (c.Config != "" || c.Replay != ""):
+		return []target{{path: name, err: fmt.Errorf("--config and --replay are for one model, and %s has several; name one module", name)}}
+	case composition != nil:
+		return composition.targets()
+	}
+	return expandPath(name)
+}
+
+func expandPath(name string) []target {
 	if filepath.Base(name) == "..." {
 		return modulesUnder(filepath.Dir(name))
 	}
@@ -97,6 +129,15 @@ func modulesUnder(root string) (targets []target) {
 		return []target{{path: root, err: fmt.Errorf("%s: %w", root, err)}}
 	}
 	return targets
+}
+
+// findModels chooses a module's models. One that has no quick models needs them all.
+func (t *target) findModels() {
+	slow := func(config string) bool { return !strings.HasPrefix(modelName(config), quickPrefix) }
+	t.configs, t.err = models(t.path)
+	if quick := slices.DeleteFunc(slices.Clone(t.configs), slow); t.quick && len(quick) > 0 {
+		t.configs, t.others = quick, slices.DeleteFunc(t.configs, func(config string) bool { return !slow(config) })
+	}
 }
 
 func models(module string) (configs []string, err error) {

@@ -145,7 +145,7 @@ func (n *node) serveStatus(w http.ResponseWriter, request *http.Request) {
 	defer cancel()
 	answer := health.Node{
 		Composition: n.Plan.Name(), Cluster: n.Cluster, ID: n.Node, Serving: true,
-		HTTP: n.Nodes[n.Node-1][layout.HTTP], Clients: n.Clients(n.Node), PID: os.Getpid(),
+		HTTP: n.Nodes[n.Node-1][layout.HTTP], Clients: n.Clients(n.Node), PID: os.Getpid(), Unchecked: n.Plan.Unchecked,
 	}
 	// Providers come first, so the first failure is the likeliest cause of the rest.
 	for _, m := range n.modules {

@@ -108,6 +108,9 @@ func (m *module) checkUnchanged(now *pluginv1.Description) error {
 		return fmt.Errorf("%s has changed its ports, listeners or settings since compose started; run compose again", m.Command[0])
 	}
 	if now.SourceHash != m.Description.SourceHash {
+		if !m.node.Plan.Unchecked {
+			return fmt.Errorf("%s has been rebuilt since compose matched it to a certificate; run compose again", m.Command[0])
+		}
 		m.log.Warn().Msgf("%s has been rebuilt since compose started", m.Name())
 	}
 	return nil
@@ -174,7 +177,7 @@ func (m *module) probe(ctx context.Context) error {
 func (m *module) health() health.Module {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	h := health.Module{Name: m.Name(), Restarts: m.restarts, Report: map[string]string{}}
+	h := health.Module{Name: m.Name(), Assurance: m.node.Plan.Assurance(m.Module), Restarts: m.restarts, Report: map[string]string{}}
 	maps.Copy(h.Report, m.relay.Report())
 	if m.plugin != nil {
 		h.PID = m.plugin.PID()

@@ -1,16 +1,13 @@
 // Package plan turns a composition such as "a+b" into modules, links and settings, or says why it cannot.
 //
-// All that it knows of a module it learns by starting the plugin and asking, so built-in modules and
-// users' own take the same path. It stores nothing and binds nothing.
+// It learns of a module by starting the plugin and asking, so built-in modules and users' own take
+// the same path. It stores no data and binds nothing.
 package plan
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -50,6 +47,8 @@ type Module struct {
 	Command     []string
 	Description *pluginv1.Description
 	Settings    map[string]string
+	// Folder holds its spec, if that is at hand. Label is what to call a folder that the user did not name.
+	Folder, Label string
 }
 
 // Name is what the plugin calls itself.
@@ -70,6 +69,12 @@ type Request struct {
 	Builtins    map[string][]string // the command that runs each
 	Links       []string            // module.port=module.port
 	Set         []string            // [module.]NAME=VALUE
+
+	// BuiltinFolder, if set, gives the folder of a built-in module's spec, or "" if it has none.
+	BuiltinFolder func(name string) (string, error)
+	// FromSpecs asks a module's spec rather than its plugin where it can, and leaves a lone module's ports unlinked.
+	// Such a plan can be checked but not run.
+	FromSpecs bool
 }
 
 // Draft is a plan whose plugins are still up, so that they can be asked about a cluster size.
@@ -81,16 +86,16 @@ type Draft struct {
 // Make finds, questions and wires the modules of a composition. Close the draft once it is checked.
 func Make(ctx context.Context, request Request) (*Draft, error) {
 	parts := strings.Split(request.Composition, "+")
-	commands := make([][]string, len(parts))
+	modules := make([]Module, len(parts))
 	for i, part := range parts {
 		var err error
-		if commands[i], err = find(part, request); err != nil {
+		if modules[i], err = find(part, request); err != nil {
 			return nil, err
 		}
 	}
 	draft := &Draft{plugins: map[string]*launch.Plugin{}}
-	err := draft.describe(ctx, parts, commands)
-	if err == nil {
+	err := draft.describe(ctx, parts, modules)
+	if err == nil && (!request.FromSpecs || len(parts) > 1) {
 		err = draft.wire(request.Links)
 	}
 	if lone, ok := errors.AsType[*unlinkedError](err); ok {
@@ -106,77 +111,43 @@ func Make(ctx context.Context, request Request) (*Draft, error) {
 	return draft, nil
 }
 
-// find returns the command that runs one part of a composition.
-func find(part string, request Request) ([]string, error) {
-	if part == "" {
-		return nil, fmt.Errorf("the composition %q lacks a module; join modules with one + each", request.Composition)
-	}
-	if command, ok := request.Builtins[part]; ok {
-		return command, nil
-	}
-	path, err := filepath.Abs(part)
-	if err != nil {
-		return nil, err
-	}
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, os.ErrNotExist):
-		known := strings.Join(slices.Sorted(maps.Keys(request.Builtins)), ", ")
-		return nil, fmt.Errorf("unknown module %q: it is not a folder, a plugin or a built-in module (%s)", part, known)
-	case err != nil:
-		return nil, err
-	case info.IsDir():
-		return findInFolder(part, path)
-	case info.Mode()&0o111 == 0:
-		return nil, fmt.Errorf("%s is not executable; name a module's folder or its plugin", part)
-	}
-	return []string{path}, nil
-}
-
-func findInFolder(part, path string) ([]string, error) {
-	entries, err := os.ReadDir(path)
-	if err != nil {
-		return nil, err
-	}
-	entries = slices.DeleteFunc(entries, func(entry os.DirEntry) bool { return filepath.Ext(entry.Name()) != ".plugin" })
-	switch len(entries) {
-	case 0:
-		return nil, fmt.Errorf("the folder %s holds no .plugin file; make one with `mpcal-link build`", part)
-	case 1:
-		return []string{filepath.Join(path, entries[0].Name())}, nil
-	}
-	return nil, fmt.Errorf("the folder %s holds both %s and %s; name the one to run", part, entries[0].Name(), entries[1].Name())
-}
-
 // plainName is safe as a folder's name, a key of a cluster file and the front of a setting.
 var plainName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_-]*$`)
 
-func (d *Draft) describe(ctx context.Context, parts []string, commands [][]string) error {
+// describe asks the plugin of each module that has no description yet.
+func (d *Draft) describe(ctx context.Context, parts []string, modules []Module) error {
 	plugins := make([]*launch.Plugin, len(parts))
 	var group errgroup.Group
 	for i := range parts {
+		if modules[i].Description != nil {
+			continue
+		}
 		group.Go(func() (err error) {
-			if plugins[i], err = launch.Start(ctx, commands[i], nil, zerolog.Nop()); err != nil {
+			if plugins[i], err = launch.Start(ctx, modules[i].Command, nil, zerolog.Nop()); err != nil {
 				return fmt.Errorf("cannot run %s: %w", parts[i], err)
 			}
+			modules[i].Description = plugins[i].Description
 			return nil
 		})
 	}
 	err := group.Wait()
-	for i, plugin := range plugins {
-		if plugin == nil {
+	for i, module := range modules {
+		if module.Description == nil {
 			continue
 		}
-		name := plugin.Description.Name
-		if d.plugins[name] != nil {
-			plugin.Close()
-			err = fmt.Errorf("the composition has the module %s twice", name)
+		name := module.Name()
+		if slices.ContainsFunc(d.Modules, func(other Module) bool { return other.Name() == name }) {
+			if err = fmt.Errorf("the composition has the module %s twice", name); plugins[i] != nil {
+				plugins[i].Close()
+			}
 			continue
 		}
-		d.plugins[name] = plugin
-		d.Modules = append(d.Modules, Module{Command: commands[i], Description: plugin.Description})
+		if plugins[i] != nil {
+			d.plugins[name] = plugins[i]
+		}
+		d.Modules = append(d.Modules, module)
 		names := []string{name}
-		for _, listener := range plugin.Description.Listeners {
+		for _, listener := range module.Description.Listeners {
 			names = append(names, listener.Name)
 		}
 		if bad := slices.IndexFunc(names, func(name string) bool { return !plainName.MatchString(name) }); bad >= 0 {

@@ -71,7 +71,7 @@ func (f *fleet) client(node int) *clientv3.Client { return f.machines[node].clie
 func (f *fleet) start(nodes ...int) {
 	f.t.Helper()
 	for _, node := range nodes {
-		cmd := exec.Command(binary(f.t), "compose", "raft+kv", "--cluster", f.file(), "--node", strconv.Itoa(node+1), "--data", f.dataDir(node))
+		cmd := exec.Command(binary(f.t), "compose", "raft+kv", "--unchecked", "--cluster", f.file(), "--node", strconv.Itoa(node+1), "--data", f.dataDir(node))
 		var err error
 		f.machines[node].compose, err = launch.Start(cmd, f.dataDir(node)+".log")
 		check(f.t, err)

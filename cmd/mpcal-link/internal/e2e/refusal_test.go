@@ -16,7 +16,7 @@ import (
 // wantRefused expects one line that says why, and exit status 2.
 func wantRefused(t *testing.T, why string, args ...string) {
 	t.Helper()
-	cmd := exec.CommandContext(bounded(t), binary(t), append([]string{"compose"}, args...)...)
+	cmd := exec.CommandContext(bounded(t), binary(t), append([]string{"compose", "--unchecked"}, args...)...)
 	cmd.Dir = t.TempDir()
 	output, _ := cmd.CombinedOutput()
 	if text := string(output); cmd.ProcessState.ExitCode() != 2 || !strings.Contains(text, why) || strings.Count(text, "\n") != 1 {

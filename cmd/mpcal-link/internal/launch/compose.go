@@ -49,7 +49,7 @@ type Module struct {
 
 // Compose starts a cluster on free ports and waits until every node serves.
 func Compose(ctx context.Context, plan Plan) (*Cluster, error) {
-	cmd := exec.Command(plan.Binary, "compose", "--nodes", strconv.Itoa(plan.Nodes),
+	cmd := exec.Command(plan.Binary, "compose", "--unchecked", "--nodes", strconv.Itoa(plan.Nodes),
 		"--port", "0", "--data", plan.DataDir(), "--fuse="+strconv.FormatBool(plan.Fuse), "--", plan.Composition)
 	process, err := Start(cmd, filepath.Join(plan.Dir, "compose.log"))
 	if err != nil {
