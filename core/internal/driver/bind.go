@@ -38,8 +38,8 @@ type Model struct {
 	Resource func(node value.Value, name string, initial value.Value) resource.Resource
 }
 
-// Start makes the processes of every node, for the caller to run.
-func (m Model) Start(configure func(*Cluster) func(*Node)) (processes []*machine.Process, err error) {
+// Start makes the processes of each node in turn, for the caller to run.
+func (m Model) Start(configure func(*Cluster) func(*Node)) (processes [][]*machine.Process, err error) {
 	err = value.Catch(func() {
 		cluster := &Cluster{count: int(value.Cardinality(m.Nodes)), nodes: m.Nodes, id: m.ID, constants: m.Constants}
 		start := configure(cluster)
@@ -47,7 +47,7 @@ func (m Model) Start(configure func(*Cluster) func(*Node)) (processes []*machine
 			n := &Node{cluster: cluster, plug: &plug.Node{ID: i + 1}, machine: machine.New(0, nil),
 				modelled: func(name string, initial value.Value) resource.Resource { return m.Resource(node, name, initial) }}
 			start(n)
-			processes = append(processes, n.machine.Processes()...)
+			processes = append(processes, n.machine.Processes())
 		}
 	})
 	return processes, err
