@@ -16,6 +16,7 @@ type fault struct {
 	model             string
 	narrowed          []string // smaller bounds than the model's, which find it sooner
 	verdict, property string
+	says              string // part of the report
 	slow              bool
 }
 
@@ -49,15 +50,33 @@ var raftFaults = []fault{
 	{name: "handing over a command again after Resume",
 		file: "Raft.tla", was: `if (entry.index > cursor)`, is: `if (entry.cmd # "")`,
 		model: "quick-single", verdict: "contract", property: "KeepsTotalOrder"},
+	{name: "skipping an index",
+		file: "Raft.tla", was: `scanned := scanned + 1;`, is: `scanned := commit;`,
+		model: "quick-single", verdict: "contract", property: "KeepsTotalOrder", says: "`index = stream[n].cursor + 1` of Accept"},
+	{name: "inventing a command",
+		file: "Raft.tla", was: `cmd |-> entry.cmd]`, is: `cmd |-> "invented"]`,
+		model: "quick-single", verdict: "contract", property: "KeepsTotalOrder", says: "`cmd \\in proposed` of Accept"},
+	{name: "never accepting anything",
+		file: "Raft.tla", was: `await cursor # Unknown /\ scanned < commit;`, is: `await FALSE;`,
+		model: "quick-single-progress", verdict: "contract", property: "KeepsProgress"},
+	{name: "dropping every proposal",
+		file: "Raft.tla", was: `        appendCommand(e.cmd)`, is: `skip`,
+		model: "quick-single-progress", verdict: "contract", property: "KeepsProgress", says: "RepeatedIsDecided"},
+	{name: "never reading the port",
+		file: "Raft.tla", was: `await leader # None;`, is: `await FALSE;`,
+		model: "quick-single-progress", verdict: "contract", property: "KeepsProgress", says: "never ready"},
+	{name: "stuck behind a Checkpoint",
+		file: "Raft.tla", was: `{ onEvent(e) }`, is: `{ await e.event # "Checkpoint"; onEvent(e) }`,
+		model: "quick-single-progress", verdict: "contract", property: "KeepsProgress", says: "never ready"},
 	{name: "never sending lost entries again",
 		file: "Raft.tla", was: `sent[m.from] := Max(match[m.from], Min(sent[m.from], m.slot))`, is: `skip`,
-		model: "quick-progress", narrowed: []string{"MaxCrashes=0", "MaxBarriers=0"}, verdict: "liveness", property: "EventuallyAccepted"},
+		model: "quick-progress", narrowed: []string{"MaxCrashes=0", "MaxBarriers=0"}, verdict: "contract", property: "KeepsProgress"},
 	{name: "a leader that never sends",
 		file: "Raft.tla", was: `await role = "leader";`, is: `await FALSE;`,
 		model: "quick-progress", narrowed: []string{"MaxCrashes=0", "MaxBarriers=0"}, verdict: "liveness", property: "EventuallyLed"},
 	{name: "a barrier that asks no one",
 		file: "Raft.tla", was: `await askAgain[peer][<<term, barriers>>];`, is: `await FALSE;`,
-		model: "quick-progress", narrowed: []string{"MaxCrashes=0"}, verdict: "liveness", property: "EventuallyReached"},
+		model: "quick-progress", narrowed: []string{"MaxCrashes=0"}, verdict: "contract", property: "KeepsProgress"},
 	{name: "a candidate that never times out",
 		file: "Raft.tla", was: `await electionTimer;`, is: `await role # "candidate" /\ electionTimer;`,
 		model: "quick-leader-liveness", narrowed: []string{"Nodes={n1, n2}"}, verdict: "liveness", property: "EventuallyLed"},
@@ -96,6 +115,29 @@ var kvFaults = []fault{
 		model: "quick-liveness", narrowed: oneRequest, verdict: "liveness", property: "EventuallyAnswered"},
 }
 
+var batcherFaults = []fault{
+	{name: "reordering",
+		file: "Batcher.tla", was: `log := log \o e.cmd.commands`, is: `log := e.cmd.commands \o log`,
+		model: "quick-progress", verdict: "contract", property: "KeepsTotalOrder_above", says: "`cmd = decided[index]` of Accept"},
+	{name: "forgetting an accepted command on restart",
+		file: "module.toml", was: `"durable-log"`, is: `"shared-variable"`,
+		model: "quick-progress", verdict: "contract", property: "KeepsTotalOrder_above", says: "batcher crashes"},
+	{name: "a barrier that is not passed down",
+		file: "Batcher.tla", was: `        barrier := "wanted"
+`, is: "target := Len(log)\n",
+		model: "quick", verdict: "contract", property: "KeepsTotalOrder_above", says: "of Reached"},
+	{name: "two barriers below at once",
+		file: "Batcher.tla", was: ` /\ ~asking;`, is: `;`,
+		model: "quick-progress", verdict: "contract", property: "KeepsTotalOrder_below", says: "of Barrier"},
+	{name: "a barrier forgotten when the stream below closes",
+		file: "Batcher.tla", was: `if (barrier = "asked") { barrier := "wanted" };`, is: ``,
+		model: "quick-progress", verdict: "contract", property: "KeepsProgress", says: "BarriersAreReached"},
+}
+
+func TestBatcherModelsFindPlantedFaults(t *testing.T) {
+	expectFound(t, filepath.Join("..", "examples", "batcher"), batcherFaults)
+}
+
 func TestRaftModelsFindPlantedFaults(t *testing.T) { expectFound(t, "raftproto", raftFaults) }
 
 func TestKVModelsFindPlantedFaults(t *testing.T) { expectFound(t, "distkv", kvFaults) }
@@ -108,8 +150,8 @@ func expectFound(t *testing.T, module string, faults []fault) {
 			}
 			options := core.CheckOptions{Models: []string{f.model}, Constants: f.narrowed}
 			report := core.Check(t.Context(), options, f.plant(t, module))
-			if report.Verdict() != f.verdict || report.Property() != f.property {
-				t.Errorf("want %s %s, got:\n%s", f.verdict, f.property, report)
+			if report.Verdict() != f.verdict || report.Property() != f.property || !strings.Contains(report.String(), f.says) {
+				t.Errorf("want %s %s and %q, got:\n%s", f.verdict, f.property, f.says, report)
 			}
 			t.Logf("%d states", report.Distinct())
 		})

@@ -28,12 +28,23 @@ func (c *checker) checkModule(t target) {
 	// A simulation that a module asks for shows all that it can by finishing, but cannot vouch for the module alone.
 	searched := slices.ContainsFunc(outcomes, func(o outcome) bool { return o.Result.Verdict == search.OK })
 	var compiled, modelled []search.Branch
+	var met []string
 	for _, o := range outcomes {
+		if o.Result.Verdict == search.OK {
+			met = append(met, o.Met...)
+		}
 		o.Result.Excused = searched && o.Passed && o.Result.Method == report.Simulation
 		compiled, modelled = append(compiled, o.Compiled...), append(modelled, o.Modelled...)
 	}
 	if !slices.ContainsFunc(outcomes, func(o outcome) bool { return !o.Passed }) {
-		c.publish(coverage(t, merged(compiled), merged(modelled)))
+		result := coverage(t, merged(compiled), merged(modelled))
+		for _, need := range outcomes[0].Claim.Lacks(met) {
+			result.Verdict, result.Problems = search.Incomplete, append(result.Problems, report.At(need.Pos, need.Lack))
+		}
+		if result.Verdict == search.OK {
+			result.Assumes = outcomes[0].Claim.Environment
+		}
+		c.publish(result)
 	}
 }
 

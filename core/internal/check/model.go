@@ -25,6 +25,8 @@ type outcome struct {
 	Compiled, Modelled []search.Branch
 	// Met is what the search looked out for, and found.
 	Met []string
+	// Claim is the same for all of a module's models.
+	Claim modulecheck.Claim
 }
 
 // job is a model that is ready to search, unless it has an outcome already.
@@ -181,6 +183,9 @@ func (o *outcome) noteScope(j job, unmet []string) {
 			o.Passed, o.Result.Verdict, o.Result.Remark = false, search.Incomplete, lack
 			return
 		}
+	}
+	if j.module != nil {
+		o.Claim = j.module.Claim
 	}
 	if j.Nodes != "" {
 		o.Result.Shown, o.Result.Bounds, o.Result.Assumes, o.Result.Nodes = j.Shown, j.Bounds, j.Assumes, j.loaded().NodeCount()

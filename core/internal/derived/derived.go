@@ -35,6 +35,7 @@ type Model struct {
 
 // Duty is what is owed to a contract. Its breach has the verdict contract.
 type Duty struct {
+	Name   string     // what a report calls it, if not by its definition's name
 	Breach string     // who fails to do what
 	Pos    source.Pos // where it is written, if a finding's own position is not the place
 	// Of an invariant about events: the set of <<node, event>> that break it, and whose actions forbid them.

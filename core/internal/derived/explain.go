@@ -58,6 +58,7 @@ func (l Loaded) Explain(result *report.Result, found search.Finding) {
 		return
 	}
 	result.Verdict, result.EventsOnly = report.Contract, l.EventsOnly
+	result.Property = cmp.Or(duty.Name, result.Property)
 	result.Events = l.story(found)
 	pos, problem := cmp.Or(duty.Pos, found.Pos), duty.Breach
 	last := found.Trace[len(found.Trace)-1].State

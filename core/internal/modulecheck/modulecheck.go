@@ -14,6 +14,7 @@ import (
 	"github.com/mpcal-link/mpcal-link/core/internal/derived"
 	"github.com/mpcal-link/mpcal-link/core/internal/source"
 	"github.com/mpcal-link/mpcal-link/core/internal/stock"
+	"github.com/mpcal-link/mpcal-link/core/internal/value"
 	"github.com/mpcal-link/mpcal-link/core/internal/wiring"
 )
 
@@ -21,6 +22,7 @@ import (
 type Model struct {
 	derived.Model
 	Compiled []string // the archetypes that run in production
+	Claim    Claim
 }
 
 // New returns the model that cfg makes of the module in dir.
@@ -32,10 +34,11 @@ func New(dir string, cfg *config.Config, searchPath []string) (*Model, error) {
 	if m.Spec.Name == "System" || m.Spec.Name == "Models" {
 		return nil, source.Errorf(m.Manifest.Pos("spec"), "a module's check has a %s.tla of its own, so the spec needs another name", m.Spec.Name)
 	}
-	world, err := describe(m)
+	faultsStop, err := stopsFaults(cfg)
 	if err != nil {
 		return nil, err
 	}
+	world := describe(m, faultsStop)
 	var text strings.Builder
 	if err := systemTemplate.Execute(&text, world); err != nil {
 		return nil, err
@@ -46,12 +49,37 @@ func New(dir string, cfg *config.Config, searchPath []string) (*Model, error) {
 	}
 	model.Options.SearchPath = append([]string{dir}, searchPath...)
 	model.Options.Overlays = map[string]string{"System": text.String()}
+	if len(world.Ports) > 1 {
+		if err := separatePorts(m, &model.Options); err != nil {
+			return nil, err
+		}
+	}
 	for _, instance := range m.Instances {
 		model.Compiled = append(model.Compiled, instance.Archetype)
 	}
 	model.configure(*cfg, m, world)
+	if err := model.oblige(m, world); err != nil {
+		return nil, err
+	}
+	model.claim(m, world)
 	return model, nil
 }
+
+// stopsFaults reports whether cfg sets FaultsStop, on which the text of System depends.
+func stopsFaults(cfg *config.Config) (stops bool, err error) {
+	for _, c := range cfg.Constants {
+		if c.Name.Text != "FaultsStop" {
+			continue
+		}
+		if stops = c.Value == value.True; !stops && c.Value != value.False {
+			return false, source.Errorf(c.Name.Pos, "write FaultsStop = TRUE or FaultsStop = FALSE")
+		}
+	}
+	return stops, nil
+}
+
+// runTimeInvariants are checked unasked, since a plugin stops if one is false.
+var runTimeInvariants = []string{"LogsAreSequences", "ProceduresReturn", "MapKeysAreStrings"}
 
 // configure turns a configuration of the spec into one of the system.
 func (model *Model) configure(cfg config.Config, m *wiring.Module, world *system) {
@@ -80,19 +108,14 @@ func (model *Model) configure(cfg config.Config, m *wiring.Module, world *system
 		derive("LinkMayLose", "Faulty__")
 	}
 	cfg.Invariants = slices.Clone(cfg.Invariants)
-	if len(world.Logs) > 0 {
-		cfg.Invariants = append(cfg.Invariants, *name("LogsAreSequences"))
+	for i, applies := range []bool{len(world.Logs) > 0, m.Program.Stack != nil, len(world.Maps) > 0} {
+		if applies {
+			cfg.Invariants = append(cfg.Invariants, *name(runTimeInvariants[i]))
+		}
 	}
-	if m.Program.Stack != nil {
-		cfg.Invariants = append(cfg.Invariants, *name("ProceduresReturn"))
-	}
-	if len(world.Maps) > 0 {
-		cfg.Invariants = append(cfg.Invariants, *name("MapKeysAreStrings"))
-	}
-	if world.Port != nil {
-		derive("ArrivalsAt", "Arrivals__")
-		model.Duties[world.Port.Invariant] = derived.Duty{Breach: "the module breaks its contract: invariant " + world.Port.Invariant + " is violated"}
-		cfg.Invariants = append([]config.Name{*name(world.Port.Invariant)}, cfg.Invariants...)
+	derive("ArrivalsAt", "Arrivals__")
+	if world.FaultsStop {
+		model.Calm = "Calm__"
 	}
 	model.Config = &cfg
 }

@@ -1,33 +1,35 @@
 package modulecheck
 
 import (
-	_ "embed"
+	"embed"
 	"slices"
 	"text/template"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/contract"
 	"github.com/mpcal-link/mpcal-link/core/internal/flow"
-	"github.com/mpcal-link/mpcal-link/core/internal/resource"
 	"github.com/mpcal-link/mpcal-link/core/internal/source"
 	"github.com/mpcal-link/mpcal-link/core/internal/stock"
 	"github.com/mpcal-link/mpcal-link/core/internal/tla"
 	"github.com/mpcal-link/mpcal-link/core/internal/wiring"
 )
 
-//go:embed System.tla.tmpl
-var systemText string
+//go:embed *.tmpl
+var templates embed.FS
 
-var systemTemplate = template.Must(template.New("System").Parse(systemText))
+var systemTemplate = template.Must(template.New("System.tla.tmpl").ParseFS(templates, "*.tmpl"))
 
 // system is what the template needs to know of a module. Its strings are TLA+.
 type system struct {
-	Spec, Nodes string
-	Instances   []placement
-	Port        *port
+	Spec, Nodes, Close string
+	FaultsStop         bool
+	Instances          []placement
+	Ports              []*port
+	Constants          []string // the contracts', less those that the spec supplies
 
 	// The spec's variables, by what a crash does to them.
 	Reset, Lazy            []nodeVariable
 	Control, Clients, Kept []string
+	Altered                []altered
 
 	Logs, Maps []nodeVariable
 }
@@ -41,15 +43,11 @@ type nodeVariable struct {
 	Global, Indexed bool   // it is a function of nodes, or of processes, or with neither all of it is one process's
 }
 
-type port struct {
-	Var, Contract, Invariant   string
-	Constants, Variables       []string // the contract's, less the constants that the spec supplies
-	Events, Incoming, Outgoing []resource.Event
-	Others                     []string // the spec's other variables
-}
+// altered is a variable to which a crash applies an operator of the stock macros.
+type altered struct{ Name, Operator string }
 
-func describe(m *wiring.Module) (*system, error) {
-	s := &system{Spec: m.Spec.Name, Nodes: m.Manifest.Cluster.Nodes}
+func describe(m *wiring.Module, faultsStop bool) *system {
+	s := &system{Spec: m.Spec.Name, Nodes: m.Manifest.Cluster.Nodes, Close: contract.CloseEvent, FaultsStop: faultsStop}
 	if s.Nodes == "" {
 		s.Nodes = "1.." + m.Manifest.Cluster.Count
 	}
@@ -66,10 +64,11 @@ func describe(m *wiring.Module) (*system, error) {
 	}
 	for _, r := range m.Resources {
 		switch {
-		case r.Kind == stock.Port && s.Port != nil:
-			return nil, source.Errorf(r.Pos, "a module with more than one port cannot be checked")
 		case r.Kind == stock.Port:
-			s.Port = describePort(m, r)
+			s.addPort(m, r)
+		case r.Kind == stock.InboxLength: // its variable is its link's
+		case r.AtCrash != "":
+			s.Altered = append(s.Altered, altered{Name: s.take(r.Var.Decl), Operator: r.AtCrash})
 		case r.Kind == stock.ClientRequests:
 			s.Clients = append(s.Clients, s.take(r.Var.Decl))
 		case r.Survival == stock.Reset:
@@ -84,7 +83,8 @@ func describe(m *wiring.Module) (*system, error) {
 			s.Maps = append(s.Maps, partOf(r.Var, r.Owner))
 		}
 	}
-	return s, nil
+	s.relatePorts(m)
+	return s
 }
 
 func (s *system) place(m *wiring.Module, instance *wiring.Instance) {
@@ -127,30 +127,4 @@ func partOf(v *flow.Var, owner *wiring.Instance) nodeVariable {
 		return nodeVariable{Name: v.Decl.Name, Index: `{n__} \cap DOMAIN ` + v.Decl.Name, Global: true}
 	}
 	return nodeVariable{Name: v.Decl.Name, Index: "At_" + owner.Source + "__(n__)", Indexed: v.Indexed}
-}
-
-func describePort(m *wiring.Module, r *wiring.Resource) *port {
-	c := r.Contract
-	p := &port{Var: r.Var.Decl.Name, Contract: c.Name, Invariant: "Keeps" + c.Name, Events: c.Events}
-	for _, constant := range c.Spec.Constants {
-		if constant.Name != contract.NodesConstant && m.Spec.Lookup(constant.Name) == nil {
-			p.Constants = append(p.Constants, constant.Name)
-		}
-	}
-	for _, v := range c.Spec.Variables {
-		p.Variables = append(p.Variables, v.Name)
-	}
-	for _, event := range c.Events {
-		if event.ByProvider == r.Provides() {
-			p.Outgoing = append(p.Outgoing, event)
-		} else {
-			p.Incoming = append(p.Incoming, event)
-		}
-	}
-	for _, v := range m.Spec.Variables {
-		if v != r.Var.Decl {
-			p.Others = append(p.Others, v.Name)
-		}
-	}
-	return p
 }

@@ -81,24 +81,12 @@ BoundedProvider(n, e) ==
 (* Liveness. No state is cut off, so the bounds cannot make it vacuous.     *)
 Proposed(log) == {log[i].event.cmd : i \in {j \in DOMAIN log : log[j].event.event = "Propose"}}
 
-Takes(n, name) == store(n) /\ order[n] = <<>> /\ order'[n] # <<>> /\ order'[n][1].event.event = name
-Listening == \E n \in Nodes : ENABLED Takes(n, "Accept")
-
-\* Of the provider. One proposal promises nothing: only a command that is proposed again and again is decided.
-Progress ==
-    /\ []<>Listening => <>[](\A n \in Nodes : Proposed(order[n]) \subseteq Decided)
-    /\ \A n \in Nodes :
-        /\ SF_vars(Takes(n, "Reached"))
-        /\ SF_vars(order_stream[n].cursor < Len(order_decided) /\ Takes(n, "Accept"))
-
 \* Of the runtime: it takes the arms of an either in turn, and timers keep firing.
-Scheduling ==
+InTurn ==
     \A n \in Nodes :
         /\ SF_vars(store(n) /\ counter'[n] # counter[n])
         /\ SF_vars(store(n) /\ reading[n] = <<>> /\ reading'[n] # <<>>)
         /\ \A lane \in 1..Lanes : SF_vars(store(n) /\ order[n] = <<>> /\ \E c \in Proposed(order'[n]) : c.id.lane = lane)
-
-LiveSpec == SystemSpec /\ Scheduling /\ Progress
 
 \* Unless its node crashes, which sets its id to 0.
 EventuallyAnswered == <>[](\A i \in DOMAIN clients : i \in Answered \/ clients[i].id = 0)

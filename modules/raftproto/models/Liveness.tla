@@ -22,34 +22,26 @@ Timely == faulty \/ Hopeless \/ \A n \in Nodes : ~TimesOut(n)
 \* 3. A consumer proposes a command again only after the last try has come to nothing.
 Pending(command) == \E n \in Leaders : \E slot \in DOMAIN log[n] : log[n][slot].cmd = command
 PatientConsumers(n, e) ==
-    IF faulty \/ e.event # "Propose" THEN BoundedConsumers(n, e) ELSE Quiet /\ ~Pending(e.cmd)
+    CASE ~faulty /\ e.event = "Propose" -> Quiet /\ ~Pending(e.cmd)
+      [] ~faulty /\ e.event = "Resume"  -> Quiet
+      [] OTHER -> BoundedConsumers(n, e)
 
-\* 4. The runtime takes the arms of an either in turn, timers keep firing, and consumers keep trying.
+\* 4. The runtime takes the arms of an either in turn, and timers keep firing.
 Queue(inboxes, from, to) == IF from \in DOMAIN inboxes[to] THEN inboxes[to][from] ELSE <<>>
 Receives(n, peer) == Len(Queue(network', peer, n)) < Len(Queue(network, peer, n))
 Sends(n, peer, types) == Queue(network, n, peer) = <<>> /\ \E m \in {Queue(network', n, peer)} : m # <<>> /\ m[1].type \in types
-Crosses(n, test(_)) == consumer[n] = <<>> /\ consumer'[n] # <<>> /\ test(consumer'[n][1].event)
+Reaches(n) == consumer[n] = <<>> /\ consumer'[n] # <<>> /\ consumer'[n][1].event.event = "Reached"
 Orphaned(n) == \A other \in Leaders : term[other] < term[n]
 
-Scheduling ==
+InTurn ==
     \A n \in Nodes :
         /\ SF_vars(Hopeless /\ Orphaned(n) /\ server(n) /\ TimesOut(n))
         /\ SF_vars(server(n) /\ scanned'[n] > scanned[n] /\ cursor[n] # Unknown)
-        /\ SF_vars(server(n) /\ Crosses(n, LAMBDA e : e.event \in {"Resume", "Reached"}))
-        /\ \A c \in Commands : SF_vars(server(n) /\ Crosses(n, LAMBDA e : e = [event |-> "Propose", cmd |-> c]))
+        /\ SF_vars(server(n) /\ Reaches(n))
         /\ \A peer \in Nodes \ {n} :
             /\ WF_vars(server(n) /\ Receives(n, peer))
             /\ SF_vars(server(n) /\ Sends(n, peer, {"append", "canvass"}))
             /\ SF_vars(server(n) /\ Sends(n, peer, {"ask"}))
-
-\* Fairness must not ask for a timeout that Timely forbids: a stuck state would then have no fair behaviour, and pass.
-LiveSpec == SystemInit /\ [][SystemNext /\ Timely]_systemVars /\ SystemFairness(Timely) /\ Scheduling
 -----------------------------------------------------------------------------
 EventuallyLed == <>[](\E n \in Leaders : \A other \in Nodes : leader[other] = n /\ term[other] = term[n])
-
-EventuallyAccepted ==
-    <>[](/\ \A c \in Commands : \E i \in DOMAIN consumer_decided : consumer_decided[i] = c
-         /\ \A n \in Nodes : consumer_stream[n].open => consumer_stream[n].cursor = Len(consumer_decided))
-
-EventuallyReached == \A n \in Nodes : []<>(consumer_stream[n].barrier = -1)
 =============================================================================
