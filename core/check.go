@@ -29,7 +29,7 @@ type CheckOptions struct {
 	Seed        uint64
 
 	Replay string // a file from WriteCounterexample: check that behaviour alone
-	Cache  string // a folder for the passes of modules' models, which are then skipped while their inputs stay the same
+	Cache  string // a folder for the passes of links and modules' models, which are then skipped while their inputs stay the same
 	// Certificates is a folder for the certificate of each module and link that passes.
 	Certificates string
 

@@ -79,8 +79,8 @@ Exit status: 0 all holds, 1 something is violated, 2 bad input, 3 incomplete.`,
 	flags.StringVar(&f.junit, "junit", "", "write JUnit XML to `FILE`")
 	flags.StringVar(&f.certificates, "certificates", "", "if all holds, also write the certificates to `FILE`")
 	flags.BoolVar(&f.github, "github", false, "print GitHub annotations")
-	flags.StringVar(&f.Cache, "cache", "", "keep modules' passes in `DIR` (default: in the user's cache folder)")
-	flags.BoolVar(&f.noCache, "no-cache", false, "check unchanged modules again")
+	flags.StringVar(&f.Cache, "cache", "", "keep the passes of modules and links in `DIR` (default: in the user's cache folder)")
+	flags.BoolVar(&f.noCache, "no-cache", false, "check unchanged modules and links again")
 	root.AddCommand(cmd)
 }
 

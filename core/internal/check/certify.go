@@ -66,7 +66,7 @@ func (c *checker) certifyLink(t target) {
 		c.publish(&report.Result{Verdict: search.OK, Target: t.path, Remark: "it has the same contracts as a link that has just passed"})
 		return
 	}
-	results := c.resultsOf(func() { c.checkLink(t.link.Provider, t.link.Consumer) })
+	results := c.resultsOf(func() { c.checkLinkOnce(t.link) })
 	c.conclude(subject, certificate.LinkInputs(t.link.contracts()), results)
 }
 
@@ -78,7 +78,7 @@ func (c *checker) resultsOf(check func()) report.Report {
 
 // conclude certifies a pass.
 func (c *checker) conclude(subject certificate.Subject, inputs certificate.Hashes, results report.Report) {
-	if c.overridden() || len(results) == 0 || results.Overall().Verdict != search.OK {
+	if c.overridden() || !passed(results) {
 		c.uncertified = true
 		return
 	}

@@ -92,8 +92,7 @@ func (p part) target() target {
 
 func (c *Composition) linkTarget(i int) target {
 	link := &c.links[i]
-	name := fmt.Sprintf("%s.%s=%s.%s", link.Provider.Module, link.Provider.Port, link.Consumer.Module, link.Consumer.Port)
-	t := target{path: name, link: link}
+	t := target{path: link.name(), link: link}
 	sides := []Side{link.Provider, link.Consumer}
 	// A hand-written module may name a contract that has no model, and then no check can cover the link.
 	handWritten := slices.ContainsFunc(c.parts, func(p part) bool {
@@ -106,10 +105,15 @@ func (c *Composition) linkTarget(i int) target {
 	for _, side := range sides {
 		if len(side.Files) == 0 {
 			t.err = fmt.Errorf("cannot check the link %s: %s carries no text of its contract %s, and no built-in one has that name and version; build it with that text",
-				name, side.Module, side.Contract)
+				t.path, side.Module, side.Contract)
 		}
 	}
 	return t
+}
+
+// name gives the link as --link takes it.
+func (l *Link) name() string {
+	return fmt.Sprintf("%s.%s=%s.%s", l.Provider.Module, l.Provider.Port, l.Consumer.Module, l.Consumer.Port)
 }
 
 func (l *Link) contracts() (provided, required certificate.Contract) {
