@@ -12,7 +12,7 @@ func wantBreach(t *testing.T, c *process, culprit, order, partner string, wanted
 	pids := c.status().pids()
 	taken := tellLater(partner, "/take?count=1")
 	tell(culprit, order)
-	equal(t, c.wait(), 2)
+	equal(t, c.wait(), 1)
 	awaitGone(t, pids...)
 	if got := <-taken; !strings.HasPrefix(got, "error: ") && !strings.HasSuffix(got, " Close\n") {
 		t.Errorf("the partner got %s", got)

@@ -17,6 +17,9 @@ import (
 // defaultRoot holds the data folder of each composition that is not given one.
 const defaultRoot = "mpcal-link-data"
 
+// ErrBreach matches the error of Compose if it ended because the monitor stopped a module.
+var ErrBreach = host.ErrBreach
+
 // Options says what Compose runs. Errors name these fields by the flags of `mpcal-link compose`.
 type Options struct {
 	// Composition is built-in modules, module folders or plugin binaries, joined by "+".

@@ -51,6 +51,10 @@ A certificate guards against mistakes, not against a hostile plugin.`,
 				fmt.Fprintln(os.Stderr, refusal)
 				return statusOf(refusal.Verdict)
 			}
+			if errors.Is(err, link.ErrBreach) {
+				fmt.Fprintln(os.Stderr, err)
+				return checkViolated
+			}
 			return err
 		},
 	}
