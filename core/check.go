@@ -19,6 +19,7 @@ type CheckOptions struct {
 	Constants   []string // assignments such as N=3, which replace the configuration's
 	SearchPath  []string // folders in which to look for TLA+ modules
 	Translation bool     // take an algorithm's meaning from the TLA+ between its translation markers
+	Whole       bool     // search a composition as one model, at the bounds of each module's models/whole.cfg
 
 	Workers int
 	Memory  uint64        // the bytes of the process's heap at which a search stops as incomplete

@@ -64,6 +64,7 @@ Exit status: 0 all holds, 1 something is violated, 2 bad input, 3 incomplete.`,
 	flags.StringArrayVar(&f.Models, "model", nil, "check only a module's models that match this `GLOB` (repeatable)")
 	flags.StringArrayVar(&f.Constants, "const", nil, "set a constant, as `NAME=VALUE` (repeatable)")
 	linkFlag(cmd, &f.links)
+	flags.BoolVar(&f.Whole, "whole", false, "search a composition as one model, as a cross-check")
 	flags.StringArrayVarP(&f.SearchPath, "include", "I", nil, "also look for TLA+ modules in `DIR` (repeatable)")
 	flags.BoolVar(&f.Translation, "translation", false, "check the TLA+ between the translation markers, not the algorithm")
 	flags.IntVar(&f.Workers, "workers", 0, "search on `N` threads (default: one for each core)")

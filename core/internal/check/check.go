@@ -26,6 +26,7 @@ type Options struct {
 	Constants   []string
 	SearchPath  []string
 	Translation bool
+	Whole       bool
 
 	Workers int
 	Memory  uint64
@@ -107,6 +108,8 @@ func (c *checker) check(t target) {
 	switch {
 	case t.err != nil:
 		c.publish(failure(t.path, "", t.err))
+	case t.whole != nil:
+		c.checkWhole(t)
 	case t.link != nil:
 		c.certifyLink(t)
 	case t.plugin != nil:

@@ -83,7 +83,9 @@ func (c *checker) run(result *report.Result, load func(*job) error) outcome {
 		o.noteScope(j, found.Unmet)
 	}
 	if o.Passed && c.script == nil {
-		o.noteCoverage(j)
+		if len(j.spec.Parts) == 0 { // parts are covered by their own checks
+			o.noteCoverage(j)
+		}
 		slices.SortStableFunc(result.Warnings, func(a, b report.Note) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line)) })
 		c.remember(j.cacheFile, o)
 	}

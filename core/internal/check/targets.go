@@ -27,6 +27,7 @@ type target struct {
 	others  []string // the module's models that were not chosen
 	err     error    // why it cannot be checked
 
+	whole      *Composition
 	link       *Link
 	testedOnly bool  // no check can cover the link
 	plugin     *part // which has no spec
@@ -47,7 +48,7 @@ func (c *checker) findTargets(names []string) (targets []target, err error) {
 	}
 	for i := range targets {
 		switch t := &targets[i]; {
-		case t.err != nil, t.link != nil, t.plugin != nil:
+		case t.err != nil, t.whole != nil, t.link != nil, t.plugin != nil:
 		case t.module && c.Config == "":
 			t.quick = t.quick && len(c.Models) == 0
 			t.findModels()
@@ -70,6 +71,8 @@ func (c *checker) expand(name string) []target {
 	switch linked := composition != nil && len(composition.parts) > 1; {
 	case err != nil:
 		return []target{{path: name, err: err}}
+	case c.Whole:
+		return []target{c.wholeTarget(name, composition)}
 	case linked && (c.Config != "" || c.Replay != ""):
 		return []target{{path: name, err: fmt.Errorf("--config and --replay are for one model, and %s has several; name one module", name)}}
 	case composition != nil:

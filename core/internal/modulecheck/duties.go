@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/config"
+	"github.com/mpcal-link/mpcal-link/core/internal/contract"
 	"github.com/mpcal-link/mpcal-link/core/internal/derived"
 	"github.com/mpcal-link/mpcal-link/core/internal/source"
 	"github.com/mpcal-link/mpcal-link/core/internal/wiring"
@@ -16,11 +17,13 @@ const keepsProgress = "KeepsProgress"
 // oblige adds what the module owes to its contracts.
 func (model *Model) oblige(m *wiring.Module, world *system) error {
 	module := m.Manifest.Name
+	model.Ports = map[string]contract.View{}
 	for _, p := range world.Ports {
+		model.Ports[p.Var] = p.View
 		model.Require(p.Invariant, derived.Duty{
 			Breach: fmt.Sprintf("%s breaks its contract %s on port %s", module, p.Contract.Name, p.Var),
 			Judge:  p.View, ByProvider: p.Provides,
-			Culprits: fmt.Sprintf(`{k__ \in Heads_%s__(TRUE) : ~Keeps_%[1]s__(k__[1], k__[2])}`, p.Var),
+			Culprits: "Breaches_" + p.Var + "__",
 		})
 		for _, sent := range []struct{ verb, flag string }{{"sends", "TRUE"}, {"gets", "FALSE"}} {
 			words := module + " " + sent.verb

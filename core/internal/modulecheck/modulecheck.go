@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/config"
+	"github.com/mpcal-link/mpcal-link/core/internal/contract"
 	"github.com/mpcal-link/mpcal-link/core/internal/derived"
 	"github.com/mpcal-link/mpcal-link/core/internal/source"
 	"github.com/mpcal-link/mpcal-link/core/internal/stock"
@@ -23,6 +24,7 @@ type Model struct {
 	derived.Model
 	Compiled []string // the archetypes that run in production
 	Claim    Claim
+	Ports    map[string]contract.View // by name
 }
 
 // New returns the model that cfg makes of the module in dir.

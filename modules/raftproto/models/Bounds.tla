@@ -35,4 +35,8 @@ BoundedConsumers(n, e) ==
       [] e.event = "Resume"  -> Cardinality({m \in Nodes : consumer_stream[m].open}) < MaxConsumers
       [] e.event = "Close"   -> MayClose
       [] OTHER -> TRUE
+
+\* A real consumer repeats commands that no model can list, so whole.cfg bounds the logs instead.
+InsistentConsumers(n, e) ==
+    IF e.event = "Propose" THEN \A m \in Nodes : IndexAt(log[m], Len(log[m])) < 2 ELSE BoundedConsumers(n, e)
 =============================================================================
