@@ -60,6 +60,12 @@ func openReliable(l *life) {
 	l.resources["reliableLength"] = link.Length()
 }
 
+func openCounted(l *life) {
+	link := resource.NewFIFO("counted", l.peers(), l.bell)
+	l.serve("counted", link)
+	l.resources["countedLength"] = link.Length()
+}
+
 func openChannel(l *life) { l.resources["channel"] = resource.NewChannel("channel", l.node) }
 
 func openFiles(l *life) {
@@ -106,6 +112,19 @@ var subjects = map[string]subject{
 	"lossy link": {open: openLossy, draw: traffic("lossy", 7), turns: 70, reads: []string{"lossy"}},
 	"FIFO link": {draw: traffic("fifo", 5), turns: 80, reads: []string{"fifo"},
 		open: func(l *life) { l.serve("fifo", resource.NewFIFO("fifo", l.peers(), l.bell)) }},
+	"counted FIFO link": {open: openCounted, draw: traffic("counted", 5), turns: 60, reads: []string{"counted", "countedLength"}},
+	"perfect detector":  {open: openPerfect, draw: watching("perfect"), turns: 40, reads: []string{"perfect"}},
+	"port": {open: openEcho, turns: 150, reads: []string{"port"},
+		draw: func(l *life, serial int64) []access {
+			ask, hear := access{"port", l.node, echoEvent(false, serial)}, access{name: "port", at: l.node}
+			return [][]access{{ask}, {ask, ask}, {hear}, {hear}, {hear, ask}}[l.world.IntN(5)]
+		}},
+	"timer": {turns: 40, reads: []string{"timer"},
+		open: func(l *life) { l.resources["timer"] = resource.NewTimer(time.Second, time.Second) },
+		draw: func(l *life, serial int64) []access {
+			l.now = l.now.Add(time.Second)
+			return readOrWrite(l, 2, map[string]value.Value{"timer": value.Int(serial)})
+		}},
 	"reliable link": {open: openReliable, draw: traffic("reliable", 2), turns: 80, reads: []string{"reliable", "reliableLength"}},
 	"channel": {open: openChannel, turns: 150, reads: []string{"channel"},
 		draw: func(l *life, serial int64) []access {
@@ -120,16 +139,18 @@ var subjects = map[string]subject{
 		draw: func(l *life, serial int64) []access {
 			return readOrWrite(l, 2, map[string]value.Value{"file": sample("file", serial)})
 		}},
-	"variables": {turns: 60, reads: []string{"shared", "durable", "log"},
+	"variables": {turns: 60, reads: []string{"shared", "durable", "log", "durableMap"},
 		open: func(l *life) {
 			disk := l.disk()
 			l.resources["shared"] = resource.NewShared("shared", l.node, value.Int(0))
 			l.resources["durable"] = resource.NewVariable("durable", l.node, disk.Variable("durable", value.Int(0)), disk.MustSync)
 			l.resources["log"] = resource.NewVariable("log", l.node, disk.Log("log"), disk.MustSync)
+			l.resources["durableMap"] = resource.NewVariable("durableMap", l.node, disk.Map("durableMap"), disk.MustSync)
 		},
 		draw: func(l *life, serial int64) []access {
 			n := value.Int(serial)
-			return readOrWrite(l, 0, map[string]value.Value{"shared": n, "durable": n, "log": value.Tuple(slices.Repeat([]value.Value{n}, int(serial%4))...)})
+			return readOrWrite(l, 0, map[string]value.Value{"shared": n, "durable": n, "durableMap": sample("durableMap", serial%3),
+				"log": value.Tuple(slices.Repeat([]value.Value{n}, int(serial%4))...)})
 		}},
 	"snapshot of lazy resources": {open: openSnapshot, turns: 50, reads: []string{"lazy", "map", "snapshot"},
 		draw: func(l *life, serial int64) []access {

@@ -15,7 +15,7 @@ import (
 type history struct {
 	trace, answers []value.Value
 	crashes        int64
-	calm           bool // links and detectors may not err
+	calm           bool // links and detectors may not err, nor timers fire
 }
 
 var actionShape = value.NewShape("node", "did", "at", "value")
@@ -66,7 +66,11 @@ func written(t *testing.T, actions string) *history {
 		} else {
 			_, err := fmt.Sscan(action, &node, &verb, &name, &at, &n)
 			must(t, err)
-			h.add(node, verb+" "+name, at, sample(name, n))
+			if name == "port" {
+				h.add(node, verb+" "+name, at, echoEvent(verb == "read", n))
+			} else {
+				h.add(node, verb+" "+name, at, sample(name, n))
+			}
 		}
 	}
 	return h
@@ -77,8 +81,13 @@ func sample(name string, n int64) value.Value {
 	switch name {
 	case "file":
 		return value.String(strings.Repeat("x", int(n)))
-	case "detector":
+	case "detector", "timer":
 		return value.Bool(n > 0)
+	case "durableMap":
+		if n == 0 {
+			return value.EmptySeq
+		}
+		return value.MapPut(value.EmptySeq, value.String(fmt.Sprint(n)), value.Int(n))
 	}
 	return value.Int(n)
 }
@@ -93,6 +102,13 @@ func TestTheMacrosRefuseWhatTheyShould(t *testing.T) {
 		"a FIFO link misdelivers":         {"1 write fifo 2 1", "2 read fifo 2 1", "3 read fifo 3 1"},
 		"a reliable link loses":           {"1 write reliable 2 1, 1 write reliable 2 2, 1 crash, 2 crash", "2 read reliable 2 1", "2 read reliable 2 2"},
 		"an inbox is overcounted":         {"1 write reliable 2 1", "2 read reliableLength 2 1", "2 read reliableLength 2 2"},
+		"a counted message vanishes":      {"1 write counted 2 1, 1 write counted 2 2, 2 read countedLength 2 2", "2 crash, 2 read counted 2 2", "2 read counted 2 2"},
+		"the living are accused":          {"2 crash", "1 read perfect 2 1", "1 read perfect 3 1"},
+		"a node forgets its death":        {"2 crash", "1 read perfect 2 0", "2 read perfect 2 0"},
+		"a calm timer fires":              {"calm, 1 write timer 1 1", "1 read timer 1 0", "1 read timer 1 1"},
+		"a port loses an event":           {"1 write port 1 1, 1 write port 1 2", "1 read port 1 1", "1 read port 1 2"},
+		"an event crosses Close":          {"1 write port 1 1, 1 read port 1 0, 1 write port 1 2", "1 read port 1 2", "1 read port 1 1"},
+		"a durable map forgets":           {"1 write durableMap 0 1, 1 crash", "1 read durableMap 0 1", "1 read durableMap 0 0"},
 		"a channel reorders":              {"1 write channel 0 1, 1 write channel 0 2", "1 read channel 0 1", "1 read channel 0 2"},
 		"a channel outlives a crash":      {"1 write channel 0 1, 1 crash, 1 write channel 0 2", "1 read channel 0 2", "1 read channel 0 1"},
 		"a calm detector suspects":        {"calm", "1 read detector 2 0", "1 read detector 2 1"},

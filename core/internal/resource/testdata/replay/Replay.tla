@@ -11,7 +11,8 @@ mapping macro Plain { read { yield $variable } write { yield $value } }
 
 archetype Player(ref position, ref blobs, ref clients, ref lossy[_], ref fifo[_], ref counted[_], ref countedLength[_],
                  ref reliable[_], ref reliableLength[_], ref channel, ref detector[_], ref perfect[_], ref file[_],
-                 ref shared, ref durable, ref log, ref lazy, ref map, ref snapshot) {
+                 ref shared, ref durable, ref log, ref durableMap, ref lazy, ref map, ref snapshot,
+                 ref timer[_], ref port[_]) {
 play:
     while (position <= Len(Trace)) {
         with (e = Trace[position]) {
@@ -40,6 +41,12 @@ play:
             else if (e.did = "write durable") { durable := e.value }
             else if (e.did = "read log") { See(log) }
             else if (e.did = "write log") { log := e.value }
+            else if (e.did = "read durableMap") { See(durableMap) }
+            else if (e.did = "write durableMap") { durableMap := e.value }
+            else if (e.did = "read timer") { See(timer[e.at]) }
+            else if (e.did = "write timer") { timer[e.at] := e.value }
+            else if (e.did = "read port") { See(port[self]) }
+            else if (e.did = "write port") { port[self] := e.value }
             else if (e.did = "read lazy") { See(lazy) }
             else if (e.did = "write lazy") { lazy := e.value }
             else if (e.did = "read map") { See(map) }
@@ -59,10 +66,11 @@ play:
 }
 
 variables position = 1, blobs = <<>>, calls = <<>>, perfect = [n \in Nodes |-> <<>>], lossy = [n \in Nodes |-> <<>>],
-          fifo = [n \in Nodes |-> <<>>], counted = [n \in Nodes |-> <<>>], reliable = [n \in Nodes |-> <<>>];
+          fifo = [n \in Nodes |-> <<>>], counted = [n \in Nodes |-> <<>>], reliable = [n \in Nodes |-> <<>>],
+          port = [n \in Nodes |-> <<>>];
 
 process (player \in Nodes) == instance Player(ref position, ref blobs, ref calls, ref lossy[_], ref fifo[_],
     ref counted[_], ref counted[_], ref reliable[_], ref reliable[_], <<>>, [n \in Nodes |-> FALSE], ref perfect[_],
-    [n \in Nodes |-> ""], 0, 0, <<>>, 0, <<>>, <<>>);
+    [n \in Nodes |-> ""], 0, 0, <<>>, <<>>, 0, <<>>, <<>>, [n \in Nodes |-> FALSE], ref port[_]);
 } *)
 =============================================================================

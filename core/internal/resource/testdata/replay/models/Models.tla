@@ -7,7 +7,8 @@ Stormy == ~Calm
 
 \* The value of a crash is how many there have been, with itself.
 CrashIsDue == position <= Len(Trace) /\ Trace[position].did = "crash" /\ crashes < Trace[position].value
-Replaying == IF CrashIsDue THEN Crash(Trace[position].node) ELSE ModuleStep
+Replaying == IF ~Settled THEN \E n \in Nodes : Cross(n)
+             ELSE IF CrashIsDue THEN Crash(Trace[position].node) ELSE ModuleStep
 
 \* Answers holds a pair of a request's body and the reply, for each client that got one.
 Answered == \A pair \in Answers : \E i \in DOMAIN calls :
