@@ -14,6 +14,8 @@ import (
 
 func TestCheck(t *testing.T) { runScripts(t, "check") }
 
+func TestContracts(t *testing.T) { runScripts(t, "contracts") }
+
 func TestInterruptedCheckIsIncomplete(t *testing.T) {
 	folder := t.TempDir()
 	for name, text := range map[string]string{
