@@ -69,6 +69,18 @@ func TestLinkOfTwoContractsIsHeldToTheRequiredOne(t *testing.T) {
 	wantBreach(t, c, node.Other, "/send?from=-13", node.Down, "other.out broke the contract Wire", unlucky)
 }
 
+// Even is Wire, with a provider that tells only even numbers.
+func TestContractsThatFitAreCheckedAndThenRun(t *testing.T) {
+	t.Parallel()
+	c := compose(t, t.TempDir(), "even+easy")
+	contains(t, c.out(), "checked even.out=easy.in")
+	node := c.status().Nodes[0]
+	equal(t, tell(node.Easy, "/send?from=1"), "")
+	equal(t, tell(node.Even, "/take?count=1"), "0.1 Ask 1 opaque(0) value(1)\n")
+	equal(t, tell(node.Even, "/send?from=2"), "")
+	equal(t, tell(node.Easy, "/take?count=1"), "0.1 Tell 2 opaque(0) value(1)\n")
+}
+
 func TestEachPortOfAModuleHasItsOwnLinkAndMonitor(t *testing.T) {
 	t.Parallel()
 	c := compose(t, t.TempDir(), "twins+both")

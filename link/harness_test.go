@@ -50,7 +50,7 @@ func buildPrograms() error {
 	if output, err := exec.Command("go", append(args, "../cmd/mpcal-link", "../core/internal/plug/puppet")...).CombinedOutput(); err != nil {
 		return fmt.Errorf("%w\n%s", err, output)
 	}
-	for _, name := range []string{"up", "down", "rival", "newer", "middle", "end", "loop", "other", "twins", "both", "hoard", "lone", "http", "bad name"} {
+	for _, name := range []string{"up", "down", "rival", "newer", "middle", "end", "loop", "other", "even", "easy", "twins", "both", "hoard", "lone", "http", "bad name"} {
 		if err := os.Link(filepath.Join(bin, "puppet"), filepath.Join(bin, name+".plugin")); err != nil {
 			return err
 		}
@@ -113,6 +113,8 @@ func start(t testing.TB, dir string, args ...string) *process {
 	p := &process{t: t, dir: dir, outputs: t.TempDir(), exited: make(chan struct{})}
 	p.cmd = exec.Command(filepath.Join(bin, "mpcal-link"), args...)
 	p.cmd.Dir = dir
+	// No certificate comes from the user's cache, or goes to it.
+	p.cmd.Env = append(os.Environ(), "HOME="+p.outputs, "XDG_CACHE_HOME="+p.outputs)
 	for name, writer := range map[string]*io.Writer{"out": &p.cmd.Stdout, "log": &p.cmd.Stderr} {
 		file, err := os.Create(filepath.Join(p.outputs, name))
 		must(t, err)
@@ -203,7 +205,7 @@ type nodeStatus struct {
 	Serving                           bool
 	Error                             string
 	HTTP, Up, Down, Middle, End, Lone string
-	Other, Twins, Both                string
+	Other, Even, Easy, Twins, Both    string
 	Modules                           []struct {
 		Name          string
 		PID, Restarts int

@@ -12,7 +12,7 @@ Version == 1
 ConsumerEvents == {"Ask", "Lend"}
 ProviderEvents == {"Tell", "Offer"}
 Types == [number |-> "integer", filler |-> "opaque", note |-> "value", blob |-> "blob"]
-Domains == [number |-> {0}, filler |-> {0}, note |-> {0}, blob |-> {0}]
+Domains == [number |-> {0, 1}, filler |-> {0}, note |-> {0}, blob |-> {[size |-> 1]}]
 
 Close(n) == UNCHANGED unused
 Ask(n, number, filler, note) == UNCHANGED unused

@@ -34,6 +34,12 @@ func requires(contract string, edits ...string) plug.Port {
 	return port("in", false, contract, edits...)
 }
 
+// modelled gives a port's contract the bounds that a check needs.
+func modelled(p plug.Port) plug.Port {
+	p.Files[p.Contract+".cfg"] = "CONSTANTS Nodes = {1}"
+	return p
+}
+
 var cast = map[string][]plug.Port{
 	"up":     {provides("Wire")},
 	"down":   {requires("Wire")},
@@ -43,6 +49,8 @@ var cast = map[string][]plug.Port{
 	"end":    {requires("Tail")},
 	"loop":   {requires("Tail"), provides("Wire")},
 	"other":  {provides("Other", "-13", "-7")},
+	"even":   {modelled(provides("Even", "Tell(n, number, filler, note) ==", `Tell(n, number, filler, note) == number % 2 = 0 /\`))},
+	"easy":   {modelled(requires("Wire"))},
 	"twins":  {port("left", true, "Wire"), port("right", true, "Tail")},
 	"both":   {port("right", false, "Tail"), port("left", false, "Wire")},
 	"hoard":  {requires("Wire", `@ \/ IsEmpty(e)`, "<<@>>")},
