@@ -17,10 +17,6 @@ import (
 	"testing"
 	"time"
 
-	// The programs under test are built from these, so a change to them must not leave a result cached.
-	_ "github.com/mpcal-link/mpcal-link/core"
-	_ "github.com/mpcal-link/mpcal-link/link"
-
 	"github.com/mpcal-link/mpcal-link/link/internal/child"
 )
 
@@ -31,6 +27,12 @@ var bin string
 
 func TestMain(m *testing.M) {
 	var err error
+	if len(os.Args) == 3 && os.Args[1] == playFlag {
+		if err := play(os.Args[2]); err != nil {
+			panic(err)
+		}
+		return
+	}
 	if bin, err = os.MkdirTemp("", "link-test"); err == nil {
 		defer os.RemoveAll(bin)
 		err = buildPrograms()

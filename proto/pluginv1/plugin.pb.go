@@ -832,7 +832,7 @@ func (x *Reports) GetModules() map[string]*Report {
 	return nil
 }
 
-// Parcel travels over one link. The host relays it unopened, and drops it if its stream has been closed.
+// Parcel travels over one link. The host drops it if its stream has been closed, or if it breaches the contract.
 type Parcel struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// An index into Description.ports of the plugin at this end.
