@@ -3,36 +3,14 @@
 package e2e
 
 import (
-	"context"
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strconv"
 	"testing"
-
-	"github.com/mpcal-link/mpcal-link/cmd/mpcal-link/internal/launch"
 )
-
-// builtExample builds a copy of an example, as a user would their own module, and returns its folder.
-func builtExample(t *testing.T, name string) string {
-	t.Helper()
-	dir := filepath.Join(t.TempDir(), name)
-	check(t, os.CopyFS(dir, os.DirFS(filepath.Join(moduleRoot, "examples", name))))
-	if output, err := exec.Command(binary(t), "build", dir).CombinedOutput(); err != nil {
-		t.Fatalf("build %s: %v\n%s", name, err, output)
-	}
-	return dir
-}
 
 // tallied returns a number that tally reports on a node.
 func (c *cluster) tallied(node int, name string) (int, error) {
-	for _, module := range c.Nodes[node].Modules {
-		if module.Name == "tally" {
-			return strconv.Atoi(module.Report[name])
-		}
-	}
-	return 0, fmt.Errorf("node %d does not run tally", node+1)
+	return strconv.Atoi(c.reported(node, "tally", name))
 }
 
 // awaitNewNumbers waits until each node hears numbers that have not been said yet, and fails if any came out of turn.
@@ -67,15 +45,7 @@ func (c *cluster) awaitNewNumbers() {
 
 func TestAModuleCarriesAnothersReliableLinkThroughKills(t *testing.T) {
 	heavy(t)
-	plan := launch.Plan{Binary: binary(t), Composition: builtExample(t, "resend") + "+" + builtExample(t, "tally"), Nodes: 3, Dir: t.TempDir()}
-	c := &cluster{t: t}
-	start := func() {
-		started, err := launch.Compose(context.Background(), plan)
-		check(t, err)
-		c.Cluster = started
-	}
-	start()
-	t.Cleanup(c.finish)
+	c := composeFolders(t, 3, moduleRoot+"/examples/resend", moduleRoot+"/examples/tally")
 	c.awaitNewNumbers()
 	c.wantNoRestarts()
 
@@ -85,6 +55,6 @@ func TestAModuleCarriesAnothersReliableLinkThroughKills(t *testing.T) {
 		c.awaitNewNumbers()
 	}
 	c.killAll()
-	start()
+	c.launch(c.Plan)
 	c.awaitNewNumbers()
 }
