@@ -13,7 +13,7 @@ func BindDevice(n *Node, name string) resource.Resource {
 	case n.modelled != nil:
 		return n.modelled(name, value.Value{})
 	case n.recorder != nil:
-		return &watchedDevice{n.Device(name), name, n.recorder}
+		return &watchedDevice{n.Device(name), name, n.binding(name).Of, n.recorder}
 	}
 	return n.Device(name)
 }

@@ -62,12 +62,23 @@ func (r *recorder) begin(p Program, n *Node) error {
 			record.Process{Instance: process.Instance, Self: process.Self, Locals: r.changedLocals(len(r.locals)-1, process)})
 	}
 	fresh := true
+	note := func(name string, initial, contents value.Value) {
+		found := record.Fingerprint(contents)
+		fresh = fresh && found == record.Fingerprint(initial)
+		start.Initial = append(start.Initial, record.Named{Name: name, Value: initial})
+		start.Found = append(start.Found, record.Named{Name: name, Value: found})
+	}
 	err := n.machine.Inspect(func(s *machine.Step) {
 		for _, v := range r.variables {
-			found := record.Fingerprint(v.contents(s))
-			fresh = fresh && found == record.Fingerprint(v.initial)
-			start.Initial = append(start.Initial, record.Named{Name: v.name, Value: v.initial})
-			start.Found = append(start.Found, record.Named{Name: v.name, Value: found})
+			note(v.name, v.initial, v.contents(s))
+		}
+		for _, b := range p.Bindings {
+			link, reliable := n.resources[b.Name].(*resource.Reliable)
+			for peer := 1; reliable && peer <= n.plug.Count; peer++ {
+				sent, taken := link.Counts(peer)
+				note(record.Sent(b.Name, peer), value.Int(0), value.Int(sent))
+				note(record.Taken(b.Name, peer), value.Int(0), value.Int(taken))
+			}
 		}
 	})
 	if err != nil {
@@ -98,7 +109,7 @@ func (r *recorder) Attempting() {
 }
 
 func (r *recorder) Taking(s *machine.Step, p *machine.Process, next machine.Label) {
-	step := &record.Step{Time: time.Now().UnixNano(), Process: p.Index, From: int(p.At), To: int(next),
+	step := &record.Step{Time: time.Now().UnixNano(), Process: p.Index, From: int(p.At), To: int(next), Resume: int(s.Resume()),
 		Accesses: r.accesses, Locals: r.changedLocals(p.Index, p)}
 	for _, v := range r.variables {
 		if v.written {
@@ -166,6 +177,7 @@ func (v *watchedVariable) Write(s *machine.Step, at resource.Index, next value.V
 type watchedDevice struct {
 	inner    resource.Resource
 	name     string
+	parts    []string // the variables that a write replaces
 	recorder *recorder
 }
 
@@ -183,6 +195,9 @@ func (d *watchedDevice) Read(s *machine.Step, at resource.Index) (value.Value, b
 
 func (d *watchedDevice) Write(s *machine.Step, at resource.Index, v value.Value) bool {
 	d.note(record.Access{Write: true, Value: v}, at)
+	for _, variable := range d.recorder.variables {
+		variable.written = variable.written || slices.Contains(d.parts, variable.name)
+	}
 	return d.inner.Write(s, at, v)
 }
 

@@ -17,6 +17,14 @@ func (s *Step) Call(resume Label, variables ...*value.Value) {
 	}
 }
 
+// Resume gives the label that Return would, or Done outside any procedure.
+func (s *Step) Resume() Label {
+	if s.stack == nil {
+		return Done
+	}
+	return s.stack.Resume
+}
+
 // Return leaves a procedure, and gives the label to resume at.
 func (s *Step) Return() Label { return s.Leave(0) }
 

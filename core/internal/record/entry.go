@@ -5,6 +5,8 @@
 package record
 
 import (
+	"fmt"
+
 	"github.com/mpcal-link/mpcal-link/core/internal/value"
 )
 
@@ -19,7 +21,7 @@ type Start struct {
 	Sources     string  // Digest of the spec
 	Constants   []Named // those that can be set
 	Streams     []Named // the first of each port
-	Initial     []Named // of each variable, log and map
+	Initial     []Named // of each variable, log and map, and of each Sent and Taken
 	Found       []Named // the Fingerprint of what each of them holds
 	Processes   []Process
 }
@@ -42,6 +44,7 @@ type Step struct {
 	Time      int64
 	Process   int // an index into Start.Processes
 	From, To  int // machine labels
+	Resume    int // the label that its innermost call then returns to, or machine.Done
 	Accesses  []Access
 	Locals    []Named // those that it changed
 	Variables []Named // the value.Difference of those that it wrote
@@ -90,6 +93,16 @@ const (
 // Fingerprint stands for a value that may be too large to log.
 func Fingerprint(v value.Value) value.Value { return value.Int(int64(value.Hash(v))) }
 
+// Sent names the count of all that a node has written to a peer on a reliable link. It is stored as a variable is.
+func Sent(link string, peer int) string {
+	return fmt.Sprintf("the count of sends to %s[%d]", link, peer)
+}
+
+// Taken names the count of all that it has read from that peer.
+func Taken(link string, peer int) string {
+	return fmt.Sprintf("the count of reads of %s from node %d", link, peer)
+}
+
 func number(n int) value.Value { return value.Int(int64(n)) }
 
 func encodeAll[T interface{ encode() value.Value }](list []T) value.Value {
@@ -116,7 +129,7 @@ func (s *Start) encode() value.Value {
 }
 
 func (s *Step) encode() value.Value {
-	return value.Tuple(number(tagStep), value.Int(s.Time), number(s.Process), number(s.From), number(s.To),
+	return value.Tuple(number(tagStep), value.Int(s.Time), number(s.Process), number(s.From), number(s.To), number(s.Resume),
 		encodeAll(s.Accesses), encodeAll(s.Locals), encodeAll(s.Variables))
 }
 
@@ -166,7 +179,7 @@ func decode(tuple value.Value) Entry {
 		return &Start{f.next().Int(), f.next().Int(), f.number(), f.number(), f.next().Text(),
 			f.named(), f.named(), f.named(), f.named(), decodeAll(f, decodeProcess)}
 	case tagStep:
-		return &Step{f.next().Int(), f.number(), f.number(), f.number(), decodeAll(f, decodeAccess), f.named(), f.named()}
+		return &Step{f.next().Int(), f.number(), f.number(), f.number(), f.number(), decodeAll(f, decodeAccess), f.named(), f.named()}
 	case tagClosed:
 		return &Closed{f.next().Text(), f.next().Int()}
 	case tagFailed:

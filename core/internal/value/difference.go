@@ -40,3 +40,35 @@ func Patch(stored, difference Value) Value {
 	}
 	return item(2)
 }
+
+// EqualRelatives is Equal for two large values that were made from one. It costs about as much as they changed.
+func EqualRelatives(a, b Value) bool {
+	x, y := a.o, b.o
+	if x.kind != y.kind || x.items.tree == nil || y.items.tree == nil || x.items.len() != y.items.len() {
+		return Equal(a, b)
+	}
+	if x.domain != y.domain && (x.domain == nil || y.domain == nil || !EqualRelatives(Value{o: x.domain}, Value{o: y.domain})) {
+		return false
+	}
+	return x.items.tree.occursAt(y.items.tree, 0)
+}
+
+// occursAt reports whether the items of r are those of other from an offset on.
+func (r *rope) occursAt(other *rope, offset int) bool {
+	switch {
+	case r == other:
+		return true
+	case other.height > 0 && offset+r.size <= other.left.size:
+		return r.occursAt(other.left, offset)
+	case other.height > 0 && offset >= other.left.size:
+		return r.occursAt(other.right, offset-other.left.size)
+	case r.height > 0:
+		return r.left.occursAt(other, offset) && r.right.occursAt(other, offset+r.left.size)
+	}
+	for i, item := range r.leaf {
+		if !Equal(item, other.at(offset+i)) {
+			return false
+		}
+	}
+	return true
+}

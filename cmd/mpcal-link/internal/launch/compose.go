@@ -16,6 +16,7 @@ type Plan struct {
 	Composition string
 	Nodes       int
 	Fuse        bool
+	Record      string // for --record, or ""
 	Dir         string // for the data and the log; the same Dir resumes the same cluster
 }
 
@@ -49,8 +50,12 @@ type Module struct {
 
 // Compose starts a cluster on free ports and waits until every node serves.
 func Compose(ctx context.Context, plan Plan) (*Cluster, error) {
-	cmd := exec.Command(plan.Binary, "compose", "--unchecked", "--nodes", strconv.Itoa(plan.Nodes),
-		"--port", "0", "--data", plan.DataDir(), "--fuse="+strconv.FormatBool(plan.Fuse), "--", plan.Composition)
+	args := []string{"compose", "--unchecked", "--nodes", strconv.Itoa(plan.Nodes),
+		"--port", "0", "--data", plan.DataDir(), "--fuse=" + strconv.FormatBool(plan.Fuse)}
+	if plan.Record != "" {
+		args = append(args, "--record", plan.Record)
+	}
+	cmd := exec.Command(plan.Binary, append(args, "--", plan.Composition)...)
 	process, err := Start(cmd, filepath.Join(plan.Dir, "compose.log"))
 	if err != nil {
 		return nil, err
