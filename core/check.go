@@ -90,7 +90,7 @@ func (r *CheckReport) WriteAnnotations(w io.Writer) error { return r.results.Wri
 func (r *CheckReport) WriteCertificates(w io.Writer) error {
 	if len(r.certificates) == 0 {
 		return errors.New("no certificates are written unless each module and link earns one: check all of a module's quick models, " +
-			"with none of --config, --const, --include, --simulate, --runs, --depth, --seed and --replay")
+			"with none of --config, --const, --include, --simulate, --runs, --depth, --seed, --replay and --whole")
 	}
 	return certificate.Write(w, r.certificates)
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -24,6 +26,9 @@ Each mistake is printed as file:line:column. Exit status: 0 none, 2 some.`,
 			}
 			var errs []error
 			for _, target := range targets {
+				if _, err := os.Stat(target); err != nil && isJoined(target) {
+					return fmt.Errorf("vet takes modules one by one, as in: mpcal-link vet %s", strings.ReplaceAll(target, "+", " "))
+				}
 				folder, err := builtinFolder(target)
 				if err != nil {
 					return err

@@ -98,6 +98,8 @@ func expandPath(name string) []target {
 		t.err = fmt.Errorf("%s has no %s; name a .tla file, or write %s for the modules under it", name, manifest.FileName, filepath.Join(name, "..."))
 	case strings.EqualFold(filepath.Ext(name), ".cfg"):
 		t.err = fmt.Errorf("%s is a configuration; name its spec or module, and give this with --config", name)
+	case !info.IsDir() && filepath.Ext(name) == ".plugin":
+		t.err = fmt.Errorf("%s is a plugin, and a check needs its spec; name the module's folder", name)
 	default:
 		t.module = info.IsDir()
 	}
