@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/driver"
+	"github.com/mpcal-link/mpcal-link/core/internal/eval"
 	"github.com/mpcal-link/mpcal-link/core/internal/flow"
 	"github.com/mpcal-link/mpcal-link/core/internal/interpret"
 	"github.com/mpcal-link/mpcal-link/core/internal/machine"
@@ -23,6 +24,8 @@ type system struct {
 	in      *interpret.Interpreter
 	step    *machine.Step
 	settled tla.Expr
+	bounded tla.Expr // the step to the state in after, if the model permits it
+	after   []*eval.Cell
 	own     []int // the slots of the algorithm's variables
 
 	processes []*process
@@ -48,7 +51,7 @@ func newSystem(m *Model) (*system, error) {
 		s.own = append(s.own, s.slot(v))
 	}
 	return s, value.Catch(func() {
-		s.settled = s.named("Settled")
+		s.settled, s.bounded = s.named("Settled"), s.boundedStep()
 		for _, p := range s.program.Processes {
 			ids := s.in.Eval(p.ID)
 			if !p.Set {
@@ -72,6 +75,26 @@ func (s *system) named(name string) tla.Expr {
 		value.Fail("the system does not define %s", name)
 	}
 	return tla.Call(source.Span{}, decl)
+}
+
+func (s *system) boundedStep() tla.Expr {
+	var clauses []tla.Expr
+	var nowhere source.Span
+	for _, v := range s.spec.Variables {
+		next := &tla.Bound{Name: v.Name}
+		s.after = append(s.after, s.in.Cell(next))
+		clauses = append(clauses, tla.Call(nowhere, tla.Eq, tla.Call(nowhere, tla.Prime, tla.Call(nowhere, v)), tla.Call(nowhere, next)))
+	}
+	return tla.Call(nowhere, tla.And, append(clauses, s.named("Permitted"))...)
+}
+
+// forbids reports whether a move is beyond the model's bounds, which the code knows nothing of.
+func (s *system) forbids(m move) bool {
+	for i, cell := range s.after {
+		cell.Value = m.to[i]
+	}
+	states, err := s.in.Next(s.bounded)
+	return err == nil && len(states) == 0
 }
 
 // startCode puts the generated processes in place of those that the manifest compiles.

@@ -67,6 +67,7 @@ func (w *worker) Next(s search.State, out *search.Successors) error {
 	if err != nil {
 		return err
 	}
+	taken = slices.DeleteFunc(taken, w.system.forbids)
 	w.model.states.Add(1)
 	w.model.steps.Add(int64(len(taken)))
 	return errors.Join(w.lacking(from, taken, specified, "code", "spec"), w.lacking(from, specified, taken, "spec", "code"))
