@@ -112,7 +112,8 @@ func (l *life) run(abandoned bool, accesses ...access) (done history, results []
 	taken := l.step(func(s *machine.Step) bool {
 		done, results = history{}, nil
 		for _, a := range accesses {
-			index, verb, ok := resource.Index{}, "write ", false
+			var ok bool
+			index, verb := resource.Index{}, "write "
 			if a.at > 0 {
 				index = at(a.at)
 			}

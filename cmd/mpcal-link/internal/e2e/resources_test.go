@@ -56,8 +56,11 @@ func TestAUsersModuleRunsOnSnapshotsFilesDetectorsAndItsOwnGo(t *testing.T) {
 	awaitReport := func(node int, variable, want string) {
 		t.Helper()
 		eventually(t, func() error {
-			if err := c.Refresh(t.Context()); err != nil || c.reported(node, "swap", variable) != want {
-				return fmt.Errorf("node %d has %s = %s, want %s (%v)", node+1, variable, c.reported(node, "swap", variable), want, err)
+			if err := c.Refresh(t.Context()); err != nil {
+				return err
+			}
+			if got := c.reported(node, "swap", variable); got != want {
+				return fmt.Errorf("node %d has %s = %s, want %s", node+1, variable, got, want)
 			}
 			return nil
 		})
@@ -66,10 +69,10 @@ func TestAUsersModuleRunsOnSnapshotsFilesDetectorsAndItsOwnGo(t *testing.T) {
 		t.Helper()
 		eventually(t, func() error {
 			got, err := os.ReadFile(filepath.Join(c.Plan.DataDir(), fmt.Sprint("node", node+1), "swap", name))
-			if string(got) != want {
-				return fmt.Errorf("%s on node %d holds %q, want %q (%v)", name, node+1, got, want, err)
+			if err == nil && string(got) != want {
+				return fmt.Errorf("%s on node %d holds %q, want %q", name, node+1, got, want)
 			}
-			return nil
+			return err
 		})
 	}
 	for node, want := range []string{"20", "10"} {

@@ -30,8 +30,10 @@ func (c *cluster) awaitNewNumbers() {
 			if goals[node] == 0 {
 				goals[node] = said + more
 			}
-			if heard, err := c.tallied(node, "heard"); err != nil || heard < goals[node] {
-				return fmt.Errorf("node %d has heard %d of %d (%v)", node+1, heard, goals[node], err)
+			if heard, err := c.tallied(node, "heard"); err != nil {
+				return err
+			} else if heard < goals[node] {
+				return fmt.Errorf("node %d has heard %d of %d", node+1, heard, goals[node])
 			}
 		}
 		return nil
