@@ -1,0 +1,37 @@
+------------------------------- MODULE Bounds -------------------------------
+(* How far a model goes while faults last. Nothing is cut off afterwards.   *)
+EXTENDS System
+
+CONSTANTS MaxEpoch,      \* the last in which a block is proposed
+          MaxInFlight,   \* messages in the whole network
+          MaxBarriers,   \* begun by the running nodes
+          Proposers,     \* nodes whose consumers propose
+          Readers,       \* nodes whose consumers begin barriers
+          MayClose       \* whether a stream may close while its node runs
+
+\* For _POSSIBLE: the bounds must leave room for what a model is about.
+AllDecided == Len(consumer_decided) = Cardinality(Commands)
+Forked == \E a, b \in Nodes : Len(chain[a]) = Len(chain[b]) /\ Tip(chain[a]) # Tip(chain[b])
+ForkAbandoned == \E n \in Nodes : ~Holds(chain'[n], Len(chain[n]), Tip(chain[n]))
+BarrierWaits == \E n \in Nodes : consumer_stream[n].barrier > consumer_stream[n].cursor
+
+RECURSIVE Total(_, _)
+Total(count, nodes) == IF nodes = {} THEN 0 ELSE LET n == CHOOSE n \in nodes : TRUE IN count[n] + Total(count, nodes \ {n})
+
+Unread(inbox) == Total([sender \in DOMAIN inbox |-> Len(inbox[sender])], DOMAIN inbox)
+InFlight == Total([n \in Nodes |-> Unread(network[n])], Nodes)
+
+\* A node enters the epoch after the last only once some node holds the last one's block.
+Bounded == faulty =>
+    /\ InFlight <= MaxInFlight
+    /\ \A n \in Nodes : ballot[n].epoch <= MaxEpoch /\ epoch[n] <= MaxEpoch + 1
+    /\ (\E n \in Nodes : epoch[n] > MaxEpoch) => \E n \in Nodes : Tip(chain[n]) = MaxEpoch
+
+\* Streamlet only copies and measures commands, so proposing one twice is like proposing two, and their order is immaterial.
+BoundedConsumers(n, e) ==
+    CASE e.event = "Propose" -> n \in Proposers /\ e.cmd \notin consumer_proposed /\ e.cmd = CHOOSE c \in Commands : c \notin consumer_proposed
+      [] e.event = "Barrier" -> n \in Readers /\ Total([m \in Nodes |-> barrier[m].count], Nodes) < MaxBarriers
+      [] e.event = "Resume"  -> n \in Proposers \cup Readers
+      [] e.event = "Close"   -> MayClose
+      [] OTHER -> TRUE
+=============================================================================
