@@ -115,29 +115,6 @@ var kvFaults = []fault{
 		model: "quick-liveness", narrowed: oneRequest, verdict: "liveness", property: "EventuallyAnswered"},
 }
 
-var batcherFaults = []fault{
-	{name: "reordering",
-		file: "Batcher.tla", was: `log := log \o e.cmd.commands`, is: `log := e.cmd.commands \o log`,
-		model: "quick-progress", verdict: "contract", property: "KeepsTotalOrder_above", says: "`cmd = decided[index]` of Accept"},
-	{name: "forgetting an accepted command on restart",
-		file: "module.toml", was: `"durable-log"`, is: `"shared-variable"`,
-		model: "quick-progress", verdict: "contract", property: "KeepsTotalOrder_above", says: "batcher crashes"},
-	{name: "a barrier that is not passed down",
-		file: "Batcher.tla", was: `        barrier := "wanted"
-`, is: "target := Len(log)\n",
-		model: "quick", verdict: "contract", property: "KeepsTotalOrder_above", says: "of Reached"},
-	{name: "two barriers below at once",
-		file: "Batcher.tla", was: ` /\ ~asking;`, is: `;`,
-		model: "quick-progress", verdict: "contract", property: "KeepsTotalOrder_below", says: "of Barrier"},
-	{name: "a barrier forgotten when the stream below closes",
-		file: "Batcher.tla", was: `if (barrier = "asked") { barrier := "wanted" };`, is: ``,
-		model: "quick-progress", verdict: "contract", property: "KeepsProgress", says: "BarriersAreReached"},
-}
-
-func TestBatcherModelsFindPlantedFaults(t *testing.T) {
-	expectFound(t, filepath.Join("..", "examples", "batcher"), batcherFaults)
-}
-
 func TestRaftModelsFindPlantedFaults(t *testing.T) { expectFound(t, "raftproto", raftFaults) }
 
 func TestKVModelsFindPlantedFaults(t *testing.T) { expectFound(t, "distkv", kvFaults) }

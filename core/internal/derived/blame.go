@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mpcal-link/mpcal-link/core/internal/contract"
 	"github.com/mpcal-link/mpcal-link/core/internal/resource"
 	"github.com/mpcal-link/mpcal-link/core/internal/search"
 	"github.com/mpcal-link/mpcal-link/core/internal/source"
@@ -35,7 +36,11 @@ func (l Loaded) blame(duty Duty, e value.Value, s search.State) (source.Pos, str
 		return definedAt(judge.Spec.Lookup(list)), "is not allowed"
 	}
 	action := call.Op.(*tla.Def)
-	clause := trial{l, s, action, call.Args}.failing(nil, action.Body)
+	clause := contract.FailingClause(action.Body, func(formula tla.Expr) bool {
+		part := &tla.Def{Span: action.Span, Name: action.Name, Module: action.Module, Params: action.Params, Body: formula}
+		v, err := l.Built.Evaluate(tla.Call(action.Span, part, call.Args...), s, nil)
+		return err == nil && v == value.True
+	})
 	return clause.Pos(), fmt.Sprintf("breaks the clause `%s` of %s", l.quote(clause), action.Name)
 }
 
@@ -44,43 +49,6 @@ func definedAt(decl tla.Decl) source.Pos {
 		return def.Pos()
 	}
 	return source.Pos{}
-}
-
-// trial tries parts of an action that is not enabled, with its arguments.
-type trial struct {
-	Loaded
-	state  search.State
-	action *tla.Def
-	args   []tla.Expr
-}
-
-func (t trial) enabled(clauses ...tla.Expr) bool {
-	span := t.action.Span
-	part := &tla.Def{Span: span, Name: t.action.Name, Module: t.action.Module, Params: t.action.Params,
-		Body: tla.Call(span, tla.Enabled, tla.Call(span, tla.And, clauses...))}
-	v, err := t.Built.Evaluate(tla.Call(span, part, t.args...), t.state, nil)
-	return err == nil && v == value.True
-}
-
-// failing returns the smallest part of e that cannot hold after the clauses that passed.
-func (t trial) failing(passed []tla.Expr, e tla.Expr) tla.Expr {
-	call, _ := e.(*tla.Apply)
-	switch {
-	case call == nil:
-	case call.Op == tla.And:
-		for _, clause := range call.Args {
-			with := append(slices.Clone(passed), clause)
-			if !t.enabled(with...) {
-				return t.failing(passed, clause)
-			}
-			passed = with
-		}
-	case call.Op == tla.IfThenElse && t.enabled(append(slices.Clone(passed), call.Args[0])...):
-		return t.failing(passed, call.Args[1])
-	case call.Op == tla.IfThenElse:
-		return t.failing(passed, call.Args[2])
-	}
-	return e
 }
 
 func (l Loaded) definitionAround(pos source.Pos) *tla.Def {

@@ -1,0 +1,48 @@
+package modules_test
+
+import (
+	"path/filepath"
+	"testing"
+)
+
+var batcherFaults = []fault{
+	{name: "reordering",
+		file: "Batcher.tla", was: `log := log \o e.cmd.commands`, is: `log := e.cmd.commands \o log`,
+		model: "quick-progress", verdict: "contract", property: "KeepsTotalOrder_above", says: "`cmd = decided[index]` of Accept"},
+	{name: "forgetting an accepted command on restart",
+		file: "module.toml", was: `"durable-log"`, is: `"shared-variable"`,
+		model: "quick-progress", verdict: "contract", property: "KeepsTotalOrder_above", says: "batcher crashes"},
+	{name: "a barrier that is not passed down",
+		file: "Batcher.tla", was: `        barrier := "wanted"
+`, is: "target := Len(log)\n",
+		model: "quick", verdict: "contract", property: "KeepsTotalOrder_above", says: "of Reached"},
+	{name: "two barriers below at once",
+		file: "Batcher.tla", was: ` /\ ~asking;`, is: `;`,
+		model: "quick-progress", verdict: "contract", property: "KeepsTotalOrder_below", says: "of Barrier"},
+	{name: "a barrier forgotten when the stream below closes",
+		file: "Batcher.tla", was: `if (barrier = "asked") { barrier := "wanted" };`, is: ``,
+		model: "quick-progress", verdict: "contract", property: "KeepsProgress", says: "BarriersAreReached"},
+}
+
+func TestBatcherModelsFindPlantedFaults(t *testing.T) {
+	expectFound(t, filepath.Join("..", "examples", "batcher"), batcherFaults)
+}
+
+var resendFaults = []fault{
+	{name: "delivering past a gap",
+		file: "Resend.tla", was: `p.index = seen.delivered + 1`, is: `seen.delivered # Unasked /\ p.index > seen.delivered`,
+		model: "quick", verdict: "contract", property: "KeepsReliableLink", says: "of Deliver"},
+	{name: "acknowledging what has not been taken",
+		file: "Resend.tla", was: `index |-> seen.taken]`, is: `index |-> seen.delivered]`,
+		model: "quick", verdict: "contract", property: "KeepsReliableLink", says: "of Release"},
+	{name: "never sending again",
+		file: "Resend.tla", was: `await silence[peer];`, is: `await FALSE;`,
+		model: "quick-progress", verdict: "contract", property: "KeepsProgress", says: "MessagesArrive"},
+	{name: "never acknowledging again",
+		file: "Resend.tla", was: `p.index <= seen.taken`, is: `FALSE`,
+		model: "quick-progress", verdict: "contract", property: "KeepsProgress", says: "MessagesArrive"},
+}
+
+func TestResendModelsFindPlantedFaults(t *testing.T) {
+	expectFound(t, filepath.Join("..", "examples", "resend"), resendFaults)
+}
