@@ -1,0 +1,67 @@
+// Package resp serves Redis's wire protocol, RESP2, in front of a module.
+//
+// A module gives the commands that it knows and a function that runs them. This package does the rest:
+// it bounds requests, batches pipelines, answers what needs no store, and chooses errors. go-redis sends
+// a command again after a closed connection, a silence of 5 s, or an error such as TRYAGAIN, which would
+// apply it twice. So every failure is a plain ERR, sent in time, on a connection that stays open.
+package resp
+
+import (
+	"context"
+	"errors"
+	"net"
+	"sync"
+	"time"
+)
+
+const (
+	timeLimit   = 4 * time.Second
+	acceptPause = 50 * time.Millisecond
+)
+
+// A Store is what a module serves. Op is its own form of a command.
+type Store[Op any] struct {
+	// Commands are keyed by their names in lower case.
+	Commands map[string]Command[Op]
+
+	// Run applies ops in order, and returns a reply for each. They are the commands of one connection that were
+	// waiting: at most 256, and under 3 MiB. A connection has one call at a time, and connections call concurrently.
+	// It must wait for the outcome until ctx ends, which is when the server stops.
+	Run func(ctx context.Context, ops []Op) ([]Reply, error)
+}
+
+// A Command is one of Redis's.
+type Command[Op any] struct {
+	// Arity counts the name too, as in Redis: 2 means exactly two words, and -2 at least two.
+	Arity int
+	// Parse is given the words after the name. The client gets its error's text after "ERR ".
+	Parse func(args []string) (Op, error)
+}
+
+type server[Op any] struct {
+	Store[Op]
+	overdue overdue
+}
+
+// Serve answers clients on the listener until ctx ends, and then closes it and their connections.
+func (store Store[Op]) Serve(ctx context.Context, listener net.Listener) error {
+	s := &server[Op]{Store: store}
+	var connections sync.WaitGroup
+	defer connections.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	context.AfterFunc(ctx, func() { listener.Close() })
+	for {
+		conn, err := listener.Accept()
+		switch {
+		case err == nil:
+			connections.Go(func() { s.converse(ctx, conn) })
+		case ctx.Err() != nil:
+			return nil
+		case errors.Is(err, net.ErrClosed):
+			return err
+		default: // as when descriptors run out, which passes
+			time.Sleep(acceptPause)
+		}
+	}
+}
