@@ -42,9 +42,9 @@ func (c *cluster) start(plan launch.Plan) {
 	started, err := launch.Compose(context.Background(), plan)
 	check(c.t, err)
 	c.Cluster, c.clients, c.harmed = started, nil, false
-	if len(c.Endpoints()) != plan.Nodes {
+	if len(c.Nodes) != plan.Nodes {
 		c.Stop()
-		c.t.Fatalf("status lists the endpoints %v, want %d", c.Endpoints(), plan.Nodes)
+		c.t.Fatalf("status lists the nodes %v, want %d", c.Nodes, plan.Nodes)
 	}
 	for _, endpoint := range c.Endpoints() {
 		c.clients = append(c.clients, dial(c.t, endpoint))

@@ -36,6 +36,8 @@ type Node struct {
 	Serving bool     `json:"serving"`
 	Error   string   `json:"error"`
 	Etcd    string   `json:"etcd"`
+	Redis   string   `json:"redis"`
+	Lock    string   `json:"lock"`
 	PID     int      `json:"pid"`
 	Modules []Module `json:"modules"`
 }
