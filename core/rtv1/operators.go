@@ -103,6 +103,9 @@ func BytesLess(a, b Value) Value { return Bool(a.Text() < b.Text()) }
 
 func between(lo, hi Value) value.Range { return value.Range{Lo: lo.Text(), Hi: hi.Text()} }
 
+// MapDelete is that of the module OrderedMap.
+func MapDelete(m, key Value) Value { return value.MapDelete(m, key.Text()) }
+
 // MapDeleteRange is that of the module OrderedMap.
 func MapDeleteRange(m, lo, hi Value) Value { return value.MapDeleteRange(m, between(lo, hi)) }
 

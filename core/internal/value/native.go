@@ -5,8 +5,9 @@ package value
 func Native(module, name string) func(args ...Value) Value { return natives[module+"!"+name] }
 
 var natives = map[string]func(args ...Value) Value{
-	"Bytes!BytesLess":   func(a ...Value) Value { return Bool(a[0].Text() < a[1].Text()) },
-	"OrderedMap!MapPut": func(a ...Value) Value { return MapPut(a[0], a[1], a[2]) },
+	"Bytes!BytesLess":      func(a ...Value) Value { return Bool(a[0].Text() < a[1].Text()) },
+	"OrderedMap!MapPut":    func(a ...Value) Value { return MapPut(a[0], a[1], a[2]) },
+	"OrderedMap!MapDelete": func(a ...Value) Value { return MapDelete(a[0], a[1].Text()) },
 	"OrderedMap!MapDeleteRange": func(a ...Value) Value {
 		return MapDeleteRange(a[0], Range{a[1].Text(), a[2].Text()})
 	},

@@ -26,6 +26,9 @@ func MapPut(m, key, result Value) Value {
 	return m.function().put(Own(key), Own(result))
 }
 
+// MapDelete returns m without key.
+func MapDelete(m Value, key string) Value { return MapDeleteRange(m, Range{key, key + "\x00"}) }
+
 // MapDeleteRange returns m without the keys in r.
 func MapDeleteRange(m Value, r Range) Value {
 	if stored := m.storedMap(); stored != nil {

@@ -11,6 +11,8 @@ LOCAL Keys(m, lo, hi) == {k \in DOMAIN m : ~BytesLess(k, lo) /\ (hi = "" \/ Byte
 
 MapPut(m, key, value) == [k \in DOMAIN m \cup {key} |-> IF k = key THEN value ELSE m[k]]
 
+MapDelete(m, key) == [k \in DOMAIN m \ {key} |-> m[k]]
+
 MapDeleteRange(m, lo, hi) == [k \in DOMAIN m \ Keys(m, lo, hi) |-> m[k]]
 
 MapCount(m, lo, hi) == Cardinality(Keys(m, lo, hi))
