@@ -89,6 +89,9 @@ func (n *Node) Ready(probe func(context.Context) error) { n.inner.Ready(probe) }
 // Report replaces the module's advisory status, such as its role.
 func (n *Node) Report(fields map[string]string) { n.inner.Report(fields) }
 
+// Warn writes a line in the cluster's log, under the names of this node and module, whether or not it is fused.
+func (n *Node) Warn(message string) { n.inner.Log.Warn().Msg(message) }
+
 // FirstStream returns the stream that a port began with.
 func (n *Node) FirstStream(port int) uint64 { return n.inner.FirstStream(port) }
 
