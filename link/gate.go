@@ -35,7 +35,7 @@ func Resolve(ctx context.Context, options Options) (*core.Composition, error) {
 }
 
 func (o Options) request() plan.Request {
-	request := plan.Request{Composition: o.Composition, Links: o.Links, Set: o.Set, Builtins: o.Builtins}
+	request := plan.Request{Composition: o.Composition, Links: o.Links, Set: o.Set, Builtins: o.Builtins, StandIn: o.standIn}
 	if !o.Unchecked {
 		request.BuiltinFolder = o.BuiltinFolder
 	}

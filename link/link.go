@@ -61,6 +61,8 @@ type Options struct {
 
 	// Out gets the data folder, and the endpoints once they serve. Log gets the log. Neither may be nil.
 	Out, Log io.Writer
+
+	standIn bool // for CheckLive
 }
 
 // Host is the main function of the process that Options.HostCommand starts.

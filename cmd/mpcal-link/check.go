@@ -39,6 +39,7 @@ type checkFlags struct {
 	links                             []string
 	memory, junit, save, certificates string
 	json, github, noCache             bool
+	live                              liveFlags
 }
 
 func init() {
@@ -51,10 +52,13 @@ a built-in module, or modules joined by +. The last two default to the quick mod
 
 A module or link that passes gets a certificate, with which compose starts at once.
 
+With --live the target is a provider, with or without a spec. It is tested as a running cluster, and gets no certificate.
+
 Exit status: 0 all holds, 1 something is violated, 2 bad input, 3 incomplete.`,
 		Example: `  mpcal-link check raft+kv
   mpcal-link check Lock.tla --const N=4
   mpcal-link check Lock.tla --simulate --seed 7
+  mpcal-link check --live etcdraft --seed 7
   mpcal-link check modules/... --model 'quick*' --junit check.xml`,
 		RunE: func(cmd *cobra.Command, targets []string) error { return f.run(cmd, targets) },
 	}
@@ -69,11 +73,12 @@ Exit status: 0 all holds, 1 something is violated, 2 bad input, 3 incomplete.`,
 	flags.BoolVar(&f.Translation, "translation", false, "check the TLA+ between the translation markers, not the algorithm")
 	flags.IntVar(&f.Workers, "workers", 0, "search on `N` threads (default: one for each core)")
 	flags.StringVar(&f.memory, "memory", "", "stop as incomplete at this `SIZE`, such as 4GiB (default: 70% of the memory)")
-	flags.DurationVar(&f.Timeout, "timeout", 0, "stop each model as incomplete after this long, such as 10m")
+	flags.DurationVar(&f.Timeout, "timeout", 0, "stop each model as incomplete after this long, such as 10m; with --live, wait this long for progress (default 30s)")
 	flags.BoolVar(&f.Simulate, "simulate", false, "check random behaviours instead of all")
 	flags.IntVar(&f.Runs, "runs", 0, "simulate `N` behaviours (default 10000)")
 	flags.IntVar(&f.Depth, "depth", 0, "simulate behaviours of up to `N` states (default 200)")
-	flags.Uint64Var(&f.Seed, "seed", 0, "simulate with seed `N`")
+	flags.Uint64Var(&f.Seed, "seed", 0, "simulate, or choose the faults of --live, with seed `N`")
+	f.live.define(flags)
 	flags.StringVar(&f.save, "save", "", "write the first counterexample to `FILE`")
 	flags.StringVar(&f.Replay, "replay", "", "check only the counterexample saved in `FILE`")
 	flags.BoolVar(&f.json, "json", false, "print the result as one JSON object")
@@ -86,6 +91,12 @@ Exit status: 0 all holds, 1 something is violated, 2 bad input, 3 incomplete.`,
 }
 
 func (f *checkFlags) run(cmd *cobra.Command, targets []string) error {
+	if err := f.live.refuseOthers(cmd.Flags()); err != nil {
+		return err
+	}
+	if f.live.on {
+		return f.runLive(cmd, targets)
+	}
 	if err := f.settle(); err != nil {
 		return err
 	}

@@ -43,16 +43,17 @@ type eventForm struct {
 	kinds  []plug.Kind
 }
 
-// eventCodec converts between events on the wire and records in a spec, for one side of a contract.
-type eventCodec struct {
+// EventCodec converts between events on the wire and records in a spec, for one side of a contract.
+type EventCodec struct {
 	contract       string
 	provides       bool
 	sent, received map[string]*eventForm
 }
 
-func newEventCodec(contract Contract, provides bool) *eventCodec {
+// NewEventCodec makes the codec of the provider's side, or of the consumer's.
+func NewEventCodec(contract Contract, provides bool) *EventCodec {
 	kinds := map[string]plug.Kind{"integer": plug.KindInt, "value": plug.KindValue, "opaque": plug.KindOpaque, "blob": plug.KindBlob}
-	c := &eventCodec{contract: contract.Name, provides: provides, sent: map[string]*eventForm{}, received: map[string]*eventForm{}}
+	c := &EventCodec{contract: contract.Name, provides: provides, sent: map[string]*eventForm{}, received: map[string]*eventForm{}}
 	for _, event := range append([]Event{{Name: plug.Close, ByProvider: !provides}}, contract.Events...) {
 		form, names := &eventForm{name: value.Name(event.Name)}, []string{EventField}
 		for _, arg := range event.Args {
@@ -69,7 +70,8 @@ func newEventCodec(contract Contract, provides bool) *eventCodec {
 	return c
 }
 
-func (c *eventCodec) encode(record value.Value) plug.Event {
+// Encode takes an event that this side sends, and leaves its port and stream unset.
+func (c *EventCodec) Encode(record value.Value) plug.Event {
 	name := value.Apply(record, eventField).Text()
 	form := c.sent[name]
 	if form == nil {
@@ -82,7 +84,7 @@ func (c *eventCodec) encode(record value.Value) plug.Event {
 	return event
 }
 
-func (c *eventCodec) encodeArg(kind plug.Kind, v value.Value) plug.Arg {
+func (c *EventCodec) encodeArg(kind plug.Kind, v value.Value) plug.Arg {
 	arg := plug.Arg{Kind: kind}
 	switch {
 	case kind == plug.KindInt:
@@ -97,7 +99,8 @@ func (c *eventCodec) encodeArg(kind plug.Kind, v value.Value) plug.Arg {
 	return arg
 }
 
-func (c *eventCodec) decode(event plug.Event) (value.Value, error) {
+// Decode takes an event that this side receives.
+func (c *EventCodec) Decode(event plug.Event) (value.Value, error) {
 	form := c.received[event.Name]
 	if form == nil || !slices.EqualFunc(event.Args, form.kinds, func(a plug.Arg, k plug.Kind) bool { return a.Kind == k }) {
 		return value.Value{}, fmt.Errorf("the partner sent %q with %d arguments, which %s does not allow it",
@@ -114,19 +117,20 @@ func (c *eventCodec) decode(event plug.Event) (value.Value, error) {
 	return form.shape.Record(fields...), nil
 }
 
-func (c *eventCodec) decodeArg(arg plug.Arg) (value.Value, error) {
+func (c *EventCodec) decodeArg(arg plug.Arg) (value.Value, error) {
 	switch {
 	case arg.Kind == plug.KindInt:
 		return value.Int(arg.Int), nil
 	case arg.Kind == plug.KindBlob:
-		return blobHandle(arg.Blob), nil
+		return BlobHandle(arg.Blob), nil
 	case arg.Kind == plug.KindOpaque && c.provides:
 		return value.String(string(arg.Bytes)), nil
 	}
 	return value.Decode(arg.Bytes)
 }
 
-func blobHandle(blob plug.Blob) value.Value {
+// BlobHandle is a blob as a spec sees it.
+func BlobHandle(blob plug.Blob) value.Value {
 	return blobShape.Record(value.String(string(blob.SHA256[:])), value.Int(blob.Size))
 }
 

@@ -28,7 +28,7 @@ type Port struct {
 	node, index int
 	link        Link
 	bell        Bell
-	codec       *eventCodec
+	codec       *EventCodec
 
 	in         inputs[arrival]
 	unread     int // bytes
@@ -48,7 +48,7 @@ type arrival struct {
 // NewPort makes the port with an index in its module.
 func NewPort(name string, node, index int, link Link, bell Bell, contract Contract, provides bool) *Port {
 	stream := link.FirstStream(index)
-	return &Port{name: name, node: node, index: index, link: link, bell: bell, codec: newEventCodec(contract, provides),
+	return &Port{name: name, node: node, index: index, link: link, bell: bell, codec: NewEventCodec(contract, provides),
 		stream: stream, keptStream: stream}
 }
 
@@ -57,7 +57,7 @@ func (p *Port) Saturated() bool { return p.unread > portBytes }
 
 // Deliver queues an event from the link, between runs of steps.
 func (p *Port) Deliver(event plug.Event) error {
-	v, err := p.codec.decode(event)
+	v, err := p.codec.Decode(event)
 	if err != nil {
 		return fmt.Errorf("port %s: %w", p.name, err)
 	}
@@ -107,7 +107,7 @@ func (p *Port) Write(s *machine.Step, at Index, v value.Value) bool {
 }
 
 func (p *Port) post(v value.Value) {
-	event := p.codec.encode(v)
+	event := p.codec.Encode(v)
 	event.Port, event.Stream = p.index, p.stream
 	p.out.items = append(p.out.items, event)
 }

@@ -54,7 +54,7 @@ func (p *Snapshot) Read(s *machine.Step, _ Index) (value.Value, bool) {
 		p.made, p.madeOf, p.dirty = blob, contents, true
 	}
 	p.retain(s, p.made)
-	return blobHandle(p.made), true
+	return BlobHandle(p.made), true
 }
 
 func (p *Snapshot) Write(s *machine.Step, _ Index, handle value.Value) bool {

@@ -104,7 +104,7 @@ func (n *node) judgeStart(start *record.Start) {
 			p.view = newView(p.Contract, n.module, n.running.in.Direct)
 		}
 		if n.begun > 1 {
-			p.view.happen(n.id, closeEvent)
+			p.view.Happen(n.id, closeEvent)
 		}
 	}
 }
@@ -115,7 +115,7 @@ func (n *node) judgeStep(step *record.Step) {
 		if p := n.ports[access.Resource]; p == nil {
 			n.useLocally(access)
 		} else if n.lasting() {
-			p.view.happen(n.id, access.Value)
+			p.view.Happen(n.id, access.Value)
 			p.events++
 		}
 	}

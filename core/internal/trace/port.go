@@ -3,6 +3,7 @@ package trace
 import (
 	"slices"
 
+	"github.com/mpcal-link/mpcal-link/core/internal/contract"
 	"github.com/mpcal-link/mpcal-link/core/internal/plug"
 	"github.com/mpcal-link/mpcal-link/core/internal/resource"
 	"github.com/mpcal-link/mpcal-link/core/internal/value"
@@ -16,7 +17,7 @@ type port struct {
 	*wiring.Resource
 	partner *port // nil if its events are not logged
 	sent    map[stream][]sentEvent
-	view    *view
+	view    *contract.State
 	events  int
 }
 

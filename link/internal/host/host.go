@@ -101,7 +101,9 @@ func run(ctx context.Context, config Config, builtins []core.Module) error {
 			Module: planned, node: n, relay: links.Module(i), ready: make(chan struct{}),
 			log: log.With().Str("module", planned.Name()).Logger(),
 		})
-		if n.Plan.Fuse {
+		if planned.StandIn {
+			n.modules[i].fused = new(core.LiveStandIn(planned.Description.Ports[0]))
+		} else if n.Plan.Fuse {
 			if n.modules[i].fused, err = findBuiltin(ctx, builtins, planned.Name()); err != nil {
 				return err
 			}

@@ -49,6 +49,8 @@ type Module struct {
 	Settings    map[string]string
 	// Folder holds its spec, if that is at hand. Label is what to call a folder that the user did not name.
 	Folder, Label string
+	// StandIn marks the consumer of a live check. It has no Command, and runs in the host.
+	StandIn bool
 }
 
 // Name is what the plugin calls itself.
@@ -75,6 +77,8 @@ type Request struct {
 	// FromSpecs asks a module's spec rather than its plugin where it can, and leaves a lone module's ports unlinked.
 	// Such a plan can be checked but not run.
 	FromSpecs bool
+	// StandIn adds a consumer for the one provided port that has none.
+	StandIn bool
 }
 
 // Draft is a plan whose plugins are still up, so that they can be asked about a cluster size.
@@ -95,6 +99,9 @@ func Make(ctx context.Context, request Request) (*Draft, error) {
 	}
 	draft := &Draft{plugins: map[string]*launch.Plugin{}}
 	err := draft.describe(ctx, parts, modules)
+	if err == nil && request.StandIn {
+		err = draft.addStandIn(ctx)
+	}
 	if err == nil && (!request.FromSpecs || len(parts) > 1) {
 		err = draft.wire(request.Links)
 	}

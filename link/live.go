@@ -1,0 +1,157 @@
+package link
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/mpcal-link/mpcal-link/core"
+	"github.com/mpcal-link/mpcal-link/link/internal/chaos"
+	"github.com/mpcal-link/mpcal-link/link/internal/host"
+	"github.com/mpcal-link/mpcal-link/link/internal/logs"
+)
+
+// LiveOptions says how hard CheckLive tries. Errors name these fields by the flags of `mpcal-link check`.
+type LiveOptions struct {
+	// Seed gives the faults. Faults is how many.
+	Seed   uint64
+	Faults int
+	// Timeout is how long the contract's Progress may take after each round of faults. It is 30 seconds if zero.
+	Timeout time.Duration
+}
+
+const maxFaults = 1_000_000
+
+// CheckLive runs a provider as a cluster on this machine, plays its consumer, and does it harm. It holds all
+// events against the whole contract. An error says that the provider could not be tried, not that it is at fault.
+// Of the options it reads Composition, Set, Links, Nodes, HostCommand, Builtins and Log, which gets a line for each fault.
+func CheckLive(ctx context.Context, options Options, live LiveOptions) (report *LiveReport, err error) {
+	if live.Faults < 0 || live.Faults > maxFaults {
+		return nil, fmt.Errorf("--faults must be from 0 to %d, not %d", maxFaults, live.Faults)
+	}
+	if live.Timeout < 0 {
+		return nil, fmt.Errorf("--timeout must not be negative, as %v is", live.Timeout)
+	}
+	folder, err := os.MkdirTemp("", "mpcal-link-live-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		if report == nil || report.found.Folder == "" {
+			os.RemoveAll(folder)
+		}
+	}()
+	c := &cluster{options: Options{
+		Composition: options.Composition, Set: options.Set, Links: options.Links, Nodes: options.Nodes,
+		HostCommand: options.HostCommand, Builtins: options.Builtins,
+		Data: filepath.Join(folder, "data"), Unchecked: true, standIn: true,
+	}}
+	if err := c.resolve(ctx); err != nil {
+		return nil, err
+	}
+	defer c.release()
+	events, eventsErr := os.Create(filepath.Join(folder, "events.log"))
+	defer events.Close()
+	log, logErr := os.Create(filepath.Join(folder, "cluster.log"))
+	defer log.Close()
+	if err := errors.Join(eventsErr, logErr, c.acquire()); err != nil {
+		return nil, err
+	}
+
+	name, port := c.config.Plan.Tried()
+	trial := &chaos.Trial{Seed: live.Seed, Faults: live.Faults, Patience: cmp.Or(live.Timeout, 30*time.Second), Log: options.Log}
+	if trial.Consumer, err = core.NewLiveConsumer(port, c.options.Nodes, live.Seed, events); err != nil {
+		return nil, err
+	}
+	clusterLog := logs.New(log)
+	for _, node := range c.localNodes() {
+		trial.Hosts = append(trial.Hosts, c.host(node, clusterLog))
+	}
+	err = trial.Run(ctx)
+
+	found := liveResult{Verdict: "ok", Port: name, Contract: port.Contract, Nodes: c.options.Nodes, Seed: live.Seed, Faults: trial.Done}
+	found.Provider, found.Consumer = trial.Consumer.Counts()
+	switch {
+	case errors.Is(err, ErrBreach), errors.Is(err, core.ErrLiveBreach):
+		found.Verdict, found.Message, found.Folder = "contract", err.Error(), folder
+	case ctx.Err() != nil:
+		found.Verdict, found.Message = "incomplete", "it was interrupted"
+	case errors.As(err, new(chaos.Stall)):
+		found.Verdict, found.Message, found.Folder = "liveness", err.Error(), folder
+	case err != nil:
+		return nil, err
+	case total(found.Provider) == 0:
+		found.Verdict, found.Message, found.Folder = "incomplete", "the provider sent no event, so nothing is shown", folder
+	}
+	return &LiveReport{found}, nil
+}
+
+// LiveReport is what CheckLive found.
+type LiveReport struct{ found liveResult }
+
+type liveResult struct {
+	Verdict  string         `json:"verdict"`
+	Message  string         `json:"message,omitempty"`
+	Port     string         `json:"port"`
+	Contract string         `json:"contract"`
+	Nodes    int            `json:"nodes"`
+	Seed     uint64         `json:"seed"`
+	Faults   map[string]int `json:"faults"`
+	Provider map[string]int `json:"provider_events"`
+	Consumer map[string]int `json:"consumer_events"`
+	Folder   string         `json:"folder,omitempty"` // is kept only if there is something to look into
+}
+
+// Verdict is "ok", "contract", "liveness" or "incomplete".
+func (r *LiveReport) Verdict() string { return r.found.Verdict }
+
+// WriteJSON writes the object that check --live --json prints.
+func (r *LiveReport) WriteJSON(w io.Writer) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(r.found)
+}
+
+// String counts what was done, and gives the verdict with its reason.
+func (r *LiveReport) String() string {
+	f := r.found
+	text := fmt.Sprintf("live      %s provides %s; nodes %d, seed %d\nfaults    %s\nconsumer  %s\nprovider  %s\n",
+		f.Port, f.Contract, f.Nodes, f.Seed, listCounts(f.Faults), listCounts(f.Consumer), listCounts(f.Provider))
+	if f.Folder != "" {
+		text += "kept      " + f.Folder + ": events.log, cluster.log and the data\n"
+	}
+	return text + f.Verdict + ": " + cmp.Or(f.Message, "this run kept the contract; that is a test, not a proof") + "\n"
+}
+
+func listCounts(counts map[string]int) string {
+	var items []string
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		items = append(items, fmt.Sprint(name, " ", counts[name]))
+	}
+	return cmp.Or(strings.Join(items, ", "), "none")
+}
+
+func total(counts map[string]int) (sum int) {
+	for _, count := range counts {
+		sum += count
+	}
+	return sum
+}
+
+func (c *cluster) host(node int, log zerolog.Logger) host.Process {
+	process := host.Process{Command: c.options.HostCommand, Config: c.config, Sockets: c.layout.Sockets[node], Lock: c.folder.Lock, Log: log}
+	process.Config.Node = node
+	process.Config.Cores = 1
+	return process
+}
