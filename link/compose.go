@@ -38,12 +38,22 @@ func Compose(ctx context.Context, options Options) error {
 	if err := c.acquire(); err != nil {
 		return err
 	}
-	fmt.Fprintf(options.Out, "data    %s\n%s", c.options.Data, c.assured)
+	fmt.Fprintf(options.Out, "data    %s\n%s%s", c.options.Data, c.assured, c.needs())
 	log := logs.New(options.Log)
 	if len(c.layout.Exposed) > 0 {
 		log.Warn().Strs("addresses", c.layout.Exposed).Msg("listening beyond loopback with no encryption or authentication; keep these on a private network")
 	}
 	return c.run(ctx, log)
+}
+
+// needs says which modules wait for a silent node, however long it takes.
+func (c *cluster) needs() (text string) {
+	for _, module := range c.config.Plan.Modules {
+		if len(module.Description.PerfectDetectors) > 0 {
+			text += fmt.Sprintf("needs   a perfect failure detector for %s: it waits for a lost or cut-off machine until `mpcal-link failover NODE`\n", module.Name())
+		}
+	}
+	return text
 }
 
 // localNodes lists the nodes that run on this machine.
@@ -60,12 +70,14 @@ func (c *cluster) run(ctx context.Context, log zerolog.Logger) error {
 	for _, node := range nodes {
 		process := host.Process{
 			Command: c.options.HostCommand, Config: c.config, Sockets: c.layout.Sockets[node], Lock: c.folder.Lock, Log: log,
+			Apart: c.file != nil,
 		}
 		process.Config.Node = node
 		process.Config.Cores = max(1, runtime.GOMAXPROCS(0)/(len(nodes)*len(c.config.Plan.Modules)))
 		tasks.Go(func() {
 			ended <- process.Keep(ctx)
 			c.layout.CloseNode(node)
+			process.Wait()
 		})
 	}
 	serving := make(chan struct{})

@@ -15,7 +15,7 @@ import (
 	"github.com/mpcal-link/mpcal-link/link/internal/health"
 )
 
-// Target says which cluster Status asks about. With neither field, it is the one that runs under ./mpcal-link-data.
+// Target says which cluster Status or Failover is about. With neither field, it is the one that runs under ./mpcal-link-data.
 type Target struct {
 	Data      string   // its data folder
 	Endpoints []string // or its nodes' http addresses
@@ -24,8 +24,27 @@ type Target struct {
 // Status asks each node, at once, to show that it serves requests. It takes 3 seconds at most.
 // A cluster that is stopped or unreachable is an answer, not an error.
 func Status(ctx context.Context, target Target) (*Health, error) {
+	h, err := locate(target)
+	if err != nil {
+		return nil, err
+	}
+	if h.ask(ctx); len(target.Endpoints) == 0 {
+		return h, nil
+	}
+	answered := slices.DeleteFunc(slices.Clone(h.nodes), func(node health.Node) bool { return node.Cluster == 0 })
+	for _, node := range answered {
+		if node.Cluster != answered[0].Cluster {
+			return nil, fmt.Errorf("--endpoints: %s and %s belong to different clusters", answered[0].HTTP, node.HTTP)
+		}
+		h.composition = node.Composition
+	}
+	return h, nil
+}
+
+// locate returns what is known of the target's nodes before they are asked.
+func locate(target Target) (*Health, error) {
 	if len(target.Endpoints) > 0 {
-		return statusAt(ctx, target.Endpoints)
+		return locateAt(target.Endpoints)
 	}
 	folder := target.Data
 	if folder == "" {
@@ -48,11 +67,10 @@ func Status(ctx context.Context, target Target) (*Health, error) {
 	for _, node := range nodes {
 		h.nodes = append(h.nodes, health.Node{ID: node.ID, Cluster: identity.Cluster, HTTP: node.HTTP, Clients: node.Clients})
 	}
-	h.ask(ctx)
 	return h, nil
 }
 
-func statusAt(ctx context.Context, endpoints []string) (*Health, error) {
+func locateAt(endpoints []string) (*Health, error) {
 	h := &Health{}
 	for _, endpoint := range endpoints {
 		address := strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(endpoint), "http://"), "/")
@@ -61,14 +79,6 @@ func statusAt(ctx context.Context, endpoints []string) (*Health, error) {
 			return nil, fmt.Errorf("--endpoints: want a node's http address as HOST:PORT, not %q", endpoint)
 		}
 		h.nodes = append(h.nodes, health.Node{HTTP: address})
-	}
-	h.ask(ctx)
-	answered := slices.DeleteFunc(slices.Clone(h.nodes), func(node health.Node) bool { return node.Cluster == 0 })
-	for _, node := range answered {
-		if node.Cluster != answered[0].Cluster {
-			return nil, fmt.Errorf("--endpoints: %s and %s belong to different clusters", answered[0].HTTP, node.HTTP)
-		}
-		h.composition = node.Composition
 	}
 	return h, nil
 }

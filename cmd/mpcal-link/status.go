@@ -23,11 +23,8 @@ With no flag, it finds the cluster that runs under ./mpcal-link-data.
 The exit status is 0 if a node served a request just now, and 1 if none did.`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			switch given := command.Flags().Changed; {
-			case given("data") && given("endpoints"):
-				return errors.New("give --data or --endpoints, not both")
-			case given("data") && target.Data == "", given("endpoints") && len(target.Endpoints) == 0:
-				return errors.New("--data and --endpoints cannot be empty")
+			if err := checkTargetFlags(command, target); err != nil {
+				return err
 			}
 			health, err := link.Status(command.Context(), target)
 			if err != nil {
@@ -44,9 +41,23 @@ The exit status is 0 if a node served a request just now, and 1 if none did.`,
 			return err
 		},
 	}
+	targetFlags(command, &target)
+	command.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
+	root.AddCommand(command)
+}
+
+func targetFlags(command *cobra.Command, target *link.Target) {
 	flags := command.Flags()
 	flags.StringVar(&target.Data, "data", "", "ask the cluster whose data folder is `DIR`")
 	flags.StringSliceVar(&target.Endpoints, "endpoints", nil, "ask the nodes at this comma-separated `LIST` of http addresses")
-	flags.BoolVar(&asJSON, "json", false, "print one JSON object")
-	root.AddCommand(command)
+}
+
+func checkTargetFlags(command *cobra.Command, target link.Target) error {
+	switch given := command.Flags().Changed; {
+	case given("data") && given("endpoints"):
+		return errors.New("give --data or --endpoints, not both")
+	case given("data") && target.Data == "", given("endpoints") && len(target.Endpoints) == 0:
+		return errors.New("--data and --endpoints cannot be empty")
+	}
+	return nil
 }

@@ -69,9 +69,11 @@ type Description struct {
 	// Each setting's name and default text.
 	Settings map[string]string `protobuf:"bytes,5,rep,name=settings,proto3" json:"settings,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The module is hand-written, so no check can cover it.
-	TestedOnly    bool `protobuf:"varint,6,opt,name=tested_only,json=testedOnly,proto3" json:"tested_only,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	TestedOnly bool `protobuf:"varint,6,opt,name=tested_only,json=testedOnly,proto3" json:"tested_only,omitempty"`
+	// The names of its perfect failure detectors. Each keeps a ledger, from which a parent confirms the module's death.
+	PerfectDetectors []string `protobuf:"bytes,7,rep,name=perfect_detectors,json=perfectDetectors,proto3" json:"perfect_detectors,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *Description) Reset() {
@@ -144,6 +146,13 @@ func (x *Description) GetTestedOnly() bool {
 		return x.TestedOnly
 	}
 	return false
+}
+
+func (x *Description) GetPerfectDetectors() []string {
+	if x != nil {
+		return x.PerfectDetectors
+	}
+	return nil
 }
 
 // Port is one end of a link.
@@ -448,6 +457,59 @@ func (*ProbeResponse) Descriptor() ([]byte, []int) {
 	return file_plugin_proto_rawDescGZIP(), []int{7}
 }
 
+type Deaths struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Detector string                 `protobuf:"bytes,1,opt,name=detector,proto3" json:"detector,omitempty"`
+	// For each node, its births and deaths added together. A request may leave it empty.
+	Tally         []int64 `protobuf:"varint,2,rep,packed,name=tally,proto3" json:"tally,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Deaths) Reset() {
+	*x = Deaths{}
+	mi := &file_plugin_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Deaths) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Deaths) ProtoMessage() {}
+
+func (x *Deaths) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Deaths.ProtoReflect.Descriptor instead.
+func (*Deaths) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Deaths) GetDetector() string {
+	if x != nil {
+		return x.Detector
+	}
+	return ""
+}
+
+func (x *Deaths) GetTally() []int64 {
+	if x != nil {
+		return x.Tally
+	}
+	return nil
+}
+
 // HostFrame holds whatever was waiting for the plugin.
 type HostFrame struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -465,7 +527,7 @@ type HostFrame struct {
 
 func (x *HostFrame) Reset() {
 	*x = HostFrame{}
-	mi := &file_plugin_proto_msgTypes[8]
+	mi := &file_plugin_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -477,7 +539,7 @@ func (x *HostFrame) String() string {
 func (*HostFrame) ProtoMessage() {}
 
 func (x *HostFrame) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[8]
+	mi := &file_plugin_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -490,7 +552,7 @@ func (x *HostFrame) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HostFrame.ProtoReflect.Descriptor instead.
 func (*HostFrame) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{8}
+	return file_plugin_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *HostFrame) GetStart() *Start {
@@ -542,7 +604,7 @@ type PluginFrame struct {
 
 func (x *PluginFrame) Reset() {
 	*x = PluginFrame{}
-	mi := &file_plugin_proto_msgTypes[9]
+	mi := &file_plugin_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -554,7 +616,7 @@ func (x *PluginFrame) String() string {
 func (*PluginFrame) ProtoMessage() {}
 
 func (x *PluginFrame) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[9]
+	mi := &file_plugin_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -567,7 +629,7 @@ func (x *PluginFrame) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PluginFrame.ProtoReflect.Descriptor instead.
 func (*PluginFrame) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{9}
+	return file_plugin_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *PluginFrame) GetParcels() []*Parcel {
@@ -614,7 +676,7 @@ type Start struct {
 
 func (x *Start) Reset() {
 	*x = Start{}
-	mi := &file_plugin_proto_msgTypes[10]
+	mi := &file_plugin_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -626,7 +688,7 @@ func (x *Start) String() string {
 func (*Start) ProtoMessage() {}
 
 func (x *Start) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[10]
+	mi := &file_plugin_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -639,7 +701,7 @@ func (x *Start) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Start.ProtoReflect.Descriptor instead.
 func (*Start) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{10}
+	return file_plugin_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Start) GetNode() uint32 {
@@ -708,7 +770,7 @@ type Addresses struct {
 
 func (x *Addresses) Reset() {
 	*x = Addresses{}
-	mi := &file_plugin_proto_msgTypes[11]
+	mi := &file_plugin_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -720,7 +782,7 @@ func (x *Addresses) String() string {
 func (*Addresses) ProtoMessage() {}
 
 func (x *Addresses) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[11]
+	mi := &file_plugin_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -733,7 +795,7 @@ func (x *Addresses) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Addresses.ProtoReflect.Descriptor instead.
 func (*Addresses) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{11}
+	return file_plugin_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Addresses) GetListeners() map[string]string {
@@ -753,7 +815,7 @@ type Report struct {
 
 func (x *Report) Reset() {
 	*x = Report{}
-	mi := &file_plugin_proto_msgTypes[12]
+	mi := &file_plugin_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -765,7 +827,7 @@ func (x *Report) String() string {
 func (*Report) ProtoMessage() {}
 
 func (x *Report) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[12]
+	mi := &file_plugin_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -778,7 +840,7 @@ func (x *Report) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Report.ProtoReflect.Descriptor instead.
 func (*Report) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{12}
+	return file_plugin_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Report) GetFields() map[string]string {
@@ -797,7 +859,7 @@ type Reports struct {
 
 func (x *Reports) Reset() {
 	*x = Reports{}
-	mi := &file_plugin_proto_msgTypes[13]
+	mi := &file_plugin_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -809,7 +871,7 @@ func (x *Reports) String() string {
 func (*Reports) ProtoMessage() {}
 
 func (x *Reports) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[13]
+	mi := &file_plugin_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -822,7 +884,7 @@ func (x *Reports) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reports.ProtoReflect.Descriptor instead.
 func (*Reports) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{13}
+	return file_plugin_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Reports) GetModules() map[string]*Report {
@@ -852,7 +914,7 @@ type Parcel struct {
 
 func (x *Parcel) Reset() {
 	*x = Parcel{}
-	mi := &file_plugin_proto_msgTypes[14]
+	mi := &file_plugin_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -864,7 +926,7 @@ func (x *Parcel) String() string {
 func (*Parcel) ProtoMessage() {}
 
 func (x *Parcel) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[14]
+	mi := &file_plugin_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -877,7 +939,7 @@ func (x *Parcel) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Parcel.ProtoReflect.Descriptor instead.
 func (*Parcel) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{14}
+	return file_plugin_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Parcel) GetPort() uint32 {
@@ -991,7 +1053,7 @@ type Close struct {
 
 func (x *Close) Reset() {
 	*x = Close{}
-	mi := &file_plugin_proto_msgTypes[15]
+	mi := &file_plugin_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1003,7 +1065,7 @@ func (x *Close) String() string {
 func (*Close) ProtoMessage() {}
 
 func (x *Close) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[15]
+	mi := &file_plugin_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1016,7 +1078,7 @@ func (x *Close) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Close.ProtoReflect.Descriptor instead.
 func (*Close) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{15}
+	return file_plugin_proto_rawDescGZIP(), []int{16}
 }
 
 type Events struct {
@@ -1028,7 +1090,7 @@ type Events struct {
 
 func (x *Events) Reset() {
 	*x = Events{}
-	mi := &file_plugin_proto_msgTypes[16]
+	mi := &file_plugin_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1040,7 +1102,7 @@ func (x *Events) String() string {
 func (*Events) ProtoMessage() {}
 
 func (x *Events) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[16]
+	mi := &file_plugin_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1053,7 +1115,7 @@ func (x *Events) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Events.ProtoReflect.Descriptor instead.
 func (*Events) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{16}
+	return file_plugin_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Events) GetEvents() []*Event {
@@ -1074,7 +1136,7 @@ type Event struct {
 
 func (x *Event) Reset() {
 	*x = Event{}
-	mi := &file_plugin_proto_msgTypes[17]
+	mi := &file_plugin_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1086,7 +1148,7 @@ func (x *Event) String() string {
 func (*Event) ProtoMessage() {}
 
 func (x *Event) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[17]
+	mi := &file_plugin_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1099,7 +1161,7 @@ func (x *Event) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Event.ProtoReflect.Descriptor instead.
 func (*Event) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{17}
+	return file_plugin_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Event) GetName() string {
@@ -1131,7 +1193,7 @@ type Argument struct {
 
 func (x *Argument) Reset() {
 	*x = Argument{}
-	mi := &file_plugin_proto_msgTypes[18]
+	mi := &file_plugin_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1143,7 +1205,7 @@ func (x *Argument) String() string {
 func (*Argument) ProtoMessage() {}
 
 func (x *Argument) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[18]
+	mi := &file_plugin_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1156,7 +1218,7 @@ func (x *Argument) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Argument.ProtoReflect.Descriptor instead.
 func (*Argument) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{18}
+	return file_plugin_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Argument) GetKind() isArgument_Kind {
@@ -1243,7 +1305,7 @@ type Blob struct {
 
 func (x *Blob) Reset() {
 	*x = Blob{}
-	mi := &file_plugin_proto_msgTypes[19]
+	mi := &file_plugin_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1255,7 +1317,7 @@ func (x *Blob) String() string {
 func (*Blob) ProtoMessage() {}
 
 func (x *Blob) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[19]
+	mi := &file_plugin_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1268,7 +1330,7 @@ func (x *Blob) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Blob.ProtoReflect.Descriptor instead.
 func (*Blob) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{19}
+	return file_plugin_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Blob) GetSha256() []byte {
@@ -1297,7 +1359,7 @@ type ChunkRequest struct {
 
 func (x *ChunkRequest) Reset() {
 	*x = ChunkRequest{}
-	mi := &file_plugin_proto_msgTypes[20]
+	mi := &file_plugin_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1309,7 +1371,7 @@ func (x *ChunkRequest) String() string {
 func (*ChunkRequest) ProtoMessage() {}
 
 func (x *ChunkRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[20]
+	mi := &file_plugin_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1322,7 +1384,7 @@ func (x *ChunkRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ChunkRequest.ProtoReflect.Descriptor instead.
 func (*ChunkRequest) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{20}
+	return file_plugin_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *ChunkRequest) GetId() uint64 {
@@ -1360,7 +1422,7 @@ type Chunk struct {
 
 func (x *Chunk) Reset() {
 	*x = Chunk{}
-	mi := &file_plugin_proto_msgTypes[21]
+	mi := &file_plugin_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1372,7 +1434,7 @@ func (x *Chunk) String() string {
 func (*Chunk) ProtoMessage() {}
 
 func (x *Chunk) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[21]
+	mi := &file_plugin_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1385,7 +1447,7 @@ func (x *Chunk) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Chunk.ProtoReflect.Descriptor instead.
 func (*Chunk) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{21}
+	return file_plugin_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Chunk) GetId() uint64 {
@@ -1421,7 +1483,7 @@ var File_plugin_proto protoreflect.FileDescriptor
 const file_plugin_proto_rawDesc = "" +
 	"\n" +
 	"\fplugin.proto\x12\x13mpcallink.plugin.v1\"\x11\n" +
-	"\x0fDescribeRequest\"\xda\x02\n" +
+	"\x0fDescribeRequest\"\x87\x03\n" +
 	"\vDescription\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1f\n" +
 	"\vsource_hash\x18\x02 \x01(\tR\n" +
@@ -1430,7 +1492,8 @@ const file_plugin_proto_rawDesc = "" +
 	"\tlisteners\x18\x04 \x03(\v2\x1d.mpcallink.plugin.v1.ListenerR\tlisteners\x12J\n" +
 	"\bsettings\x18\x05 \x03(\v2..mpcallink.plugin.v1.Description.SettingsEntryR\bsettings\x12\x1f\n" +
 	"\vtested_only\x18\x06 \x01(\bR\n" +
-	"testedOnly\x1a;\n" +
+	"testedOnly\x12+\n" +
+	"\x11perfect_detectors\x18\a \x03(\tR\x10perfectDetectors\x1a;\n" +
 	"\rSettingsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xe2\x01\n" +
@@ -1456,7 +1519,10 @@ const file_plugin_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x0f\n" +
 	"\rCheckResponse\"\x0e\n" +
 	"\fProbeRequest\"\x0f\n" +
-	"\rProbeResponse\"\xd4\x01\n" +
+	"\rProbeResponse\":\n" +
+	"\x06Deaths\x12\x1a\n" +
+	"\bdetector\x18\x01 \x01(\tR\bdetector\x12\x14\n" +
+	"\x05tally\x18\x02 \x03(\x03R\x05tally\"\xd4\x01\n" +
 	"\tHostFrame\x120\n" +
 	"\x05start\x18\x01 \x01(\v2\x1a.mpcallink.plugin.v1.StartR\x05start\x125\n" +
 	"\aparcels\x18\x02 \x03(\v2\x1b.mpcallink.plugin.v1.ParcelR\aparcels\x12\x12\n" +
@@ -1530,12 +1596,13 @@ const file_plugin_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x12\n" +
 	"\x04data\x18\x02 \x01(\fR\x04data\x12\x16\n" +
 	"\x06crc32c\x18\x03 \x01(\aR\x06crc32c\x12\x14\n" +
-	"\x05error\x18\x04 \x01(\tR\x05error2\xc9\x02\n" +
+	"\x05error\x18\x04 \x01(\tR\x05error2\x92\x03\n" +
 	"\x06Module\x12R\n" +
 	"\bDescribe\x12$.mpcallink.plugin.v1.DescribeRequest\x1a .mpcallink.plugin.v1.Description\x12N\n" +
 	"\x05Check\x12!.mpcallink.plugin.v1.CheckRequest\x1a\".mpcallink.plugin.v1.CheckResponse\x12K\n" +
 	"\x03Run\x12\x1e.mpcallink.plugin.v1.HostFrame\x1a .mpcallink.plugin.v1.PluginFrame(\x010\x01\x12N\n" +
-	"\x05Probe\x12!.mpcallink.plugin.v1.ProbeRequest\x1a\".mpcallink.plugin.v1.ProbeResponseB1Z/github.com/mpcal-link/mpcal-link/proto/pluginv1b\x06proto3"
+	"\x05Probe\x12!.mpcallink.plugin.v1.ProbeRequest\x1a\".mpcallink.plugin.v1.ProbeResponse\x12G\n" +
+	"\vShareDeaths\x12\x1b.mpcallink.plugin.v1.Deaths\x1a\x1b.mpcallink.plugin.v1.DeathsB1Z/github.com/mpcal-link/mpcal-link/proto/pluginv1b\x06proto3"
 
 var (
 	file_plugin_proto_rawDescOnce sync.Once
@@ -1549,7 +1616,7 @@ func file_plugin_proto_rawDescGZIP() []byte {
 	return file_plugin_proto_rawDescData
 }
 
-var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
+var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 31)
 var file_plugin_proto_goTypes = []any{
 	(*DescribeRequest)(nil), // 0: mpcallink.plugin.v1.DescribeRequest
 	(*Description)(nil),     // 1: mpcallink.plugin.v1.Description
@@ -1559,64 +1626,67 @@ var file_plugin_proto_goTypes = []any{
 	(*CheckResponse)(nil),   // 5: mpcallink.plugin.v1.CheckResponse
 	(*ProbeRequest)(nil),    // 6: mpcallink.plugin.v1.ProbeRequest
 	(*ProbeResponse)(nil),   // 7: mpcallink.plugin.v1.ProbeResponse
-	(*HostFrame)(nil),       // 8: mpcallink.plugin.v1.HostFrame
-	(*PluginFrame)(nil),     // 9: mpcallink.plugin.v1.PluginFrame
-	(*Start)(nil),           // 10: mpcallink.plugin.v1.Start
-	(*Addresses)(nil),       // 11: mpcallink.plugin.v1.Addresses
-	(*Report)(nil),          // 12: mpcallink.plugin.v1.Report
-	(*Reports)(nil),         // 13: mpcallink.plugin.v1.Reports
-	(*Parcel)(nil),          // 14: mpcallink.plugin.v1.Parcel
-	(*Close)(nil),           // 15: mpcallink.plugin.v1.Close
-	(*Events)(nil),          // 16: mpcallink.plugin.v1.Events
-	(*Event)(nil),           // 17: mpcallink.plugin.v1.Event
-	(*Argument)(nil),        // 18: mpcallink.plugin.v1.Argument
-	(*Blob)(nil),            // 19: mpcallink.plugin.v1.Blob
-	(*ChunkRequest)(nil),    // 20: mpcallink.plugin.v1.ChunkRequest
-	(*Chunk)(nil),           // 21: mpcallink.plugin.v1.Chunk
-	nil,                     // 22: mpcallink.plugin.v1.Description.SettingsEntry
-	nil,                     // 23: mpcallink.plugin.v1.Port.FilesEntry
-	nil,                     // 24: mpcallink.plugin.v1.CheckRequest.SettingsEntry
-	nil,                     // 25: mpcallink.plugin.v1.Start.SettingsEntry
-	nil,                     // 26: mpcallink.plugin.v1.Start.DescriptorsEntry
-	nil,                     // 27: mpcallink.plugin.v1.Addresses.ListenersEntry
-	nil,                     // 28: mpcallink.plugin.v1.Report.FieldsEntry
-	nil,                     // 29: mpcallink.plugin.v1.Reports.ModulesEntry
+	(*Deaths)(nil),          // 8: mpcallink.plugin.v1.Deaths
+	(*HostFrame)(nil),       // 9: mpcallink.plugin.v1.HostFrame
+	(*PluginFrame)(nil),     // 10: mpcallink.plugin.v1.PluginFrame
+	(*Start)(nil),           // 11: mpcallink.plugin.v1.Start
+	(*Addresses)(nil),       // 12: mpcallink.plugin.v1.Addresses
+	(*Report)(nil),          // 13: mpcallink.plugin.v1.Report
+	(*Reports)(nil),         // 14: mpcallink.plugin.v1.Reports
+	(*Parcel)(nil),          // 15: mpcallink.plugin.v1.Parcel
+	(*Close)(nil),           // 16: mpcallink.plugin.v1.Close
+	(*Events)(nil),          // 17: mpcallink.plugin.v1.Events
+	(*Event)(nil),           // 18: mpcallink.plugin.v1.Event
+	(*Argument)(nil),        // 19: mpcallink.plugin.v1.Argument
+	(*Blob)(nil),            // 20: mpcallink.plugin.v1.Blob
+	(*ChunkRequest)(nil),    // 21: mpcallink.plugin.v1.ChunkRequest
+	(*Chunk)(nil),           // 22: mpcallink.plugin.v1.Chunk
+	nil,                     // 23: mpcallink.plugin.v1.Description.SettingsEntry
+	nil,                     // 24: mpcallink.plugin.v1.Port.FilesEntry
+	nil,                     // 25: mpcallink.plugin.v1.CheckRequest.SettingsEntry
+	nil,                     // 26: mpcallink.plugin.v1.Start.SettingsEntry
+	nil,                     // 27: mpcallink.plugin.v1.Start.DescriptorsEntry
+	nil,                     // 28: mpcallink.plugin.v1.Addresses.ListenersEntry
+	nil,                     // 29: mpcallink.plugin.v1.Report.FieldsEntry
+	nil,                     // 30: mpcallink.plugin.v1.Reports.ModulesEntry
 }
 var file_plugin_proto_depIdxs = []int32{
 	2,  // 0: mpcallink.plugin.v1.Description.ports:type_name -> mpcallink.plugin.v1.Port
 	3,  // 1: mpcallink.plugin.v1.Description.listeners:type_name -> mpcallink.plugin.v1.Listener
-	22, // 2: mpcallink.plugin.v1.Description.settings:type_name -> mpcallink.plugin.v1.Description.SettingsEntry
-	23, // 3: mpcallink.plugin.v1.Port.files:type_name -> mpcallink.plugin.v1.Port.FilesEntry
-	24, // 4: mpcallink.plugin.v1.CheckRequest.settings:type_name -> mpcallink.plugin.v1.CheckRequest.SettingsEntry
-	10, // 5: mpcallink.plugin.v1.HostFrame.start:type_name -> mpcallink.plugin.v1.Start
-	14, // 6: mpcallink.plugin.v1.HostFrame.parcels:type_name -> mpcallink.plugin.v1.Parcel
-	13, // 7: mpcallink.plugin.v1.HostFrame.reports:type_name -> mpcallink.plugin.v1.Reports
-	14, // 8: mpcallink.plugin.v1.PluginFrame.parcels:type_name -> mpcallink.plugin.v1.Parcel
-	12, // 9: mpcallink.plugin.v1.PluginFrame.report:type_name -> mpcallink.plugin.v1.Report
-	25, // 10: mpcallink.plugin.v1.Start.settings:type_name -> mpcallink.plugin.v1.Start.SettingsEntry
-	26, // 11: mpcallink.plugin.v1.Start.descriptors:type_name -> mpcallink.plugin.v1.Start.DescriptorsEntry
-	11, // 12: mpcallink.plugin.v1.Start.nodes:type_name -> mpcallink.plugin.v1.Addresses
-	27, // 13: mpcallink.plugin.v1.Addresses.listeners:type_name -> mpcallink.plugin.v1.Addresses.ListenersEntry
-	28, // 14: mpcallink.plugin.v1.Report.fields:type_name -> mpcallink.plugin.v1.Report.FieldsEntry
-	29, // 15: mpcallink.plugin.v1.Reports.modules:type_name -> mpcallink.plugin.v1.Reports.ModulesEntry
-	15, // 16: mpcallink.plugin.v1.Parcel.close:type_name -> mpcallink.plugin.v1.Close
-	20, // 17: mpcallink.plugin.v1.Parcel.chunk_request:type_name -> mpcallink.plugin.v1.ChunkRequest
-	21, // 18: mpcallink.plugin.v1.Parcel.chunk:type_name -> mpcallink.plugin.v1.Chunk
-	17, // 19: mpcallink.plugin.v1.Events.events:type_name -> mpcallink.plugin.v1.Event
-	18, // 20: mpcallink.plugin.v1.Event.arguments:type_name -> mpcallink.plugin.v1.Argument
-	19, // 21: mpcallink.plugin.v1.Argument.blob:type_name -> mpcallink.plugin.v1.Blob
-	19, // 22: mpcallink.plugin.v1.ChunkRequest.blob:type_name -> mpcallink.plugin.v1.Blob
-	12, // 23: mpcallink.plugin.v1.Reports.ModulesEntry.value:type_name -> mpcallink.plugin.v1.Report
+	23, // 2: mpcallink.plugin.v1.Description.settings:type_name -> mpcallink.plugin.v1.Description.SettingsEntry
+	24, // 3: mpcallink.plugin.v1.Port.files:type_name -> mpcallink.plugin.v1.Port.FilesEntry
+	25, // 4: mpcallink.plugin.v1.CheckRequest.settings:type_name -> mpcallink.plugin.v1.CheckRequest.SettingsEntry
+	11, // 5: mpcallink.plugin.v1.HostFrame.start:type_name -> mpcallink.plugin.v1.Start
+	15, // 6: mpcallink.plugin.v1.HostFrame.parcels:type_name -> mpcallink.plugin.v1.Parcel
+	14, // 7: mpcallink.plugin.v1.HostFrame.reports:type_name -> mpcallink.plugin.v1.Reports
+	15, // 8: mpcallink.plugin.v1.PluginFrame.parcels:type_name -> mpcallink.plugin.v1.Parcel
+	13, // 9: mpcallink.plugin.v1.PluginFrame.report:type_name -> mpcallink.plugin.v1.Report
+	26, // 10: mpcallink.plugin.v1.Start.settings:type_name -> mpcallink.plugin.v1.Start.SettingsEntry
+	27, // 11: mpcallink.plugin.v1.Start.descriptors:type_name -> mpcallink.plugin.v1.Start.DescriptorsEntry
+	12, // 12: mpcallink.plugin.v1.Start.nodes:type_name -> mpcallink.plugin.v1.Addresses
+	28, // 13: mpcallink.plugin.v1.Addresses.listeners:type_name -> mpcallink.plugin.v1.Addresses.ListenersEntry
+	29, // 14: mpcallink.plugin.v1.Report.fields:type_name -> mpcallink.plugin.v1.Report.FieldsEntry
+	30, // 15: mpcallink.plugin.v1.Reports.modules:type_name -> mpcallink.plugin.v1.Reports.ModulesEntry
+	16, // 16: mpcallink.plugin.v1.Parcel.close:type_name -> mpcallink.plugin.v1.Close
+	21, // 17: mpcallink.plugin.v1.Parcel.chunk_request:type_name -> mpcallink.plugin.v1.ChunkRequest
+	22, // 18: mpcallink.plugin.v1.Parcel.chunk:type_name -> mpcallink.plugin.v1.Chunk
+	18, // 19: mpcallink.plugin.v1.Events.events:type_name -> mpcallink.plugin.v1.Event
+	19, // 20: mpcallink.plugin.v1.Event.arguments:type_name -> mpcallink.plugin.v1.Argument
+	20, // 21: mpcallink.plugin.v1.Argument.blob:type_name -> mpcallink.plugin.v1.Blob
+	20, // 22: mpcallink.plugin.v1.ChunkRequest.blob:type_name -> mpcallink.plugin.v1.Blob
+	13, // 23: mpcallink.plugin.v1.Reports.ModulesEntry.value:type_name -> mpcallink.plugin.v1.Report
 	0,  // 24: mpcallink.plugin.v1.Module.Describe:input_type -> mpcallink.plugin.v1.DescribeRequest
 	4,  // 25: mpcallink.plugin.v1.Module.Check:input_type -> mpcallink.plugin.v1.CheckRequest
-	8,  // 26: mpcallink.plugin.v1.Module.Run:input_type -> mpcallink.plugin.v1.HostFrame
+	9,  // 26: mpcallink.plugin.v1.Module.Run:input_type -> mpcallink.plugin.v1.HostFrame
 	6,  // 27: mpcallink.plugin.v1.Module.Probe:input_type -> mpcallink.plugin.v1.ProbeRequest
-	1,  // 28: mpcallink.plugin.v1.Module.Describe:output_type -> mpcallink.plugin.v1.Description
-	5,  // 29: mpcallink.plugin.v1.Module.Check:output_type -> mpcallink.plugin.v1.CheckResponse
-	9,  // 30: mpcallink.plugin.v1.Module.Run:output_type -> mpcallink.plugin.v1.PluginFrame
-	7,  // 31: mpcallink.plugin.v1.Module.Probe:output_type -> mpcallink.plugin.v1.ProbeResponse
-	28, // [28:32] is the sub-list for method output_type
-	24, // [24:28] is the sub-list for method input_type
+	8,  // 28: mpcallink.plugin.v1.Module.ShareDeaths:input_type -> mpcallink.plugin.v1.Deaths
+	1,  // 29: mpcallink.plugin.v1.Module.Describe:output_type -> mpcallink.plugin.v1.Description
+	5,  // 30: mpcallink.plugin.v1.Module.Check:output_type -> mpcallink.plugin.v1.CheckResponse
+	10, // 31: mpcallink.plugin.v1.Module.Run:output_type -> mpcallink.plugin.v1.PluginFrame
+	7,  // 32: mpcallink.plugin.v1.Module.Probe:output_type -> mpcallink.plugin.v1.ProbeResponse
+	8,  // 33: mpcallink.plugin.v1.Module.ShareDeaths:output_type -> mpcallink.plugin.v1.Deaths
+	29, // [29:34] is the sub-list for method output_type
+	24, // [24:29] is the sub-list for method input_type
 	24, // [24:24] is the sub-list for extension type_name
 	24, // [24:24] is the sub-list for extension extendee
 	0,  // [0:24] is the sub-list for field type_name
@@ -1627,14 +1697,14 @@ func file_plugin_proto_init() {
 	if File_plugin_proto != nil {
 		return
 	}
-	file_plugin_proto_msgTypes[14].OneofWrappers = []any{
+	file_plugin_proto_msgTypes[15].OneofWrappers = []any{
 		(*Parcel_Events)(nil),
 		(*Parcel_Credit)(nil),
 		(*Parcel_Close)(nil),
 		(*Parcel_ChunkRequest)(nil),
 		(*Parcel_Chunk)(nil),
 	}
-	file_plugin_proto_msgTypes[18].OneofWrappers = []any{
+	file_plugin_proto_msgTypes[19].OneofWrappers = []any{
 		(*Argument_Integer)(nil),
 		(*Argument_Opaque)(nil),
 		(*Argument_Value)(nil),
@@ -1646,7 +1716,7 @@ func file_plugin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_plugin_proto_rawDesc), len(file_plugin_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   30,
+			NumMessages:   31,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

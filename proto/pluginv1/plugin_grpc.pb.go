@@ -21,10 +21,11 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	Module_Describe_FullMethodName = "/mpcallink.plugin.v1.Module/Describe"
-	Module_Check_FullMethodName    = "/mpcallink.plugin.v1.Module/Check"
-	Module_Run_FullMethodName      = "/mpcallink.plugin.v1.Module/Run"
-	Module_Probe_FullMethodName    = "/mpcallink.plugin.v1.Module/Probe"
+	Module_Describe_FullMethodName    = "/mpcallink.plugin.v1.Module/Describe"
+	Module_Check_FullMethodName       = "/mpcallink.plugin.v1.Module/Check"
+	Module_Run_FullMethodName         = "/mpcallink.plugin.v1.Module/Run"
+	Module_Probe_FullMethodName       = "/mpcallink.plugin.v1.Module/Probe"
+	Module_ShareDeaths_FullMethodName = "/mpcallink.plugin.v1.Module/ShareDeaths"
 )
 
 // ModuleClient is the client API for Module service.
@@ -41,6 +42,8 @@ type ModuleClient interface {
 	Run(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[HostFrame, PluginFrame], error)
 	// Probe fails unless the module serves a request now.
 	Probe(ctx context.Context, in *ProbeRequest, opts ...grpc.CallOption) (*ProbeResponse, error)
+	// ShareDeaths adds to what one of the module's perfect failure detectors knows, and returns all of that, once it is stored.
+	ShareDeaths(ctx context.Context, in *Deaths, opts ...grpc.CallOption) (*Deaths, error)
 }
 
 type moduleClient struct {
@@ -94,6 +97,16 @@ func (c *moduleClient) Probe(ctx context.Context, in *ProbeRequest, opts ...grpc
 	return out, nil
 }
 
+func (c *moduleClient) ShareDeaths(ctx context.Context, in *Deaths, opts ...grpc.CallOption) (*Deaths, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Deaths)
+	err := c.cc.Invoke(ctx, Module_ShareDeaths_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // ModuleServer is the server API for Module service.
 // All implementations must embed UnimplementedModuleServer
 // for forward compatibility.
@@ -108,6 +121,8 @@ type ModuleServer interface {
 	Run(grpc.BidiStreamingServer[HostFrame, PluginFrame]) error
 	// Probe fails unless the module serves a request now.
 	Probe(context.Context, *ProbeRequest) (*ProbeResponse, error)
+	// ShareDeaths adds to what one of the module's perfect failure detectors knows, and returns all of that, once it is stored.
+	ShareDeaths(context.Context, *Deaths) (*Deaths, error)
 	mustEmbedUnimplementedModuleServer()
 }
 
@@ -129,6 +144,9 @@ func (UnimplementedModuleServer) Run(grpc.BidiStreamingServer[HostFrame, PluginF
 }
 func (UnimplementedModuleServer) Probe(context.Context, *ProbeRequest) (*ProbeResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Probe not implemented")
+}
+func (UnimplementedModuleServer) ShareDeaths(context.Context, *Deaths) (*Deaths, error) {
+	return nil, status.Error(codes.Unimplemented, "method ShareDeaths not implemented")
 }
 func (UnimplementedModuleServer) mustEmbedUnimplementedModuleServer() {}
 func (UnimplementedModuleServer) testEmbeddedByValue()                {}
@@ -212,6 +230,24 @@ func _Module_Probe_Handler(srv interface{}, ctx context.Context, dec func(interf
 	return interceptor(ctx, in, info, handler)
 }
 
+func _Module_ShareDeaths_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(Deaths)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ModuleServer).ShareDeaths(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Module_ShareDeaths_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ModuleServer).ShareDeaths(ctx, req.(*Deaths))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // Module_ServiceDesc is the grpc.ServiceDesc for Module service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -230,6 +266,10 @@ var Module_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Probe",
 			Handler:    _Module_Probe_Handler,
+		},
+		{
+			MethodName: "ShareDeaths",
+			Handler:    _Module_ShareDeaths_Handler,
 		},
 	},
 	Streams: []grpc.StreamDesc{

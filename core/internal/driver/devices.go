@@ -96,7 +96,12 @@ func (n *Node) openAmongPeers(b Binding) error {
 	case stock.Detector:
 		device = resource.NewDetector(b.Name, peers, n.bell, set[b.Name], set[b.Name+timeoutSuffix])
 	case stock.PerfectDetector:
-		device = resource.NewPerfectDetector(b.Name, peers, n.bell, set[b.Name], n.disk())
+		detector, err := resource.OpenPerfectDetector(b.Name, peers, n.bell, set[b.Name], n.plug.Dir, n.disk())
+		if err != nil {
+			return err
+		}
+		n.plug.AddDetector(b.Name, detector)
+		device, n.detectors = detector, append(n.detectors, detector)
 	case stock.Snapshot:
 		device = resource.NewSnapshot(b.Name, func() []resource.Part { return n.parts(b) }, n.plug, len(n.ports), peers, n.bell, n.disk())
 	}

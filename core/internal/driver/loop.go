@@ -34,6 +34,9 @@ func (p Program) run(ctx context.Context, host *plug.Node) (err error) {
 		resources: map[string]resource.Resource{},
 		machine:   machine.New(rand.Uint64(), func(v value.Value) { host.Log.Info().Msg(value.Printed(v)) })}
 	err = n.open()
+	for _, detector := range n.detectors {
+		defer detector.Close()
+	}
 	if n.store != nil {
 		defer func() { err = errors.Join(err, n.store.Close()) }()
 	}

@@ -26,6 +26,7 @@ type Node struct {
 	ports     []*resource.Port
 	services  []func(context.Context) error
 	fronts    []*Clients
+	detectors []*resource.PerfectDetector
 	store     *store.Store // nil if nothing is stored
 	mustSync  bool
 	reported  []reported

@@ -92,6 +92,9 @@ func (p Program) Module() plug.Module {
 		case b.Kind == stock.ClientRequests:
 			module.Listeners = append(module.Listeners, plug.Listener{Name: b.Listener, Clients: true, Try: b.Try})
 		}
+		if b.Kind == stock.PerfectDetector {
+			module.PerfectDetectors = append(module.PerfectDetectors, b.Name)
+		}
 		for _, setting := range b.durations() {
 			module.Settings[setting.name] = setting.fallback.String()
 		}

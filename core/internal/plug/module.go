@@ -16,6 +16,8 @@ type Module struct {
 	Listeners  []Listener
 	Settings   map[string]string // names and default texts
 
+	PerfectDetectors []string // their names; Run passes each to AddDetector
+
 	// Check, if set, refuses a cluster size or a setting before anything is stored.
 	Check func(nodes int, settings map[string]string) error
 

@@ -33,9 +33,10 @@ type Node struct {
 	sending sync.Mutex // guards host.Send, the links and report, so that frames leave in the order they were made
 	report  map[string]string
 
-	mu      sync.Mutex // guards the fields below
-	reports map[string]map[string]string
-	probe   func(context.Context) error
+	mu        sync.Mutex // guards the fields below
+	reports   map[string]map[string]string
+	probe     func(context.Context) error
+	detectors map[string]Learner
 }
 
 func newNode(module Module, start *pluginv1.Start, host pluginv1.Module_RunServer, log zerolog.Logger) (*Node, error) {
@@ -45,7 +46,7 @@ func newNode(module Module, start *pluginv1.Start, host pluginv1.Module_RunServe
 	n := &Node{
 		ID: int(start.GetNode()), Count: len(start.GetNodes()), Cluster: start.GetCluster(),
 		Dir: start.GetDir(), Record: start.GetRecordDir(), Settings: start.GetSettings(), Log: log,
-		listeners: map[string]net.Listener{}, addresses: start.GetNodes(),
+		listeners: map[string]net.Listener{}, addresses: start.GetNodes(), detectors: map[string]Learner{},
 		inbox: make(chan []Event), drained: make(chan struct{}, 1), host: host,
 	}
 	for _, stream := range start.GetStreams() {

@@ -73,7 +73,10 @@ func openFiles(l *life) {
 }
 
 func openPerfect(l *life) {
-	l.serve("perfect", resource.NewPerfectDetector("perfect", l.peers(), l.bell, time.Millisecond, l.disk()))
+	d, err := resource.OpenPerfectDetector("perfect", l.peers(), l.bell, time.Millisecond, l.dir(""), l.disk())
+	must(l.t, err)
+	l.serve("perfect", d)
+	l.stops, l.started = append(l.stops, d.Close), true // the ledger has counted it
 }
 
 // readOrWrite draws up to three accesses.

@@ -4,6 +4,7 @@
 package health
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -54,28 +55,41 @@ var client = &http.Client{
 
 // Ask questions the host at HOST:PORT.
 func Ask(ctx context.Context, address string) (Node, error) {
-	ctx, cancel := context.WithTimeout(ctx, askLimit)
-	defer cancel()
-	target := url.URL{Scheme: "http", Host: address, Path: Path}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, target.String(), nil)
+	var node Node
+	err := call(ctx, http.MethodGet, address, Path, nil, func(_ int, answer io.Reader) error {
+		if json.NewDecoder(answer).Decode(&node) != nil || node.Cluster == 0 {
+			return notANode(address)
+		}
+		return nil
+	})
 	if err != nil {
 		return Node{}, err
 	}
-	foreign := fmt.Errorf("%s is not the http address of a node", address)
+	return node, nil
+}
+
+func notANode(address string) error {
+	return fmt.Errorf("%s is not the http address of a node", address)
+}
+
+func call(ctx context.Context, method, address, path string, body []byte, read func(code int, answer io.Reader) error) error {
+	ctx, cancel := context.WithTimeout(ctx, askLimit)
+	defer cancel()
+	target := url.URL{Scheme: "http", Host: address, Path: path}
+	request, err := http.NewRequestWithContext(ctx, method, target.String(), bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
 	response, err := client.Do(request)
 	if errors.Is(err, context.DeadlineExceeded) {
-		return Node{}, fmt.Errorf("no answer from %s within %v", address, askLimit)
+		return fmt.Errorf("no answer from %s within %v", address, askLimit)
 	}
 	if failure, ok := errors.AsType[*net.OpError](err); ok {
-		return Node{}, fmt.Errorf("no answer from %s: %w", address, failure.Err)
+		return fmt.Errorf("no answer from %s: %w", address, failure.Err)
 	}
 	if err != nil {
-		return Node{}, fmt.Errorf("%w, or its host has just died", foreign)
+		return fmt.Errorf("%w, or its host has just died", notANode(address))
 	}
 	defer response.Body.Close()
-	var node Node
-	if json.NewDecoder(io.LimitReader(response.Body, 1<<20)).Decode(&node) != nil || node.Cluster == 0 {
-		return Node{}, foreign
-	}
-	return node, nil
+	return read(response.StatusCode, io.LimitReader(response.Body, 1<<20))
 }

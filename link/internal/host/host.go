@@ -116,6 +116,8 @@ func run(ctx context.Context, config Config, builtins []core.Module) error {
 	}
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET "+health.Path, n.serveStatus)
+	routes.HandleFunc("GET "+health.DeathsPath, n.serveDeaths)
+	routes.HandleFunc("PUT "+health.DeathsPath, n.serveDeaths)
 	server := &http.Server{Handler: routes, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute}
 	go func() { _ = server.Serve(listener) }()
 	defer server.Close()

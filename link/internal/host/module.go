@@ -41,9 +41,11 @@ type module struct {
 
 func (m *module) keep(ctx context.Context) error {
 	policy := child.Policy{What: m.Name(), First: 50 * time.Millisecond, Latest: 2 * time.Second, Steady: 10 * time.Second, Tries: 6}
+	parent := witness{config: m.node.Config, modules: []plan.Module{m.Module}, log: m.log}
 	return policy.Keep(ctx, m.log, func() (child.Outcome, error) {
 		outcome, err := m.live(ctx)
 		if ctx.Err() == nil {
+			parent.confirm(ctx)
 			return outcome, err
 		}
 		// A signal to the whole process group may stop the module before the host has asked.
@@ -101,7 +103,7 @@ func (m *module) launch(ctx context.Context, files []*os.File) (*launch.Plugin, 
 // checkUnchanged guards against a plugin that was rebuilt since compose wired it.
 func (m *module) checkUnchanged(now *pluginv1.Description) error {
 	shape := func(d *pluginv1.Description) *pluginv1.Description {
-		return &pluginv1.Description{Name: d.Name, Ports: d.Ports, Listeners: d.Listeners}
+		return &pluginv1.Description{Name: d.Name, Ports: d.Ports, Listeners: d.Listeners, PerfectDetectors: d.PerfectDetectors}
 	}
 	anyValue := func(string, string) bool { return true }
 	if !proto.Equal(shape(now), shape(m.Description)) || !maps.EqualFunc(now.Settings, m.Settings, anyValue) {
@@ -148,24 +150,30 @@ func (m *module) markStarted() {
 	}
 }
 
-// probe waits for the module to start, and then asks it to show that it serves.
-func (m *module) probe(ctx context.Context) error {
+func (m *module) awaitStart(ctx context.Context) (*launch.Plugin, error) {
 	m.mu.Lock()
 	ready := m.ready
 	m.mu.Unlock()
 	select {
 	case <-ready:
 	case <-ctx.Done():
-		return errors.New("it has not started")
+		return nil, errors.New("it has not started")
 	}
 	m.mu.Lock()
-	plugin := m.plugin
-	m.mu.Unlock()
-	if plugin == nil {
-		return errDied
+	defer m.mu.Unlock()
+	if m.plugin == nil {
+		return nil, errDied
 	}
-	_, err := plugin.Probe(ctx, &pluginv1.ProbeRequest{})
-	if err == nil {
+	return m.plugin, nil
+}
+
+// probe waits for the module to start, and then asks it to show that it serves.
+func (m *module) probe(ctx context.Context) error {
+	plugin, err := m.awaitStart(ctx)
+	if err != nil {
+		return err
+	}
+	if _, err = plugin.Probe(ctx, &pluginv1.ProbeRequest{}); err == nil {
 		return nil
 	}
 	if deadline, _ := ctx.Deadline(); !time.Now().Before(deadline) {

@@ -34,19 +34,32 @@ type Process struct {
 	Sockets map[string]*os.File
 	Lock    *os.File
 	Log     zerolog.Logger
+	Apart   bool // the other nodes are not this compose's, and go on when it stops
+
+	parent witness
 }
 
 // Keep runs the host until ctx ends, starting it again when it dies. It fails if the node cannot run, or stop.
-func (p Process) Keep(ctx context.Context) error {
+func (p *Process) Keep(ctx context.Context) error {
 	log := p.Log.With().Int("node", p.Config.Node).Logger()
-	err := hostPolicy.Keep(ctx, log, func() (child.Outcome, error) { return p.live(ctx, log) })
+	p.parent = witness{config: p.Config, modules: p.Config.Plan.Modules, log: log}
+	err := hostPolicy.Keep(ctx, log, func() (child.Outcome, error) {
+		outcome, err := p.live(ctx, log)
+		if ctx.Err() == nil || p.Apart {
+			p.parent.confirm(ctx)
+		}
+		return outcome, err
+	})
 	if err != nil {
 		return fmt.Errorf("node %d: %w", p.Config.Node, err)
 	}
 	return nil
 }
 
-func (p Process) live(ctx context.Context, log zerolog.Logger) (child.Outcome, error) {
+// Wait follows Keep. It returns once the other nodes have heard of the host's last death, or soon after Keep's context ends.
+func (p *Process) Wait() { p.parent.telling.Wait() }
+
+func (p *Process) live(ctx context.Context, log zerolog.Logger) (child.Outcome, error) {
 	cmd := exec.CommandContext(ctx, p.Command[0], p.Command[1:]...)
 	// Relaying is a chain of short goroutines. On one thread each hands over to the next without waking another.
 	threads := child.OneThread

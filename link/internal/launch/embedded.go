@@ -53,6 +53,10 @@ func (e *embedded) Check(ctx context.Context, request *pluginv1.CheckRequest, _ 
 	return e.server.Check(ctx, request)
 }
 
+func (e *embedded) ShareDeaths(ctx context.Context, news *pluginv1.Deaths, _ ...grpc.CallOption) (*pluginv1.Deaths, error) {
+	return e.server.ShareDeaths(ctx, news)
+}
+
 // Probe ends with the module, as a call to a process that died would.
 func (e *embedded) Probe(ctx context.Context, request *pluginv1.ProbeRequest, _ ...grpc.CallOption) (*pluginv1.ProbeResponse, error) {
 	ctx, cancel := context.WithCancel(ctx)
