@@ -19,35 +19,43 @@ import (
 	"github.com/mpcal-link/mpcal-link/cmd/mpcal-link/internal/launch"
 )
 
-// A fleet is raft+kv run from a cluster file, so that each node starts and stops by itself.
+// A fleet is kv and a provider run from a cluster file, so that each node starts and stops by itself.
 // Nodes are counted from 0.
 type fleet struct {
 	t        *testing.T
+	provider string
 	dir      string
 	machines []*machine
 }
 
 type machine struct {
-	etcd, peer, http string
-	compose          *launch.Process
-	client           *clientv3.Client
+	etcd, http string
+	peers      []string // of the provider's listeners
+	file       string   // its cluster file
+	compose    *launch.Process
+	client     *clientv3.Client
 }
 
-// newFleet writes the file and starts no node.
-func newFleet(t *testing.T, nodes int) *fleet {
+func newFleet(t *testing.T, nodes int) *fleet { return newFleetOf(t, nodes, "raft", "network") }
+
+// newFleetOf writes the file and starts no node.
+func newFleetOf(t *testing.T, nodes int, provider string, listeners ...string) *fleet {
 	t.Helper()
-	f := &fleet{t: t, dir: t.TempDir()}
+	f := &fleet{t: t, provider: provider, dir: t.TempDir()}
 	text := "name = \"orders\"\n"
 	for node := range nodes {
 		// Off 127.0.0.1, no outgoing connection takes a node's ports while it is down.
-		addresses, err := launch.FreeAddresses(net.IPv4(127, 0, 0, byte(node+2)).String(), 3)
+		addresses, err := launch.FreeAddresses(net.IPv4(127, 0, 0, byte(node+2)).String(), 2+len(listeners))
 		if err != nil && runtime.GOOS != "linux" {
 			t.Skipf("needs more loopback addresses: %v", err)
 		}
 		check(t, err)
-		m := &machine{etcd: addresses[0], peer: addresses[1], http: addresses[2]}
+		m := &machine{etcd: addresses[0], http: addresses[1], peers: addresses[2:], file: f.file()}
 		f.machines = append(f.machines, m)
-		text += fmt.Sprintf("\n[[node]]\nid = %d\netcd = %q\nraft-network = %q\nhttp = %q\n", node+1, m.etcd, m.peer, m.http)
+		text += fmt.Sprintf("\n[[node]]\nid = %d\netcd = %q\nhttp = %q\n", node+1, m.etcd, m.http)
+		for i, listener := range listeners {
+			text += fmt.Sprintf("%s-%s = %q\n", provider, listener, m.peers[i])
+		}
 	}
 	check(t, os.WriteFile(f.file(), []byte(text), 0o600))
 	t.Cleanup(func() {
@@ -71,7 +79,7 @@ func (f *fleet) client(node int) *clientv3.Client { return f.machines[node].clie
 func (f *fleet) start(nodes ...int) {
 	f.t.Helper()
 	for _, node := range nodes {
-		cmd := exec.Command(binary(f.t), "compose", "raft+kv", "--unchecked", "--cluster", f.file(), "--node", strconv.Itoa(node+1), "--data", f.dataDir(node))
+		cmd := exec.Command(binary(f.t), "compose", f.provider+"+kv", "--unchecked", "--cluster", f.machines[node].file, "--node", strconv.Itoa(node+1), "--data", f.dataDir(node))
 		var err error
 		f.machines[node].compose, err = launch.Start(cmd, f.dataDir(node)+".log")
 		check(f.t, err)
@@ -96,14 +104,18 @@ func (f *fleet) start(nodes ...int) {
 	}
 }
 
-// status runs the command on the nodes' http addresses.
-func (f *fleet) status(nodes ...int) (report []launch.Node, exit int) {
-	f.t.Helper()
+func (f *fleet) endpointsFlag(nodes ...int) string {
 	var endpoints []string
 	for _, node := range nodes {
 		endpoints = append(endpoints, f.machines[node].http)
 	}
-	cmd := exec.Command(binary(f.t), "status", "--json", "--endpoints", strings.Join(endpoints, ","))
+	return "--endpoints=" + strings.Join(endpoints, ",")
+}
+
+// status runs the command on the nodes' http addresses.
+func (f *fleet) status(nodes ...int) (report []launch.Node, exit int) {
+	f.t.Helper()
+	cmd := exec.Command(binary(f.t), "status", "--json", f.endpointsFlag(nodes...))
 	output, _ := cmd.Output()
 	var status struct{ Nodes []launch.Node }
 	check(f.t, json.Unmarshal(output, &status))
