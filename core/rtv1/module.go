@@ -16,6 +16,7 @@ import (
 type (
 	Program  = driver.Program
 	Binding  = driver.Binding
+	Front    = driver.Front
 	Cluster  = driver.Cluster
 	Node     = driver.Node
 	Contract = resource.Contract

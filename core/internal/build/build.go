@@ -37,9 +37,11 @@ func Generate(dir string) (*Generated, error) {
 	}
 	var mistakes source.Errors
 	for _, r := range module.Resources {
-		if name := r.Settings.Frontend; name != "" && !written.functions[name] {
-			mistakes.Add(r.Pos, "no Go file in %s declares the front end; add\n"+
-				"    func %s(ctx context.Context, clients *core.Clients) error", dir, name)
+		for _, name := range r.Settings.Frontends() {
+			if !written.functions[name] {
+				mistakes.Add(r.Pos, "no Go file in %s declares the front end; add\n"+
+					"    func %s(ctx context.Context, clients *core.Clients) error", dir, name)
+			}
 		}
 		if name := r.Settings.Open; name != "" && !written.functions[name] {
 			mistakes.Add(r.Pos, "no Go file in %s declares what opens the resource; add\n"+

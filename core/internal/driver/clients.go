@@ -22,17 +22,29 @@ type Handle struct{ clients *Clients }
 // Unwrap returns what a Handle hides.
 func Unwrap(h *Handle) *Clients { return h.clients }
 
+// Front is a listener, and the front end that serves it.
+type Front struct {
+	Listener, Try string
+	Frontend      func(context.Context, *Handle) error
+}
+
+func (b Binding) fronts() []Front {
+	return append([]Front{{b.Listener, b.Try, b.Frontend}}, b.Also...)
+}
+
 func (n *Node) addFrontend(b Binding) {
-	front := &Clients{Host: n.plug, Listener: b.Listener, Requests: resource.NewRequests(n.bell),
-		Started: make(chan func(context.Context) error, 1)}
-	n.fronts = append(n.fronts, front)
-	n.addDevice(b, front.Requests)
-	n.services = append(n.services, func(ctx context.Context) error {
-		if err := b.Frontend(ctx, &Handle{front}); err != nil && ctx.Err() == nil {
-			return fmt.Errorf("front end %s: %w", b.Listener, err)
-		}
-		return nil
-	})
+	requests := resource.NewRequests(n.bell)
+	n.addDevice(b, requests)
+	for _, front := range b.fronts() {
+		clients := &Clients{Host: n.plug, Listener: front.Listener, Requests: requests, Started: make(chan func(context.Context) error, 1)}
+		n.fronts = append(n.fronts, clients)
+		n.services = append(n.services, func(ctx context.Context) error {
+			if err := front.Frontend(ctx, &Handle{clients}); err != nil && ctx.Err() == nil {
+				return fmt.Errorf("front end %s: %w", front.Listener, err)
+			}
+			return nil
+		})
+	}
 }
 
 // announce tells the host that the module is ready, once all its front ends are.

@@ -34,6 +34,7 @@ type Binding struct {
 	Provides         bool
 	Listener, Try    string
 	Frontend         func(context.Context, *Handle) error
+	Also             []Front  // more front ends of the same requests
 	Of               []string // the names of the resources that it looks at
 	Global           bool     // its first index is the node
 	Open             func(context.Context, Site) (resource.Foreign, error)
@@ -90,7 +91,9 @@ func (p Program) Module() plug.Module {
 		case b.hasPeers():
 			module.Listeners = append(module.Listeners, plug.Listener{Name: b.Name})
 		case b.Kind == stock.ClientRequests:
-			module.Listeners = append(module.Listeners, plug.Listener{Name: b.Listener, Clients: true, Try: b.Try})
+			for _, front := range b.fronts() {
+				module.Listeners = append(module.Listeners, plug.Listener{Name: front.Listener, Clients: true, Try: front.Try})
+			}
 		}
 		if b.Kind == stock.PerfectDetector {
 			module.PerfectDetectors = append(module.PerfectDetectors, b.Name)

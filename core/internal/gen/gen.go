@@ -43,6 +43,9 @@ func File(module *wiring.Module, packageName string) ([]byte, error) {
 		top: newNames("Module", "spec", "specSources", "configure"), members: newNames("cluster", "memo")}
 	for _, r := range module.Resources {
 		g.top.reserve(r.Settings.Function())
+		for _, front := range r.Settings.Also {
+			g.top.reserve(front.Frontend)
+		}
 	}
 	var processes, definitions text
 	var instances []*instance

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mpcal-link/mpcal-link/core/internal/manifest"
 	"github.com/mpcal-link/mpcal-link/core/internal/stock"
 	"github.com/mpcal-link/mpcal-link/core/internal/tla"
 	"github.com/mpcal-link/mpcal-link/core/internal/value"
@@ -67,7 +68,7 @@ func bindingOptions(r *wiring.Resource) string {
 		}
 		return options
 	case stock.ClientRequests:
-		return fmt.Sprintf(", Listener: %q, Frontend: rt.Frontend(%s),\nTry: %q", r.Settings.Listener, r.Settings.Frontend, r.Settings.Try)
+		return frontOptions(r.Settings)
 	}
 	if r.Contract != nil {
 		var t text
@@ -86,6 +87,19 @@ func bindingOptions(r *wiring.Resource) string {
 		return t.String() + "}}"
 	}
 	return ""
+}
+
+func frontOptions(b manifest.Binding) string {
+	const front = "Listener: %q, Frontend: rt.Frontend(%s),\nTry: %q"
+	options := fmt.Sprintf(", "+front, b.Listener, b.Frontend, b.Try)
+	if len(b.Also) == 0 {
+		return options
+	}
+	options += ", Also: []rt.Front{\n"
+	for _, listener := range b.OtherListeners() {
+		options += fmt.Sprintf("{"+front+"},\n", listener, b.Also[listener].Frontend, b.Also[listener].Try)
+	}
+	return options + "}"
 }
 
 // quoteLines writes a text as a Go string that a reader can follow line by line.

@@ -62,13 +62,16 @@ type Binding struct {
 	Macro    string   `toml:"macro"`
 	Open     string   `toml:"open"`
 	Crash    string   `toml:"crash"`
+
+	Also map[string]Front `toml:"also"`
 }
 
 // Options returns the keys other than resource that are set.
 func (b Binding) Options() []string {
 	options := map[string]string{"provides": b.Provides, "requires": b.Requires, "listener": b.Listener,
 		"frontend": b.Frontend, "try": b.Try, "period": b.Period, "jitter": b.Jitter, "backoff": b.Backoff,
-		"timeout": b.Timeout, "of": strings.Join(b.Of, " "), "macro": b.Macro, "open": b.Open, "crash": b.Crash}
+		"timeout": b.Timeout, "of": strings.Join(b.Of, " "), "macro": b.Macro, "open": b.Open, "crash": b.Crash,
+		"also": strings.Join(b.OtherListeners(), " ")}
 	maps.DeleteFunc(options, func(_, text string) bool { return text == "" })
 	return slices.Sorted(maps.Keys(options))
 }
@@ -113,7 +116,7 @@ func (m *Manifest) explain(err error) error {
 }
 
 var knownKeys = strings.Fields(`format name spec cluster nodes count id constants instances self on model-only
-	report bind resource provides requires listener frontend try period jitter backoff timeout of macro open crash`)
+	report bind resource provides requires listener frontend try also period jitter backoff timeout of macro open crash`)
 
 func (m *Manifest) check() error {
 	var mistakes source.Errors

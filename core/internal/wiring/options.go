@@ -36,10 +36,7 @@ func (w *wirer) readOptions(r *Resource, at func(option string) source.Pos) {
 	case stock.PerfectDetector:
 		o.period()
 	case stock.ClientRequests:
-		if !manifest.Word.MatchString(given.Listener) {
-			w.mistakes.Add(at("listener"), `expected listener to be a lower-case name for the protocol, such as "etcd"`)
-		}
-		o.function("frontend", given.Frontend)
+		o.fronts()
 	case stock.Port:
 		if (given.Provides == "") == (given.Requires == "") {
 			w.mistakes.Add(r.Pos, "expected a port to name its contract with either provides or requires")
@@ -75,6 +72,22 @@ func (o options) period() {
 func (o options) function(option, name string) {
 	if !token.IsIdentifier(name) {
 		o.mistakes.Add(o.at(option), "expected %s to name a Go function in this folder", option)
+	}
+}
+
+func (o options) fronts() {
+	given := o.r.Settings
+	if !manifest.Word.MatchString(given.Listener) {
+		o.mistakes.Add(o.at("listener"), `expected listener to be a lower-case name for the protocol, such as "etcd"`)
+	}
+	o.function("frontend", given.Frontend)
+	for _, listener := range given.OtherListeners() {
+		if !manifest.Word.MatchString(listener) || listener == given.Listener {
+			o.mistakes.Add(o.at("also"), "expected each key of also to be a lower-case name for another protocol, found %q", listener)
+		}
+		if !token.IsIdentifier(given.Also[listener].Frontend) {
+			o.mistakes.Add(o.at("also"), "expected also.%s.frontend to name a Go function in this folder", listener)
+		}
 	}
 }
 

@@ -38,7 +38,7 @@ type entry struct {
 	kind          unstable.Kind
 }
 
-// ReadFile reads a cluster file, which must give every node an address for each key.
+// ReadFile reads a cluster file, which must give every node an address for each key that is not optional.
 func ReadFile(path string, keys Keys) (*File, error) {
 	raw, err := os.ReadFile(path)
 	if err != nil {
@@ -136,6 +136,9 @@ func (f *File) check() error {
 		ordered[number-1] = node
 		for _, key := range f.keys.All {
 			address, ok := node.entries[key]
+			if !ok && slices.Contains(f.keys.Optional, key) {
+				continue
+			}
 			if !ok {
 				return fmt.Errorf("%s: node %d lacks %s = \"HOST:PORT\"", node.at, number, key)
 			}
@@ -172,7 +175,7 @@ func checkAddress(e entry) error {
 // Count is the number of nodes.
 func (f *File) Count() int { return len(f.nodes) }
 
-// Bind binds the sockets of one node.
+// Bind binds the sockets of one node. A listener that the file leaves out gets any free port on loopback.
 func (f *File) Bind(node int) (*Layout, error) {
 	l := &Layout{Sockets: map[int]map[string]*os.File{}}
 	for _, other := range f.nodes {
@@ -183,7 +186,10 @@ func (f *File) Bind(node int) (*Layout, error) {
 		l.Nodes = append(l.Nodes, addresses)
 	}
 	for _, key := range f.keys.All {
-		address := f.nodes[node-1].entries[key]
+		address, given := f.nodes[node-1].entries[key]
+		if !given {
+			address = entry{at: f.nodes[node-1].at, text: "127.0.0.1:0"}
+		}
 		if err := l.bind(node, key, address.text); err != nil {
 			l.Close()
 			return nil, fmt.Errorf("%s: %w", address.at, err)

@@ -36,15 +36,17 @@ func Key(module plan.Module, listener *pluginv1.Listener) string {
 
 // Keys lists the listeners that every node has.
 type Keys struct {
-	Clients []string
-	All     []string // the clients' first
+	Clients  []string
+	All      []string // the clients' first
+	Optional []string // each module's client listeners but its first, so that a cluster file outlives a new protocol
 }
 
 // KeysOf fails if two listeners of a composition would go by one key.
 func KeysOf(p *plan.Plan) (Keys, error) {
-	var clients, others []string
+	var clients, others, optional []string
 	owners := map[string]string{}
 	for _, module := range p.Modules {
+		first := len(clients)
 		for _, listener := range module.Description.Listeners {
 			key := Key(module, listener)
 			if slices.Contains(reserved, listener.Name) {
@@ -60,8 +62,9 @@ func KeysOf(p *plan.Plan) (Keys, error) {
 				others = append(others, key)
 			}
 		}
+		optional = append(optional, clients[min(first+1, len(clients)):]...)
 	}
-	return Keys{Clients: clients, All: slices.Concat(clients, []string{HTTP}, others)}, nil
+	return Keys{Clients: clients, All: slices.Concat(clients, []string{HTTP}, others), Optional: optional}, nil
 }
 
 // Addresses gives HOST:PORT by key, for one node.
