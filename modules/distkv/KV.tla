@@ -7,8 +7,9 @@
 (* its latest one is enough to know any duplicate, however late it comes.    *)
 (*                                                                           *)
 (* A request is [kind, size, op]. Its kind is "write", "read", or "local"    *)
-(* for a read that may be stale. Its op is described in Operations.          *)
-EXTENDS Operations
+(* for a read that may be stale. Its op is one of Operations, or a pipeline  *)
+(* of the commands in Redis.                                                 *)
+EXTENDS Operations, Redis
 
 CONSTANTS Nodes,
           Cluster,     \* tells this cluster's proposals from those of one whose data it took over
@@ -37,8 +38,18 @@ IsNew(id, latest) ==
             \/ id.incarnation > last.incarnation
             \/ id.incarnation = last.incarnation /\ id.counter > last.counter
 
+\* The changes that one request makes and its reply, and the same for several in turn.
+Perform(map, revision, op) == IF op.type = "pipeline" THEN Pipeline(map, revision, op) ELSE Execute(map, revision, op)
+RECURSIVE PerformAll(_, _, _)
+PerformAll(map, revision, ops) ==
+    IF ops = <<>> THEN [changes |-> <<>>, replies |-> <<>>, revision |-> revision]
+    ELSE LET first == Perform(map, revision, Head(ops))
+             rest == PerformAll(Changed(map, first.changes), first.reply.revision, Tail(ops))
+         IN  [changes |-> first.changes \o rest.changes, replies |-> <<first.reply>> \o rest.replies,
+              revision |-> rest.revision]
+
 ReadReplies(map, revision, requests) ==
-    [i \in DOMAIN requests |-> [id |-> requests[i].id, body |-> Execute(map, revision, requests[i].body.op).reply]]
+    [i \in DOMAIN requests |-> [id |-> requests[i].id, body |-> Perform(map, revision, requests[i].body.op).reply]]
 
 (* --mpcal KV {
 
@@ -47,7 +58,7 @@ macro resume() {
 }
 
 macro apply(id, ops) {
-    with (done = ExecuteAll(data, revision, ops)) {
+    with (done = PerformAll(data, revision, ops)) {
         data := Changed(data, done.changes);
         revision := done.revision;
         latest := (<<id.node, id.lane>> :> id) @@ latest;

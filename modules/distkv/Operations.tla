@@ -7,12 +7,17 @@
 (* than a new map, so that a request that fails half way leaves no trace.    *)
 EXTENDS Integers, Sequences, TLC, OrderedMap
 
+\* By halves, since a batch may hold more changes than a stack has room for.
 RECURSIVE Changed(_, _)
 Changed(map, changes) ==
     IF changes = <<>> THEN map
-    ELSE LET c == Head(changes)
-         IN  Changed(IF c.type = "put" THEN MapPut(map, c.key, c.entry) ELSE MapDeleteRange(map, c.lo, c.hi),
-                     Tail(changes))
+    ELSE IF Len(changes) = 1
+    THEN LET c == changes[1]
+         IN  CASE c.type = "put"    -> MapPut(map, c.key, c.entry)
+               [] c.type = "remove" -> MapDelete(map, c.key)
+               [] c.type = "delete" -> MapDeleteRange(map, c.lo, c.hi)
+    ELSE LET half == Len(changes) \div 2
+         IN  Changed(Changed(map, SubSeq(changes, 1, half)), SubSeq(changes, half + 1, Len(changes)))
 
 Attribute(pair, name) == CASE name = "key" -> pair[1] [] name = "lease" -> 0 [] OTHER -> pair[2][name]
 Below(a, b, name) == IF name \in {"key", "value"} THEN BytesLess(a, b) ELSE a < b
@@ -107,13 +112,4 @@ Execute(map, revision, request) ==
     ELSE LET done == Run(map, revision, revision + 1, op)
          IN  IF done.readsPast THEN Answer(<<>>, "old revision", revision, <<>>)
              ELSE Answer(done.changes, "", IF done.changes = <<>> THEN revision ELSE revision + 1, done.result)
-
-\* The same for several requests in turn, with the revision that they end at.
-RECURSIVE ExecuteAll(_, _, _)
-ExecuteAll(map, revision, requests) ==
-    IF requests = <<>> THEN [changes |-> <<>>, replies |-> <<>>, revision |-> revision]
-    ELSE LET first == Execute(map, revision, Head(requests))
-             rest == ExecuteAll(Changed(map, first.changes), first.reply.revision, Tail(requests))
-         IN  [changes |-> first.changes \o rest.changes, replies |-> <<first.reply>> \o rest.replies,
-              revision |-> rest.revision]
 =============================================================================

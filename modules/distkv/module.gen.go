@@ -7,7 +7,7 @@ import rt "github.com/mpcal-link/mpcal-link/core/rtv1"
 // Module is the module kv, ready to run as a plugin.
 var Module = rt.NewModule(rt.Program{
 	Name:       "kv",
-	SourceHash: "0b97005d68cf1182610da5530adb64879e926fb9f0d67a7b4f6d1e3a951c6193",
+	SourceHash: "4ab1632e3f07197a09bebd85d6dd84299aa375c9ef73a3dad7958e5c63f15afb",
 	Constants: map[string]rt.Value{
 		"Batch":      rt.Int(256),
 		"BatchBytes": rt.Int(1000000),
@@ -15,7 +15,10 @@ var Module = rt.NewModule(rt.Program{
 	},
 	Bindings: []rt.Binding{
 		{Name: "clients", Kind: "client-requests", Listener: "etcd", Frontend: rt.Frontend(serveEtcd),
-			Try: "etcdctl --endpoints {address} put hello world"},
+			Try: "etcdctl --endpoints {address} put hello world", Also: []rt.Front{
+				{Listener: "redis", Frontend: rt.Frontend(serveRedis),
+					Try: "redis-cli -u redis://{address} get hello"},
+			}},
 		{Name: "order", Kind: "port", Provides: false, Contract: rt.Contract{Name: "TotalOrder", Version: 1, Events: []rt.Event{
 			{Name: "Resume", ByProvider: false, Args: []rt.Argument{{Name: "index", Type: "integer"}}},
 			{Name: "Propose", ByProvider: false, Args: []rt.Argument{{Name: "cmd", Type: "opaque"}}},
@@ -169,7 +172,7 @@ var Module = rt.NewModule(rt.Program{
 func configure(cluster *rt.Cluster) func(*rt.Node) {
 	sp := &spec{cluster: cluster}
 	if !(sp.Lanes().Int() >= 1 && sp.Batch().Int() >= 1 && sp.BatchBytes().Int() >= 1) {
-		rt.Fail("KV.tla:19: these settings break the assumption: ASSUME Lanes >= 1 /\\ Batch >= 1 /\\ BatchBytes >= 1")
+		rt.Fail("KV.tla:20: these settings break the assumption: ASSUME Lanes >= 1 /\\ Batch >= 1 /\\ BatchBytes >= 1")
 	}
 	storePlacement := cluster.Place("store", sp.Nodes(), cluster.Nodes(), nil)
 	return func(node *rt.Node) {
@@ -179,7 +182,7 @@ func configure(cluster *rt.Cluster) func(*rt.Node) {
 	}
 }
 
-// storeProcess is a process of store, an instance of the archetype Store (KV.tla:123).
+// storeProcess is a process of store, an instance of the archetype Store (KV.tla:134).
 type storeProcess struct {
 	sp   *spec
 	self rt.Value
@@ -224,8 +227,8 @@ func startStore(sp *spec, node *rt.Node, self rt.Value) {
 	p.applied = rt.BindVariable(node, "store-applied", rt.Int(0))
 	p.latest = rt.BindVariable(node, "store-latest", rt.EmptySeq)
 	node.Add("store", self, []rt.Code{
-		storeBoot:  {Label: "boot", Pos: "KV.tla:70", Run: p.boot},
-		storeServe: {Label: "serve", Pos: "KV.tla:73", Run: p.serve},
+		storeBoot:  {Label: "boot", Pos: "KV.tla:81", Run: p.boot},
+		storeServe: {Label: "serve", Pos: "KV.tla:84", Run: p.serve},
 	},
 		rt.Local{Name: "writes", Value: &p.writes},
 		rt.Local{Name: "lanes", Value: &p.lanes},
@@ -235,20 +238,20 @@ func startStore(sp *spec, node *rt.Node, self rt.Value) {
 	)
 }
 
-// boot is the step at label boot (KV.tla:70).
+// boot is the step at label boot (KV.tla:81).
 func (p *storeProcess) boot(s *rt.Step) rt.Label {
-	// KV.tla:71: incarnation := incarnation + 1;
+	// KV.tla:82: incarnation := incarnation + 1;
 	p.incarnation.Set(s, rt.Int(rt.Add(p.incarnation.Get(s).Int(), 1)))
-	// KV.tla:46: order[self] := [event |-> "Resume", index |-> applied]
+	// KV.tla:57: order[self] := [event |-> "Resume", index |-> applied]
 	if !p.order.Write(s, _shapeEventIndex.Record(_Resume, p.applied.Get(s)), p.self) {
 		return rt.Blocked
 	}
 	return storeServe
 }
 
-// serve is the step at label serve (KV.tla:73).
+// serve is the step at label serve (KV.tla:84).
 func (p *storeProcess) serve(s *rt.Step) rt.Label {
-	// KV.tla:75: either {
+	// KV.tla:86: either {
 	switch s.Choose(5) {
 	case 0:
 		if !p.serveArm1(s) {
@@ -274,20 +277,20 @@ func (p *storeProcess) serve(s *rt.Step) rt.Label {
 	return storeServe
 }
 
-// serveArm1 is an arm of an either in serve (KV.tla:76). It reports whether the step goes on.
+// serveArm1 is an arm of an either in serve (KV.tla:87). It reports whether the step goes on.
 func (p *storeProcess) serveArm1(s *rt.Step) bool {
-	// KV.tla:76: with (requests = clients, local = OfKind(requests, "local")) {
+	// KV.tla:87: with (requests = clients, local = OfKind(requests, "local")) {
 	fromClients, ok := p.clients.Read(s)
 	if !ok {
 		return false
 	}
 	requests := fromClients
 	local := p.sp.OfKind(requests, _local)
-	// KV.tla:77: writes := writes \o OfKind(requests, "write");
+	// KV.tla:88: writes := writes \o OfKind(requests, "write");
 	s.Set(&p.writes, rt.Concat(p.writes, p.sp.OfKind(requests, _write)))
-	// KV.tla:78: reads := reads \o OfKind(requests, "read");
+	// KV.tla:89: reads := reads \o OfKind(requests, "read");
 	s.Set(&p.reads, rt.Concat(p.reads, p.sp.OfKind(requests, _read)))
-	// KV.tla:79: if (local # <<>>) { clients := ReadReplies(data, revision, local) }
+	// KV.tla:90: if (local # <<>>) { clients := ReadReplies(data, revision, local) }
 	if !rt.Eq(local, rt.EmptySeq) {
 		if !p.clients.Write(s, p.sp.ReadReplies(p.data.Get(s), p.revision.Get(s), local)) {
 			return false
@@ -296,32 +299,32 @@ func (p *storeProcess) serveArm1(s *rt.Step) bool {
 	return true
 }
 
-// serveArm2 is an arm of an either in serve (KV.tla:82). It reports whether the step goes on.
+// serveArm2 is an arm of an either in serve (KV.tla:93). It reports whether the step goes on.
 func (p *storeProcess) serveArm2(s *rt.Step) bool {
-	// KV.tla:82: with (e = order[self]) {
+	// KV.tla:93: with (e = order[self]) {
 	fromOrder, ok := p.order.Read(s, p.self)
 	if !ok {
 		return false
 	}
 	e := fromOrder
-	// KV.tla:83: if (e.event = "Accept") {
+	// KV.tla:94: if (e.event = "Accept") {
 	if rt.Eq(e.At(_event), _Accept) {
-		// KV.tla:84: applied := e.index;
+		// KV.tla:95: applied := e.index;
 		p.applied.Set(s, e.At(_index))
-		// KV.tla:85: if (IsNew(e.cmd.id, latest)) { apply(e.cmd.id, e.cmd.ops) }
+		// KV.tla:96: if (IsNew(e.cmd.id, latest)) { apply(e.cmd.id, e.cmd.ops) }
 		if p.sp.IsNew(e.At(_cmd).At(_id), p.latest.Get(s)) {
-			// KV.tla:50: with (done = ExecuteAll(data, revision, ops)) {
-			done := p.sp.ExecuteAll(rt.Known(p.data.Get(s)), p.revision.Get(s), e.At(_cmd).At(_ops))
-			// KV.tla:51: data := Changed(data, done.changes);
+			// KV.tla:61: with (done = PerformAll(data, revision, ops)) {
+			done := p.sp.PerformAll(rt.Known(p.data.Get(s)), p.revision.Get(s), e.At(_cmd).At(_ops))
+			// KV.tla:62: data := Changed(data, done.changes);
 			p.data.Set(s, p.sp.Changed(rt.Known(p.data.Get(s)), done.At(_changes)))
-			// KV.tla:52: revision := done.revision;
+			// KV.tla:63: revision := done.revision;
 			p.revision.Set(s, done.At(_revision))
-			// KV.tla:53: latest := (<<id.node, id.lane>> :> id) @@ latest;
+			// KV.tla:64: latest := (<<id.node, id.lane>> :> id) @@ latest;
 			p.latest.Set(s, rt.Merge(rt.Single(
 				rt.Tuple(e.At(_cmd).At(_id).At(_node), e.At(_cmd).At(_id).At(_lane)),
 				e.At(_cmd).At(_id),
 			), p.latest.Get(s)))
-			// KV.tla:54: if (id.lane \in 1..Lanes /\ id = ProposalID(self, incarnation, id.lane, lanes[id.lane].counter)) {
+			// KV.tla:65: if (id.lane \in 1..Lanes /\ id = ProposalID(self, incarnation, id.lane, lanes[id.lane].counter)) {
 			if rt.In(e.At(_cmd).At(_id).At(_lane), rt.Interval(1, p.sp.Lanes().Int())) &&
 				rt.Eq(e.At(_cmd).At(_id), p.sp.ProposalID(
 					p.self,
@@ -329,7 +332,7 @@ func (p *storeProcess) serveArm2(s *rt.Step) bool {
 					e.At(_cmd).At(_id).At(_lane),
 					p.lanes.At(e.At(_cmd).At(_id).At(_lane)).At(_counter),
 				)) {
-				// KV.tla:55: clients := [i \in DOMAIN ops |-> [id |-> lanes[id.lane].requests[i].id, body |-> done.replies[i]]];
+				// KV.tla:66: clients := [i \in DOMAIN ops |-> [id |-> lanes[id.lane].requests[i].id, body |-> done.replies[i]]];
 				if !p.clients.Write(s, rt.Tabulate(rt.Domain(e.At(_cmd).At(_ops)), func(i rt.Value) rt.Value {
 					return _shapeIdBody.Record(
 						p.lanes.At(e.At(_cmd).At(_id).At(_lane)).At(_requests).At(i).At(_id),
@@ -338,27 +341,27 @@ func (p *storeProcess) serveArm2(s *rt.Step) bool {
 				})) {
 					return false
 				}
-				// KV.tla:56: lanes[id.lane] := Free
+				// KV.tla:67: lanes[id.lane] := Free
 				s.Set(&p.lanes, rt.Store(p.lanes, p.sp.Free(), e.At(_cmd).At(_id).At(_lane)))
 			}
 		}
 	} else if rt.Eq(e.At(_event), _Reached) {
-		// KV.tla:87: clients := ReadReplies(data, revision, reading);
+		// KV.tla:98: clients := ReadReplies(data, revision, reading);
 		if !p.clients.Write(s, p.sp.ReadReplies(p.data.Get(s), p.revision.Get(s), p.reading)) {
 			return false
 		}
-		// KV.tla:88: reading := <<>>
+		// KV.tla:99: reading := <<>>
 		s.Set(&p.reading, rt.EmptySeq)
 	} else {
-		// KV.tla:91: assert e.event = "Close";
+		// KV.tla:102: assert e.event = "Close";
 		if !rt.Eq(e.At(_event), _Close) {
-			rt.Fail("KV.tla:91: assertion failed")
+			rt.Fail("KV.tla:102: assertion failed")
 		}
-		// KV.tla:92: reads := reading \o reads;
+		// KV.tla:103: reads := reading \o reads;
 		s.Set(&p.reads, rt.Concat(p.reading, p.reads))
-		// KV.tla:93: reading := <<>>;
+		// KV.tla:104: reading := <<>>;
 		s.Set(&p.reading, rt.EmptySeq)
-		// KV.tla:46: order[self] := [event |-> "Resume", index |-> applied]
+		// KV.tla:57: order[self] := [event |-> "Resume", index |-> applied]
 		if !p.order.Write(s, _shapeEventIndex.Record(_Resume, p.applied.Get(s)), p.self) {
 			return false
 		}
@@ -366,46 +369,46 @@ func (p *storeProcess) serveArm2(s *rt.Step) bool {
 	return true
 }
 
-// serveArm3 is an arm of an either in serve (KV.tla:98). It reports whether the step goes on.
+// serveArm3 is an arm of an either in serve (KV.tla:109). It reports whether the step goes on.
 func (p *storeProcess) serveArm3(s *rt.Step) bool {
-	// KV.tla:98: await writes # <<>> /\ \E lane \in 1..Lanes : lanes[lane].counter = 0;
+	// KV.tla:109: await writes # <<>> /\ \E lane \in 1..Lanes : lanes[lane].counter = 0;
 	if !(!rt.Eq(p.writes, rt.EmptySeq) &&
 		rt.Exists(rt.Interval(1, p.sp.Lanes().Int()), func(lane rt.Value) bool {
 			return rt.Eq(p.lanes.At(lane).At(_counter), rt.Int(0))
 		})) {
 		return false
 	}
-	// KV.tla:99: with (lane = CHOOSE l \in 1..Lanes : lanes[l].counter = 0, count = BatchLength(writes, 0, BatchBytes)) {
+	// KV.tla:110: with (lane = CHOOSE l \in 1..Lanes : lanes[l].counter = 0, count = BatchLength(writes, 0, BatchBytes)) {
 	lane := rt.Choose(rt.Interval(1, p.sp.Lanes().Int()), func(l rt.Value) bool {
 		return rt.Eq(p.lanes.At(l).At(_counter), rt.Int(0))
 	})
 	count := p.sp.BatchLength(p.writes, rt.Int(0), rt.Known(p.sp.BatchBytes()))
-	// KV.tla:100: counter := counter + 1;
+	// KV.tla:111: counter := counter + 1;
 	s.Set(&p.counter, rt.Int(rt.Add(p.counter.Int(), 1)))
-	// KV.tla:101: lanes[lane] := [counter |-> counter, requests |-> SubSeq(writes, 1, count)];
+	// KV.tla:112: lanes[lane] := [counter |-> counter, requests |-> SubSeq(writes, 1, count)];
 	s.Set(&p.lanes, rt.Store(
 		p.lanes,
 		_shapeCounterRequests.Record(p.counter, rt.SubSeq(p.writes, 1, count.Int())),
 		lane,
 	))
-	// KV.tla:102: writes := SubSeq(writes, count + 1, Len(writes))
+	// KV.tla:113: writes := SubSeq(writes, count + 1, Len(writes))
 	s.Set(&p.writes, rt.SubSeq(p.writes, rt.Add(count.Int(), 1), rt.Len(p.writes)))
 	return true
 }
 
-// serveArm4 is an arm of an either in serve (KV.tla:105). It reports whether the step goes on.
+// serveArm4 is an arm of an either in serve (KV.tla:116). It reports whether the step goes on.
 func (p *storeProcess) serveArm4(s *rt.Step) bool {
-	// KV.tla:105: with (lane \in 1..Lanes, batch = lanes[lane]) {
+	// KV.tla:116: with (lane \in 1..Lanes, batch = lanes[lane]) {
 	lane, ok := s.Pick(rt.Interval(1, p.sp.Lanes().Int()))
 	if !ok {
 		return false
 	}
 	batch := p.lanes.At(lane)
-	// KV.tla:106: await batch.counter # 0;
+	// KV.tla:117: await batch.counter # 0;
 	if !!rt.Eq(batch.At(_counter), rt.Int(0)) {
 		return false
 	}
-	// KV.tla:107: await retry[lane][batch.counter];
+	// KV.tla:118: await retry[lane][batch.counter];
 	fromRetry, ok := p.retry.Read(s, lane, batch.At(_counter))
 	if !ok {
 		return false
@@ -413,7 +416,7 @@ func (p *storeProcess) serveArm4(s *rt.Step) bool {
 	if !fromRetry.Bool() {
 		return false
 	}
-	// KV.tla:108: order[self] := [event |-> "Propose",
+	// KV.tla:119: order[self] := [event |-> "Propose",
 	if !p.order.Write(s, _shapeEventCmd.Record(_Propose, _shapeIdOps.Record(
 		p.sp.ProposalID(p.self, p.incarnation.Get(s), lane, batch.At(_counter)),
 		rt.Tabulate(rt.Domain(batch.At(_requests)), func(i rt.Value) rt.Value {
@@ -425,17 +428,17 @@ func (p *storeProcess) serveArm4(s *rt.Step) bool {
 	return true
 }
 
-// serveArm5 is an arm of an either in serve (KV.tla:113). It reports whether the step goes on.
+// serveArm5 is an arm of an either in serve (KV.tla:124). It reports whether the step goes on.
 func (p *storeProcess) serveArm5(s *rt.Step) bool {
-	// KV.tla:113: await reading = <<>> /\ reads # <<>>;
+	// KV.tla:124: await reading = <<>> /\ reads # <<>>;
 	if !(rt.Eq(p.reading, rt.EmptySeq) && !rt.Eq(p.reads, rt.EmptySeq)) {
 		return false
 	}
-	// KV.tla:114: reading := reads;
+	// KV.tla:125: reading := reads;
 	s.Set(&p.reading, p.reads)
-	// KV.tla:115: reads := <<>>;
+	// KV.tla:126: reads := <<>>;
 	s.Set(&p.reads, rt.EmptySeq)
-	// KV.tla:116: order[self] := [event |-> "Barrier"]
+	// KV.tla:127: order[self] := [event |-> "Barrier"]
 	if !p.order.Write(s, _shapeEvent.Record(_Barrier), p.self) {
 		return false
 	}
@@ -452,6 +455,7 @@ type spec struct {
 		Nodes      rt.Memo
 		Free       rt.Memo
 		Cluster    rt.Memo
+		Digits     rt.Memo
 	}
 }
 
@@ -475,29 +479,29 @@ func (sp *spec) Nodes() rt.Value {
 	return sp.memo.Nodes.Get(func() rt.Value { return sp.cluster.Nodes() })
 }
 
-// Free is defined at KV.tla:21.
+// Free is defined at KV.tla:22.
 func (sp *spec) Free() rt.Value {
 	return sp.memo.Free.Get(func() rt.Value {
 		return _shapeCounterRequests.Record(rt.Int(0), rt.EmptySeq)
 	})
 }
 
-// OfKind is defined at KV.tla:23.
+// OfKind is defined at KV.tla:24.
 func (sp *spec) OfKind(requests rt.Value, kind rt.Value) rt.Value {
 	return rt.SelectSeq(requests, func(r rt.Value) bool { return rt.Eq(r.At(_body).At(_kind), kind) })
 }
 
-// ReadReplies is defined at KV.tla:40.
+// ReadReplies is defined at KV.tla:51.
 func (sp *spec) ReadReplies(map_ rt.Value, revision rt.Value, requests rt.Value) rt.Value {
 	return rt.Tabulate(rt.Domain(requests), func(i rt.Value) rt.Value {
 		return _shapeIdBody.Record(
 			requests.At(i).At(_id),
-			sp.Execute(rt.Known(map_), revision, requests.At(i).At(_body).At(_op)).At(_reply),
+			sp.Perform(rt.Known(map_), revision, requests.At(i).At(_body).At(_op)).At(_reply),
 		)
 	})
 }
 
-// IsNew is defined at KV.tla:33.
+// IsNew is defined at KV.tla:34.
 func (sp *spec) IsNew(id rt.Value, latest rt.Value) bool {
 	return !rt.InDomain(rt.Tuple(id.At(_node), id.At(_lane)), latest) ||
 		func() bool {
@@ -509,21 +513,31 @@ func (sp *spec) IsNew(id rt.Value, latest rt.Value) bool {
 		}()
 }
 
-// Changed is defined at Operations.tla:11.
+// Changed is defined at Operations.tla:12.
 func (sp *spec) Changed(map_ rt.Lazy, changes rt.Value) rt.Value {
 	if rt.Eq(changes, rt.EmptySeq) {
 		return map_.Get()
 	}
-	c := rt.Delay(func() rt.Value { return rt.Head(changes) })
-	return sp.Changed(rt.Delay(func() rt.Value {
-		if rt.Eq(c.Get().At(_type), _put) {
-			return rt.MapPut(map_.Get(), c.Get().At(_key), c.Get().At(_entry))
+	if rt.Len(changes) == 1 {
+		c := changes.At(rt.Int(1))
+		if rt.Eq(c.At(_type), _put) {
+			return rt.MapPut(map_.Get(), c.At(_key), c.At(_entry))
 		}
-		return rt.MapDeleteRange(map_.Get(), c.Get().At(_lo), c.Get().At(_hi))
-	}), rt.Tail(changes))
+		if rt.Eq(c.At(_type), _remove) {
+			return rt.MapDelete(map_.Get(), c.At(_key))
+		}
+		if rt.Eq(c.At(_type), _delete) {
+			return rt.MapDeleteRange(map_.Get(), c.At(_lo), c.At(_hi))
+		}
+		return rt.Fail("Operations.tla:16: no arm of the CASE applies")
+	}
+	half := rt.Div(rt.Len(changes), 2)
+	return sp.Changed(rt.Delay(func() rt.Value {
+		return sp.Changed(map_, rt.SubSeq(changes, 1, half))
+	}), rt.SubSeq(changes, rt.Add(half, 1), rt.Len(changes)))
 }
 
-// ProposalID is defined at KV.tla:30.
+// ProposalID is defined at KV.tla:31.
 func (sp *spec) ProposalID(node2 rt.Value, incarnation rt.Value, lane rt.Value, counter rt.Value) rt.Value {
 	return _shapeClusterNodeIncarnationLane.Record(
 		sp.Cluster(), // cluster
@@ -534,20 +548,20 @@ func (sp *spec) ProposalID(node2 rt.Value, incarnation rt.Value, lane rt.Value, 
 	)
 }
 
-// ExecuteAll is defined at Operations.tla:113.
-func (sp *spec) ExecuteAll(map_ rt.Lazy, revision rt.Value, requests rt.Value) rt.Value {
-	if rt.Eq(requests, rt.EmptySeq) {
+// PerformAll is defined at KV.tla:44.
+func (sp *spec) PerformAll(map_ rt.Lazy, revision rt.Value, ops rt.Value) rt.Value {
+	if rt.Eq(ops, rt.EmptySeq) {
 		return _shapeChangesRepliesRevision.Record(
 			rt.EmptySeq, // changes
 			rt.EmptySeq, // replies
 			revision,    // revision
 		)
 	}
-	first := sp.Execute(map_, revision, rt.Head(requests))
-	rest := sp.ExecuteAll(
+	first := sp.Perform(map_, revision, rt.Head(ops))
+	rest := sp.PerformAll(
 		rt.Delay(func() rt.Value { return sp.Changed(map_, first.At(_changes)) }),
 		first.At(_reply).At(_revision),
-		rt.Tail(requests),
+		rt.Tail(ops),
 	)
 	return _shapeChangesRepliesRevision.Record(
 		rt.Concat(first.At(_changes), rest.At(_changes)),         // changes
@@ -556,7 +570,7 @@ func (sp *spec) ExecuteAll(map_ rt.Lazy, revision rt.Value, requests rt.Value) r
 	)
 }
 
-// BatchLength is defined at KV.tla:26.
+// BatchLength is defined at KV.tla:27.
 func (sp *spec) BatchLength(requests rt.Value, taken rt.Value, room rt.Lazy) rt.Value {
 	if rt.Eq(taken, rt.Int(rt.Len(requests))) ||
 		rt.Eq(taken, sp.Batch()) ||
@@ -571,7 +585,30 @@ func (sp *spec) BatchLength(requests rt.Value, taken rt.Value, room rt.Lazy) rt.
 	}))
 }
 
-// Execute is defined at Operations.tla:103.
+// Perform is defined at KV.tla:42.
+func (sp *spec) Perform(map_ rt.Lazy, revision rt.Value, op rt.Value) rt.Value {
+	if rt.Eq(op.At(_type), _pipeline) {
+		return sp.Pipeline(map_, revision, op)
+	}
+	return sp.Execute(map_, revision, op)
+}
+
+// Cluster is a constant.
+func (sp *spec) Cluster() rt.Value {
+	return sp.memo.Cluster.Get(func() rt.Value { return sp.cluster.ID() })
+}
+
+// Pipeline is defined at Redis.tla:67.
+func (sp *spec) Pipeline(map_ rt.Lazy, revision rt.Value, op rt.Value) rt.Value {
+	return sp.ObeyAll(
+		map_,
+		revision,
+		op.At(_commands),
+		rt.Delay(func() rt.Value { return op.At(_room) }),
+	)
+}
+
+// Execute is defined at Operations.tla:108.
 func (sp *spec) Execute(map_ rt.Lazy, revision rt.Value, request rt.Value) rt.Value {
 	op := sp.Chosen(map_, request)
 	if sp.NeedsMissingKey(map_, op).Bool() {
@@ -597,12 +634,37 @@ func (sp *spec) Execute(map_ rt.Lazy, revision rt.Value, request rt.Value) rt.Va
 	}(), done.At(_result))
 }
 
-// Cluster is a constant.
-func (sp *spec) Cluster() rt.Value {
-	return sp.memo.Cluster.Get(func() rt.Value { return sp.cluster.ID() })
+// ObeyAll is defined at Redis.tla:61.
+func (sp *spec) ObeyAll(map_ rt.Lazy, revision rt.Value, commands rt.Value, room rt.Lazy) rt.Value {
+	left := rt.Delay(func() rt.Value {
+		if !rt.Eq(commands, rt.EmptySeq) && rt.Eq(rt.Head(commands).At(_type), _GET) {
+			return sp.RoomAfter(
+				map_,
+				rt.Delay(func() rt.Value { return rt.Head(commands).At(_keys) }),
+				room.Get(),
+			)
+		}
+		return room.Get()
+	})
+	if rt.Eq(commands, rt.EmptySeq) || left.Get().Int() < 0 {
+		return sp.Answer(rt.EmptySeq, _text, revision, rt.EmptySeq)
+	}
+	first := sp.Obey(map_, revision, rt.Head(commands))
+	rest := sp.ObeyAll(
+		rt.Delay(func() rt.Value { return sp.Changed(map_, first.At(_changes)) }),
+		first.At(_reply).At(_revision),
+		rt.Tail(commands),
+		left,
+	)
+	return sp.Answer(
+		rt.Concat(first.At(_changes), rest.At(_changes)),
+		_text,
+		rest.At(_reply).At(_revision),
+		rt.Concat(rt.Tuple(first.At(_reply)), rest.At(_reply).At(_result)),
+	)
 }
 
-// NeedsMissingKey is defined at Operations.tla:62.
+// NeedsMissingKey is defined at Operations.tla:67.
 func (sp *spec) NeedsMissingKey(map_ rt.Lazy, op rt.Value) rt.Value {
 	return rt.Bool(rt.Eq(op.At(_type), _put) &&
 		op.At(_mustExist).Bool() &&
@@ -613,7 +675,7 @@ func (sp *spec) NeedsMissingKey(map_ rt.Lazy, op rt.Value) rt.Value {
 			}))
 }
 
-// Answer is defined at Operations.tla:99.
+// Answer is defined at Operations.tla:104.
 func (sp *spec) Answer(changes rt.Value, error_ rt.Value, revision rt.Value, result rt.Value) rt.Value {
 	return _shapeChangesReply.Record(changes, _shapeErrorRevisionResult.Record(
 		error_,   // error
@@ -622,7 +684,7 @@ func (sp *spec) Answer(changes rt.Value, error_ rt.Value, revision rt.Value, res
 	))
 }
 
-// ReadsFuture is defined at Operations.tla:65.
+// ReadsFuture is defined at Operations.tla:70.
 func (sp *spec) ReadsFuture(revision rt.Value, op rt.Value) rt.Value {
 	return rt.Bool(rt.Eq(op.At(_type), _range) && op.At(_revision).Int() > revision.Int() ||
 		rt.Eq(op.At(_type), _txn) &&
@@ -631,7 +693,7 @@ func (sp *spec) ReadsFuture(revision rt.Value, op rt.Value) rt.Value {
 			}))
 }
 
-// Run is defined at Operations.tla:87.
+// Run is defined at Operations.tla:92.
 func (sp *spec) Run(map_ rt.Lazy, now rt.Lazy, next rt.Lazy, op rt.Value) rt.Value {
 	if rt.Eq(op.At(_type), _range) {
 		return sp.Outcome(
@@ -652,10 +714,10 @@ func (sp *spec) Run(map_ rt.Lazy, now rt.Lazy, next rt.Lazy, op rt.Value) rt.Val
 			return _shapeSucceededResults.Record(op.At(_succeeded), old)
 		}, _result)
 	}
-	return rt.Fail("Operations.tla:88: no arm of the CASE applies")
+	return rt.Fail("Operations.tla:93: no arm of the CASE applies")
 }
 
-// Chosen is defined at Operations.tla:55.
+// Chosen is defined at Operations.tla:60.
 func (sp *spec) Chosen(map_ rt.Lazy, op rt.Value) rt.Value {
 	if !rt.Eq(op.At(_type), _txn) {
 		return op
@@ -679,7 +741,51 @@ func (sp *spec) Chosen(map_ rt.Lazy, op rt.Value) rt.Value {
 	)
 }
 
-// Find is defined at Operations.tla:31.
+// Obey is defined at Redis.tla:43.
+func (sp *spec) Obey(map_ rt.Lazy, revision rt.Value, command rt.Value) rt.Value {
+	if rt.Eq(command.At(_type), _GET) {
+		return sp.Get(map_, revision, command.At(_keys))
+	}
+	if rt.Eq(command.At(_type), _EXISTS) {
+		return sp.Exists(map_, revision, command.At(_keys))
+	}
+	if rt.Eq(command.At(_type), _SET) {
+		return sp.Set(
+			map_,
+			revision,
+			rt.Delay(func() rt.Value { return command.At(_pairs) }),
+			command.At(_condition),
+		)
+	}
+	if rt.Eq(command.At(_type), _DEL) {
+		return sp.Del(map_, revision, command.At(_keys))
+	}
+	if rt.Eq(command.At(_type), _INCR) {
+		return sp.Incr(map_.Get(), revision, command.At(_key))
+	}
+	return rt.Fail("Redis.tla:44: no arm of the CASE applies")
+}
+
+// RoomAfter is defined at Redis.tla:52.
+func (sp *spec) RoomAfter(map_ rt.Lazy, keys rt.Lazy, room rt.Value) rt.Value {
+	if room.Int() < 0 || rt.Eq(keys.Get(), rt.EmptySeq) {
+		return room
+	}
+	if rt.Len(keys.Get()) == 1 {
+		if rt.InDomain(keys.Get().At(rt.Int(1)), map_.Get()) {
+			return rt.Int(rt.Sub(room.Int(), rt.Len(map_.Get().At(keys.Get().At(rt.Int(1))).At(_value))))
+		}
+		return room
+	}
+	half := rt.Delay(func() rt.Value { return rt.Int(rt.Div(rt.Len(keys.Get()), 2)) })
+	return sp.RoomAfter(map_, rt.Delay(func() rt.Value {
+		return rt.SubSeq(keys.Get(), rt.Add(half.Get().Int(), 1), rt.Len(keys.Get()))
+	}), sp.RoomAfter(map_, rt.Delay(func() rt.Value {
+		return rt.SubSeq(keys.Get(), 1, half.Get().Int())
+	}), room))
+}
+
+// Find is defined at Operations.tla:36.
 func (sp *spec) Find(map_ rt.Value, now rt.Value, op rt.Value) rt.Value {
 	count := rt.MapCount(map_, op.At(_lo), op.At(_hi))
 	if op.At(_countOnly).Bool() {
@@ -712,7 +818,7 @@ func (sp *spec) Find(map_ rt.Value, now rt.Value, op rt.Value) rt.Value {
 	}())
 }
 
-// Outcome is defined at Operations.tla:69.
+// Outcome is defined at Operations.tla:74.
 func (sp *spec) Outcome(changes rt.Value, result rt.Value, readsPast rt.Value) rt.Value {
 	return _shapeChangesResultReadsPast.Record(
 		changes,   // changes
@@ -721,7 +827,7 @@ func (sp *spec) Outcome(changes rt.Value, result rt.Value, readsPast rt.Value) r
 	)
 }
 
-// Put is defined at Operations.tla:71.
+// Put is defined at Operations.tla:76.
 func (sp *spec) Put(map_ rt.Value, next rt.Value, op rt.Value) rt.Value {
 	exists := rt.InDomain(op.At(_key), map_)
 	old := func() rt.Value {
@@ -758,7 +864,7 @@ func (sp *spec) Put(map_ rt.Value, next rt.Value, op rt.Value) rt.Value {
 	}()), rt.Bool(false))
 }
 
-// Delete is defined at Operations.tla:79.
+// Delete is defined at Operations.tla:84.
 func (sp *spec) Delete(map_ rt.Value, now rt.Lazy, next rt.Lazy, op rt.Value) rt.Value {
 	count := rt.MapCount(map_, op.At(_lo), op.At(_hi))
 	return sp.Outcome(func() rt.Value {
@@ -783,7 +889,7 @@ func (sp *spec) Delete(map_ rt.Value, now rt.Lazy, next rt.Lazy, op rt.Value) rt
 	), rt.Bool(false))
 }
 
-// RunAll is defined at Operations.tla:93.
+// RunAll is defined at Operations.tla:98.
 func (sp *spec) RunAll(map_ rt.Lazy, now rt.Lazy, next rt.Lazy, ops rt.Value) rt.Value {
 	if rt.Eq(ops, rt.EmptySeq) {
 		return sp.Outcome(rt.EmptySeq, rt.EmptySeq, rt.Bool(false))
@@ -807,7 +913,7 @@ func (sp *spec) RunAll(map_ rt.Lazy, now rt.Lazy, next rt.Lazy, ops rt.Value) rt
 	)
 }
 
-// Holds is defined at Operations.tla:48.
+// Holds is defined at Operations.tla:53.
 func (sp *spec) Holds(map_ rt.Value, compare rt.Value) bool {
 	pairs := rt.MapRange(map_, compare.At(_lo), compare.At(_hi), rt.Int(0))
 	if rt.Eq(pairs, rt.EmptySeq) {
@@ -821,7 +927,66 @@ func (sp *spec) Holds(map_ rt.Value, compare rt.Value) bool {
 	})
 }
 
-// Found is defined at Operations.tla:29.
+// Get is defined at Redis.tla:19.
+func (sp *spec) Get(map_ rt.Lazy, revision rt.Value, keys rt.Value) rt.Value {
+	return sp.Result(revision, rt.EmptySeq, rt.Tabulate(rt.Domain(keys), func(i rt.Value) rt.Value {
+		if rt.InDomain(keys.At(i), map_.Get()) {
+			return rt.Tuple(map_.Get().At(keys.At(i)).At(_value))
+		}
+		return rt.EmptySeq
+	}))
+}
+
+// Exists is defined at Redis.tla:25.
+func (sp *spec) Exists(map_ rt.Lazy, revision rt.Value, keys rt.Value) rt.Value {
+	return sp.Result(revision, rt.EmptySeq, rt.Int(rt.Len(sp.Present(map_, keys))))
+}
+
+// Set is defined at Redis.tla:27.
+func (sp *spec) Set(map_ rt.Lazy, revision rt.Value, pairs rt.Lazy, condition rt.Value) rt.Value {
+	if rt.Eq(condition, _always) ||
+		rt.Forall(rt.Domain(pairs.Get()), func(i rt.Value) bool {
+			return rt.InDomain(pairs.Get().At(i).At(rt.Int(1)), map_.Get()) == rt.Eq(condition, _present)
+		}) {
+		return sp.Result(revision, rt.Tabulate(rt.Domain(pairs.Get()), func(i rt.Value) rt.Value {
+			return sp.Stored(
+				map_.Get(),
+				revision,
+				pairs.Get().At(i).At(rt.Int(1)),
+				pairs.Get().At(i).At(rt.Int(2)),
+			)
+		}), rt.Bool(true))
+	}
+	return sp.Result(revision, rt.EmptySeq, rt.Bool(false))
+}
+
+// Del is defined at Redis.tla:32.
+func (sp *spec) Del(map_ rt.Lazy, revision rt.Value, keys rt.Value) rt.Value {
+	found := sp.Present(map_, keys)
+	return sp.Result(revision, rt.Tabulate(rt.Domain(found), func(i rt.Value) rt.Value {
+		return _shapeTypeKey.Record(_remove, found.At(i))
+	}), rt.Int(rt.Cardinality(rt.Image(rt.Domain(found), func(i rt.Value) rt.Value { return found.At(i) }))))
+}
+
+// Incr is defined at Redis.tla:36.
+func (sp *spec) Incr(map_ rt.Value, revision rt.Value, key rt.Value) rt.Value {
+	old := func() rt.Value {
+		if rt.InDomain(key, map_) {
+			return map_.At(key).At(_value)
+		}
+		return _0
+	}()
+	if !sp.IsInteger(old) {
+		return sp.Answer(rt.EmptySeq, _notaninteger, revision, rt.EmptySeq)
+	}
+	if rt.Eq(old, sp.Greatest()) {
+		return sp.Answer(rt.EmptySeq, _overflow, revision, rt.EmptySeq)
+	}
+	new_ := sp.Successor(old)
+	return sp.Result(revision, rt.Tuple(sp.Stored(map_, revision, key, new_)), new_)
+}
+
+// Found is defined at Operations.tla:34.
 func (sp *spec) Found(now rt.Value, count rt.Value, more rt.Value, pairs rt.Value) rt.Value {
 	return _shapeRevisionCountMorePairs.Record(
 		now,   // revision
@@ -831,7 +996,7 @@ func (sp *spec) Found(now rt.Value, count rt.Value, more rt.Value, pairs rt.Valu
 	)
 }
 
-// Wanted is defined at Operations.tla:22.
+// Wanted is defined at Operations.tla:27.
 func (sp *spec) Wanted(op rt.Value, entry rt.Lazy) bool {
 	return sp.Between(
 		rt.Delay(func() rt.Value { return entry.Get().At(_mod) }),
@@ -845,7 +1010,7 @@ func (sp *spec) Wanted(op rt.Value, entry rt.Lazy) bool {
 		)
 }
 
-// Precedes is defined at Operations.tla:24.
+// Precedes is defined at Operations.tla:29.
 func (sp *spec) Precedes(op rt.Value, p2 rt.Value, q rt.Value) rt.Value {
 	a := sp.Attribute(rt.Known(p2), op.At(_sortBy))
 	b := sp.Attribute(rt.Known(q), op.At(_sortBy))
@@ -855,7 +1020,7 @@ func (sp *spec) Precedes(op rt.Value, p2 rt.Value, q rt.Value) rt.Value {
 	return rt.Bool(!rt.Eq(sp.Below(a, b, op.At(_sortBy)), op.At(_descending)))
 }
 
-// Relates is defined at Operations.tla:42.
+// Relates is defined at Operations.tla:47.
 func (sp *spec) Relates(actual rt.Value, compare rt.Value) rt.Value {
 	if rt.Eq(compare.At(_relation), _text2) {
 		return rt.Bool(rt.Eq(actual, compare.At(_operand)))
@@ -869,10 +1034,10 @@ func (sp *spec) Relates(actual rt.Value, compare rt.Value) rt.Value {
 	if rt.Eq(compare.At(_relation), _text5) {
 		return sp.Below(compare.At(_operand), actual, compare.At(_target))
 	}
-	return rt.Fail("Operations.tla:43: no arm of the CASE applies")
+	return rt.Fail("Operations.tla:48: no arm of the CASE applies")
 }
 
-// Attribute is defined at Operations.tla:17.
+// Attribute is defined at Operations.tla:22.
 func (sp *spec) Attribute(pair rt.Lazy, name rt.Value) rt.Value {
 	if rt.Eq(name, _key) {
 		return pair.Get().At(rt.Int(1))
@@ -883,13 +1048,62 @@ func (sp *spec) Attribute(pair rt.Lazy, name rt.Value) rt.Value {
 	return pair.Get().At(rt.Int(2)).At(name)
 }
 
-// Between is defined at Operations.tla:21.
+// Result is defined at Redis.tla:14.
+func (sp *spec) Result(revision rt.Value, changes rt.Value, result rt.Value) rt.Value {
+	return sp.Answer(changes, _text, func() rt.Value {
+		if rt.Eq(changes, rt.EmptySeq) {
+			return revision
+		}
+		return rt.Int(rt.Add(revision.Int(), 1))
+	}(), result)
+}
+
+// Present is defined at Redis.tla:22.
+func (sp *spec) Present(map_ rt.Lazy, keys rt.Value) rt.Value {
+	return rt.SelectSeq(keys, func(key rt.Value) bool { return rt.InDomain(key, map_.Get()) })
+}
+
+// Stored is defined at Redis.tla:16.
+func (sp *spec) Stored(map_ rt.Value, revision rt.Value, key rt.Value, value rt.Value) rt.Value {
+	return sp.Put(map_, rt.Int(rt.Add(revision.Int(), 1)), _shapeKeyValueIgnoreValuePrevKV.Record(
+		key,            // key
+		value,          // value
+		rt.Bool(false), // ignoreValue
+		rt.Bool(false), // prevKV
+	)).At(_changes).At(rt.Int(1))
+}
+
+// IsInteger is defined at Decimal.tla:24.
+func (sp *spec) IsInteger(text rt.Value) bool {
+	if sp.IsNegative(text) {
+		return sp.IsPositiveUpTo(sp.Magnitude(text), sp.Magnitude(sp.Least()))
+	}
+	return rt.Eq(text, _0) || sp.IsPositiveUpTo(text, sp.Greatest())
+}
+
+// Greatest is defined at Decimal.tla:7.
+func (sp *spec) Greatest() rt.Value {
+	return _9223372036854775807
+}
+
+// Successor is defined at Decimal.tla:39.
+func (sp *spec) Successor(text rt.Value) rt.Value {
+	if rt.Eq(text, _1) {
+		return _0
+	}
+	if sp.IsNegative(text) {
+		return rt.Concat(_text6, sp.OneLess(sp.Magnitude(text)))
+	}
+	return sp.OneMore(text)
+}
+
+// Between is defined at Operations.tla:26.
 func (sp *spec) Between(n rt.Lazy, lo rt.Value, hi rt.Lazy) bool {
 	return (rt.Eq(lo, rt.Int(0)) || n.Get().Int() >= lo.Int()) &&
 		(rt.Eq(hi.Get(), rt.Int(0)) || n.Get().Int() <= hi.Get().Int())
 }
 
-// Below is defined at Operations.tla:18.
+// Below is defined at Operations.tla:23.
 func (sp *spec) Below(a rt.Value, b rt.Value, name rt.Value) rt.Value {
 	if rt.OneOf(name, _key, _value) {
 		return rt.BytesLess(a, b)
@@ -897,19 +1111,122 @@ func (sp *spec) Below(a rt.Value, b rt.Value, name rt.Value) rt.Value {
 	return rt.Bool(a.Int() < b.Int())
 }
 
+// IsNegative is defined at Decimal.tla:15.
+func (sp *spec) IsNegative(text rt.Value) bool {
+	return rt.Len(text) > 0 && rt.Eq(sp.CharAt(text, rt.Int(1)), _text6)
+}
+
+// Magnitude is defined at Decimal.tla:16.
+func (sp *spec) Magnitude(text rt.Value) rt.Value {
+	return rt.SubSeq(text, 2, rt.Len(text))
+}
+
+// Least is defined at Decimal.tla:8.
+func (sp *spec) Least() rt.Value {
+	return _9223372036854775808
+}
+
+// IsPositiveUpTo is defined at Decimal.tla:18.
+func (sp *spec) IsPositiveUpTo(text rt.Value, limit rt.Value) bool {
+	return rt.In(rt.Int(rt.Len(text)), rt.Interval(1, rt.Len(limit))) &&
+		rt.Forall(rt.Interval(1, rt.Len(text)), func(i rt.Value) bool {
+			return rt.Exists(rt.Domain(sp.Digits()), func(d rt.Value) bool {
+				return rt.Eq(sp.Digits().At(d), sp.CharAt(text, i))
+			})
+		}) &&
+		!rt.Eq(sp.CharAt(text, rt.Int(1)), _0) &&
+		(!(rt.Len(text) == rt.Len(limit)) || !rt.BytesLess(limit, text).Bool())
+}
+
+// OneLess is defined at Decimal.tla:34.
+func (sp *spec) OneLess(digits rt.Value) rt.Value {
+	if rt.Eq(digits, _12) {
+		return _text
+	}
+	last := sp.CharAt(digits, rt.Int(rt.Len(digits)))
+	if rt.Eq(last, _0) {
+		return rt.Concat(sp.OneLess(sp.Leading(digits)), _9)
+	}
+	return rt.Concat(
+		sp.Leading(digits),
+		sp.Digits().At(rt.Int(rt.Sub(sp.Place(rt.Known(last)).Int(), 1))),
+	)
+}
+
+// OneMore is defined at Decimal.tla:30.
+func (sp *spec) OneMore(digits rt.Value) rt.Value {
+	if rt.Eq(digits, _text) {
+		return _12
+	}
+	last := sp.CharAt(digits, rt.Int(rt.Len(digits)))
+	if rt.Eq(last, _9) {
+		return rt.Concat(sp.OneMore(sp.Leading(digits)), _0)
+	}
+	return rt.Concat(
+		sp.Leading(digits),
+		sp.Digits().At(rt.Int(rt.Add(sp.Place(rt.Known(last)).Int(), 1))),
+	)
+}
+
+// CharAt is defined at Decimal.tla:13.
+func (sp *spec) CharAt(text rt.Value, i rt.Value) rt.Value {
+	return rt.SubSeq(text, i.Int(), i.Int())
+}
+
+// Digits is defined at Decimal.tla:10.
+func (sp *spec) Digits() rt.Value {
+	return sp.memo.Digits.Get(func() rt.Value {
+		return rt.Tuple(_0, _12, _2, _3, _4, _5, _6, _7, _8, _9)
+	})
+}
+
+// Leading is defined at Decimal.tla:14.
+func (sp *spec) Leading(text rt.Value) rt.Value {
+	return rt.SubSeq(text, 1, rt.Sub(rt.Len(text), 1))
+}
+
+// Place is defined at Decimal.tla:11.
+func (sp *spec) Place(digit rt.Lazy) rt.Value {
+	return rt.Choose(
+		rt.Domain(sp.Digits()),
+		func(i rt.Value) bool { return rt.Eq(sp.Digits().At(i), digit.Get()) },
+	)
+}
+
 // The spec's strings and record shapes.
 var (
+	_0                               = rt.Name("0")
+	_1                               = rt.Name("-1")
+	_12                              = rt.Name("1")
+	_2                               = rt.Name("2")
+	_3                               = rt.Name("3")
+	_4                               = rt.Name("4")
+	_5                               = rt.Name("5")
+	_6                               = rt.Name("6")
+	_7                               = rt.Name("7")
+	_8                               = rt.Name("8")
+	_9                               = rt.Name("9")
+	_9223372036854775807             = rt.Name("9223372036854775807")
+	_9223372036854775808             = rt.Name("-9223372036854775808")
 	_Accept                          = rt.Name("Accept")
 	_Barrier                         = rt.Name("Barrier")
 	_Close                           = rt.Name("Close")
+	_DEL                             = rt.Name("DEL")
+	_EXISTS                          = rt.Name("EXISTS")
+	_GET                             = rt.Name("GET")
+	_INCR                            = rt.Name("INCR")
 	_Propose                         = rt.Name("Propose")
 	_Reached                         = rt.Name("Reached")
 	_Resume                          = rt.Name("Resume")
+	_SET                             = rt.Name("SET")
+	_always                          = rt.Name("always")
 	_body                            = rt.Name("body")
 	_changes                         = rt.Name("changes")
 	_cluster                         = rt.Name("cluster")
 	_cmd                             = rt.Name("cmd")
+	_commands                        = rt.Name("commands")
 	_compares                        = rt.Name("compares")
+	_condition                       = rt.Name("condition")
 	_countOnly                       = rt.Name("countOnly")
 	_counter                         = rt.Name("counter")
 	_create                          = rt.Name("create")
@@ -926,6 +1243,7 @@ var (
 	_index                           = rt.Name("index")
 	_key                             = rt.Name("key")
 	_keynotfound                     = rt.Name("key not found")
+	_keys                            = rt.Name("keys")
 	_kind                            = rt.Name("kind")
 	_lane                            = rt.Name("lane")
 	_lease                           = rt.Name("lease")
@@ -939,21 +1257,28 @@ var (
 	_mod                             = rt.Name("mod")
 	_mustExist                       = rt.Name("mustExist")
 	_node                            = rt.Name("node")
+	_notaninteger                    = rt.Name("not an integer")
 	_oldrevision                     = rt.Name("old revision")
 	_op                              = rt.Name("op")
 	_operand                         = rt.Name("operand")
 	_ops                             = rt.Name("ops")
+	_overflow                        = rt.Name("overflow")
+	_pairs                           = rt.Name("pairs")
+	_pipeline                        = rt.Name("pipeline")
+	_present                         = rt.Name("present")
 	_prevKV                          = rt.Name("prevKV")
 	_put                             = rt.Name("put")
 	_range                           = rt.Name("range")
 	_read                            = rt.Name("read")
 	_readsPast                       = rt.Name("readsPast")
 	_relation                        = rt.Name("relation")
+	_remove                          = rt.Name("remove")
 	_replies                         = rt.Name("replies")
 	_reply                           = rt.Name("reply")
 	_requests                        = rt.Name("requests")
 	_result                          = rt.Name("result")
 	_revision                        = rt.Name("revision")
+	_room                            = rt.Name("room")
 	_shapeChangesRepliesRevision     = rt.NewShape("changes", "replies", "revision")
 	_shapeChangesReply               = rt.NewShape("changes", "reply")
 	_shapeChangesResultReadsPast     = rt.NewShape("changes", "result", "readsPast")
@@ -965,10 +1290,12 @@ var (
 	_shapeEventIndex                 = rt.NewShape("event", "index")
 	_shapeIdBody                     = rt.NewShape("id", "body")
 	_shapeIdOps                      = rt.NewShape("id", "ops")
+	_shapeKeyValueIgnoreValuePrevKV  = rt.NewShape("key", "value", "ignoreValue", "prevKV")
 	_shapeRevisionCountMorePairs     = rt.NewShape("revision", "count", "more", "pairs")
 	_shapeRevisionCountPairs         = rt.NewShape("revision", "count", "pairs")
 	_shapeRevisionPairs              = rt.NewShape("revision", "pairs")
 	_shapeSucceededResults           = rt.NewShape("succeeded", "results")
+	_shapeTypeKey                    = rt.NewShape("type", "key")
 	_shapeTypeKeyEntry               = rt.NewShape("type", "key", "entry")
 	_shapeTypeSucceededOps           = rt.NewShape("type", "succeeded", "ops")
 	_shapeValueCreateModVersion      = rt.NewShape("value", "create", "mod", "version")
@@ -982,6 +1309,7 @@ var (
 	_text3                           = rt.Name("!=")
 	_text4                           = rt.Name("<")
 	_text5                           = rt.Name(">")
+	_text6                           = rt.Name("-")
 	_txn                             = rt.Name("txn")
 	_type                            = rt.Name("type")
 	_value                           = rt.Name("value")
@@ -990,6 +1318,47 @@ var (
 )
 
 var specSources = map[string]string{
+	"Decimal.tla": "" +
+		"------------------------------- MODULE Decimal -------------------------------\n" +
+		"(* Signed 64-bit integers as text, in the one spelling that Redis accepts:   *)\n" +
+		"(* no plus sign, space or leading zero. Working on the digits needs no       *)\n" +
+		"(* number that could overflow, here or in a checker with narrower integers.  *)\n" +
+		"EXTENDS Integers, Sequences, Bytes\n" +
+		"\n" +
+		"Greatest == \"9223372036854775807\"\n" +
+		"Least == \"-9223372036854775808\"\n" +
+		"\n" +
+		"Digits == <<\"0\", \"1\", \"2\", \"3\", \"4\", \"5\", \"6\", \"7\", \"8\", \"9\">>\n" +
+		"Place(digit) == CHOOSE i \\in DOMAIN Digits : Digits[i] = digit\n" +
+		"\n" +
+		"CharAt(text, i) == SubSeq(text, i, i)\n" +
+		"Leading(text) == SubSeq(text, 1, Len(text) - 1)\n" +
+		"IsNegative(text) == Len(text) > 0 /\\ CharAt(text, 1) = \"-\"\n" +
+		"Magnitude(text) == SubSeq(text, 2, Len(text))\n" +
+		"\n" +
+		"IsPositiveUpTo(text, limit) ==\n" +
+		"    /\\ Len(text) \\in 1..Len(limit)\n" +
+		"    /\\ \\A i \\in 1..Len(text) : \\E d \\in DOMAIN Digits : Digits[d] = CharAt(text, i)\n" +
+		"    /\\ CharAt(text, 1) # \"0\"\n" +
+		"    /\\ Len(text) = Len(limit) => ~BytesLess(limit, text)\n" +
+		"\n" +
+		"IsInteger(text) ==\n" +
+		"    IF IsNegative(text) THEN IsPositiveUpTo(Magnitude(text), Magnitude(Least))\n" +
+		"    ELSE text = \"0\" \\/ IsPositiveUpTo(text, Greatest)\n" +
+		"\n" +
+		"\\* These two write zero as no digits.\n" +
+		"RECURSIVE OneMore(_), OneLess(_)\n" +
+		"OneMore(digits) ==\n" +
+		"    IF digits = \"\" THEN \"1\"\n" +
+		"    ELSE LET last == CharAt(digits, Len(digits))\n" +
+		"         IN  IF last = \"9\" THEN OneMore(Leading(digits)) \\o \"0\" ELSE Leading(digits) \\o Digits[Place(last) + 1]\n" +
+		"OneLess(digits) ==\n" +
+		"    IF digits = \"1\" THEN \"\"\n" +
+		"    ELSE LET last == CharAt(digits, Len(digits))\n" +
+		"         IN  IF last = \"0\" THEN OneLess(Leading(digits)) \\o \"9\" ELSE Leading(digits) \\o Digits[Place(last) - 1]\n" +
+		"\n" +
+		"Successor(text) == IF text = \"-1\" THEN \"0\" ELSE IF IsNegative(text) THEN \"-\" \\o OneLess(Magnitude(text)) ELSE OneMore(text)\n" +
+		"=============================================================================\n",
 	"KV.tla": "" +
 		"--------------------------------- MODULE KV ---------------------------------\n" +
 		"(* A replicated key-value store over any provider of TotalOrder.             *)\n" +
@@ -1000,8 +1369,9 @@ var specSources = map[string]string{
 		"(* its latest one is enough to know any duplicate, however late it comes.    *)\n" +
 		"(*                                                                           *)\n" +
 		"(* A request is [kind, size, op]. Its kind is \"write\", \"read\", or \"local\"    *)\n" +
-		"(* for a read that may be stale. Its op is described in Operations.          *)\n" +
-		"EXTENDS Operations\n" +
+		"(* for a read that may be stale. Its op is one of Operations, or a pipeline  *)\n" +
+		"(* of the commands in Redis.                                                 *)\n" +
+		"EXTENDS Operations, Redis\n" +
 		"\n" +
 		"CONSTANTS Nodes,\n" +
 		"          Cluster,     \\* tells this cluster's proposals from those of one whose data it took over\n" +
@@ -1030,8 +1400,18 @@ var specSources = map[string]string{
 		"            \\/ id.incarnation > last.incarnation\n" +
 		"            \\/ id.incarnation = last.incarnation /\\ id.counter > last.counter\n" +
 		"\n" +
+		"\\* The changes that one request makes and its reply, and the same for several in turn.\n" +
+		"Perform(map, revision, op) == IF op.type = \"pipeline\" THEN Pipeline(map, revision, op) ELSE Execute(map, revision, op)\n" +
+		"RECURSIVE PerformAll(_, _, _)\n" +
+		"PerformAll(map, revision, ops) ==\n" +
+		"    IF ops = <<>> THEN [changes |-> <<>>, replies |-> <<>>, revision |-> revision]\n" +
+		"    ELSE LET first == Perform(map, revision, Head(ops))\n" +
+		"             rest == PerformAll(Changed(map, first.changes), first.reply.revision, Tail(ops))\n" +
+		"         IN  [changes |-> first.changes \\o rest.changes, replies |-> <<first.reply>> \\o rest.replies,\n" +
+		"              revision |-> rest.revision]\n" +
+		"\n" +
 		"ReadReplies(map, revision, requests) ==\n" +
-		"    [i \\in DOMAIN requests |-> [id |-> requests[i].id, body |-> Execute(map, revision, requests[i].body.op).reply]]\n" +
+		"    [i \\in DOMAIN requests |-> [id |-> requests[i].id, body |-> Perform(map, revision, requests[i].body.op).reply]]\n" +
 		"\n" +
 		"(* --mpcal KV {\n" +
 		"\n" +
@@ -1040,7 +1420,7 @@ var specSources = map[string]string{
 		"}\n" +
 		"\n" +
 		"macro apply(id, ops) {\n" +
-		"    with (done = ExecuteAll(data, revision, ops)) {\n" +
+		"    with (done = PerformAll(data, revision, ops)) {\n" +
 		"        data := Changed(data, done.changes);\n" +
 		"        revision := done.revision;\n" +
 		"        latest := (<<id.node, id.lane>> :> id) @@ latest;\n" +
@@ -1129,12 +1509,17 @@ var specSources = map[string]string{
 		"(* than a new map, so that a request that fails half way leaves no trace.    *)\n" +
 		"EXTENDS Integers, Sequences, TLC, OrderedMap\n" +
 		"\n" +
+		"\\* By halves, since a batch may hold more changes than a stack has room for.\n" +
 		"RECURSIVE Changed(_, _)\n" +
 		"Changed(map, changes) ==\n" +
 		"    IF changes = <<>> THEN map\n" +
-		"    ELSE LET c == Head(changes)\n" +
-		"         IN  Changed(IF c.type = \"put\" THEN MapPut(map, c.key, c.entry) ELSE MapDeleteRange(map, c.lo, c.hi),\n" +
-		"                     Tail(changes))\n" +
+		"    ELSE IF Len(changes) = 1\n" +
+		"    THEN LET c == changes[1]\n" +
+		"         IN  CASE c.type = \"put\"    -> MapPut(map, c.key, c.entry)\n" +
+		"               [] c.type = \"remove\" -> MapDelete(map, c.key)\n" +
+		"               [] c.type = \"delete\" -> MapDeleteRange(map, c.lo, c.hi)\n" +
+		"    ELSE LET half == Len(changes) \\div 2\n" +
+		"         IN  Changed(Changed(map, SubSeq(changes, 1, half)), SubSeq(changes, half + 1, Len(changes)))\n" +
 		"\n" +
 		"Attribute(pair, name) == CASE name = \"key\" -> pair[1] [] name = \"lease\" -> 0 [] OTHER -> pair[2][name]\n" +
 		"Below(a, b, name) == IF name \\in {\"key\", \"value\"} THEN BytesLess(a, b) ELSE a < b\n" +
@@ -1229,15 +1614,75 @@ var specSources = map[string]string{
 		"    ELSE LET done == Run(map, revision, revision + 1, op)\n" +
 		"         IN  IF done.readsPast THEN Answer(<<>>, \"old revision\", revision, <<>>)\n" +
 		"             ELSE Answer(done.changes, \"\", IF done.changes = <<>> THEN revision ELSE revision + 1, done.result)\n" +
+		"=============================================================================\n",
+	"Redis.tla": "" +
+		"-------------------------------- MODULE Redis --------------------------------\n" +
+		"(* What Redis's commands do to the store of Operations. One that changes     *)\n" +
+		"(* something adds one to the revision, as a request of etcd's does.          *)\n" +
+		"(*                                                                           *)\n" +
+		"(*   type      fields                      result                            *)\n" +
+		"(*   \"GET\"     keys; it is MGET too        <<value>> or <<>> for each        *)\n" +
+		"(*   \"EXISTS\"  keys                        how many do                       *)\n" +
+		"(*   \"DEL\"     keys                        how many went                     *)\n" +
+		"(*   \"INCR\"    key                         the new value                     *)\n" +
+		"(*   \"SET\"     pairs; it is MSET too       whether it stored them            *)\n" +
+		"(*             condition: \"always\", \"absent\" or \"present\"                    *)\n" +
+		"EXTENDS Operations, Decimal, FiniteSets\n" +
 		"\n" +
-		"\\* The same for several requests in turn, with the revision that they end at.\n" +
-		"RECURSIVE ExecuteAll(_, _, _)\n" +
-		"ExecuteAll(map, revision, requests) ==\n" +
-		"    IF requests = <<>> THEN [changes |-> <<>>, replies |-> <<>>, revision |-> revision]\n" +
-		"    ELSE LET first == Execute(map, revision, Head(requests))\n" +
-		"             rest == ExecuteAll(Changed(map, first.changes), first.reply.revision, Tail(requests))\n" +
-		"         IN  [changes |-> first.changes \\o rest.changes, replies |-> <<first.reply>> \\o rest.replies,\n" +
-		"              revision |-> rest.revision]\n" +
+		"Result(revision, changes, result) == Answer(changes, \"\", IF changes = <<>> THEN revision ELSE revision + 1, result)\n" +
+		"\n" +
+		"Stored(map, revision, key, value) ==\n" +
+		"    Put(map, revision + 1, [key |-> key, value |-> value, ignoreValue |-> FALSE, prevKV |-> FALSE]).changes[1]\n" +
+		"\n" +
+		"Get(map, revision, keys) ==\n" +
+		"    Result(revision, <<>>, [i \\in DOMAIN keys |-> IF keys[i] \\in DOMAIN map THEN <<map[keys[i]].value>> ELSE <<>>])\n" +
+		"\n" +
+		"Present(map, keys) == SelectSeq(keys, LAMBDA key : key \\in DOMAIN map)\n" +
+		"\n" +
+		"\\* A key that is named twice counts twice here, and once in Del.\n" +
+		"Exists(map, revision, keys) == Result(revision, <<>>, Len(Present(map, keys)))\n" +
+		"\n" +
+		"Set(map, revision, pairs, condition) ==\n" +
+		"    IF condition = \"always\" \\/ \\A i \\in DOMAIN pairs : (pairs[i][1] \\in DOMAIN map) = (condition = \"present\")\n" +
+		"    THEN Result(revision, [i \\in DOMAIN pairs |-> Stored(map, revision, pairs[i][1], pairs[i][2])], TRUE)\n" +
+		"    ELSE Result(revision, <<>>, FALSE)\n" +
+		"\n" +
+		"Del(map, revision, keys) ==\n" +
+		"    LET found == Present(map, keys)\n" +
+		"    IN  Result(revision, [i \\in DOMAIN found |-> [type |-> \"remove\", key |-> found[i]]], Cardinality({found[i] : i \\in DOMAIN found}))\n" +
+		"\n" +
+		"Incr(map, revision, key) ==\n" +
+		"    LET old == IF key \\in DOMAIN map THEN map[key].value ELSE \"0\" IN\n" +
+		"    IF ~IsInteger(old) THEN Answer(<<>>, \"not an integer\", revision, <<>>)\n" +
+		"    ELSE IF old = Greatest THEN Answer(<<>>, \"overflow\", revision, <<>>)\n" +
+		"    ELSE LET new == Successor(old) IN Result(revision, <<Stored(map, revision, key, new)>>, new)\n" +
+		"\n" +
+		"\\* The changes that one command makes, and its reply.\n" +
+		"Obey(map, revision, command) ==\n" +
+		"    CASE command.type = \"GET\"    -> Get(map, revision, command.keys)\n" +
+		"      [] command.type = \"EXISTS\" -> Exists(map, revision, command.keys)\n" +
+		"      [] command.type = \"SET\"    -> Set(map, revision, command.pairs, command.condition)\n" +
+		"      [] command.type = \"DEL\"    -> Del(map, revision, command.keys)\n" +
+		"      [] command.type = \"INCR\"   -> Incr(map, revision, command.key)\n" +
+		"\n" +
+		"\\* What is left of room after the keys' values. It loads none once that is negative.\n" +
+		"RECURSIVE RoomAfter(_, _, _)\n" +
+		"RoomAfter(map, keys, room) ==\n" +
+		"    IF room < 0 \\/ keys = <<>> THEN room\n" +
+		"    ELSE IF Len(keys) = 1 THEN (IF keys[1] \\in DOMAIN map THEN room - Len(map[keys[1]].value) ELSE room)\n" +
+		"    ELSE LET half == Len(keys) \\div 2\n" +
+		"         IN  RoomAfter(map, SubSeq(keys, half + 1, Len(keys)), RoomAfter(map, SubSeq(keys, 1, half), room))\n" +
+		"\n" +
+		"\\* A pipeline's commands run in turn, and its result is their replies. It stops before one that would take the\n" +
+		"\\* values read beyond its room, in bytes. Otherwise a short request could exhaust every replica's memory.\n" +
+		"RECURSIVE ObeyAll(_, _, _, _)\n" +
+		"ObeyAll(map, revision, commands, room) ==\n" +
+		"    LET left == IF commands # <<>> /\\ Head(commands).type = \"GET\" THEN RoomAfter(map, Head(commands).keys, room) ELSE room IN\n" +
+		"    IF commands = <<>> \\/ left < 0 THEN Answer(<<>>, \"\", revision, <<>>)\n" +
+		"    ELSE LET first == Obey(map, revision, Head(commands))\n" +
+		"             rest == ObeyAll(Changed(map, first.changes), first.reply.revision, Tail(commands), left)\n" +
+		"         IN  Answer(first.changes \\o rest.changes, \"\", rest.reply.revision, <<first.reply>> \\o rest.reply.result)\n" +
+		"Pipeline(map, revision, op) == ObeyAll(map, revision, op.commands, op.room)\n" +
 		"=============================================================================\n",
 	"module.toml": "" +
 		"format = 1\n" +
@@ -1254,12 +1699,18 @@ var specSources = map[string]string{
 		"BatchBytes = 1_000_000\n" +
 		"\n" +
 		"[instances.store.bind]\n" +
-		"clients = { resource = \"client-requests\", listener = \"etcd\", frontend = \"serveEtcd\", try = \"etcdctl --endpoints {address} put hello world\" }\n" +
 		"order = { resource = \"port\", requires = \"TotalOrder\" }\n" +
 		"retry = { resource = \"timer\", period = \"300ms\", backoff = \"10s\" }\n" +
 		"incarnation = { resource = \"durable-variable\" }\n" +
 		"data = { resource = \"lazy-map\" }\n" +
 		"revision = { resource = \"lazy-variable\" }\n" +
 		"applied = { resource = \"lazy-variable\" }\n" +
-		"latest = { resource = \"lazy-variable\" }\n",
+		"latest = { resource = \"lazy-variable\" }\n" +
+		"\n" +
+		"[instances.store.bind.clients]\n" +
+		"resource = \"client-requests\"\n" +
+		"listener = \"etcd\"\n" +
+		"frontend = \"serveEtcd\"\n" +
+		"try = \"etcdctl --endpoints {address} put hello world\"\n" +
+		"also.redis = { frontend = \"serveRedis\", try = \"redis-cli -u redis://{address} get hello\" }\n",
 }

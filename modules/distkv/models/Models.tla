@@ -1,16 +1,15 @@
 ------------------------------- MODULE Models -------------------------------
 (* What the models of kv check, and how far they go. System is KV on        *)
 (* crashing nodes, against any provider of TotalOrder. The variable clients *)
-(* is the history of calls, which all concern one key.                      *)
-EXTENDS System, FiniteSets
+(* is the history of calls, through both APIs.                              *)
+EXTENDS System, FiniteSets, Reference
 
-CONSTANTS Kinds,           \* of request: some of "put", "create", "delete", "get" and "peek"
+CONSTANTS Kinds,           \* of request: some of "put", "create", "delete", "get", "peek" and PipelineNames
           MaxDuplicates,   \* commands that the provider decides again
           MayClose         \* whether a stream may close while its node runs
 
 Stock == INSTANCE StockBounds
 
-Key == "k"
 ValueOf(i) == SubSeq("abcdefgh", i, i)
 
 PutOp(value) == [type |-> "put", key |-> Key, value |-> value, prevKV |-> TRUE, ignoreValue |-> FALSE, mustExist |-> FALSE]
@@ -21,28 +20,28 @@ CreateOp(value) == [type |-> "txn", success |-> <<PutOp(value)>>, failure |-> <<
                     compares |-> <<[lo |-> Key, hi |-> "l", target |-> "version", relation |-> "=", operand |-> 0]>>]
 
 Request(name, value) ==
-    [name |-> name, value |-> value, size |-> 1,
-     kind |-> CASE name = "get" -> "read" [] name = "peek" -> "local" [] OTHER -> "write",
-     op   |-> CASE name = "put" -> PutOp(value) [] name = "create" -> CreateOp(value)
-                [] name = "delete" -> DeleteOp [] OTHER -> GetOp]
+    IF name \in PipelineNames THEN PipelineRequest(name, value)
+    ELSE [name |-> name, value |-> value, size |-> 1,
+          kind |-> CASE name = "get" -> "read" [] name = "peek" -> "local" [] OTHER -> "write",
+          op   |-> CASE name = "put" -> PutOp(value) [] name = "create" -> CreateOp(value)
+                     [] name = "delete" -> DeleteOp [] OTHER -> GetOp]
 Requests(i) == {Request(name, ValueOf(i)) : name \in Kinds}
 -----------------------------------------------------------------------------
-(* The reference is a register, and shares nothing with Operations. Every   *)
-(* request returns the value that it found, and the revision that it left.  *)
-Absent == ""
-Empty == [value |-> Absent, revision |-> 1]
+(* Each of etcd's requests returns the value that it found under Key.       *)
+Expected(state, request) ==
+    IF request.name \in PipelineNames THEN AfterLines(state, Script(request.name, request.value), "")
+    ELSE LET found == state.values[Key] IN
+         [said |-> found,
+          state |-> CASE request.name = "put" -> Written(state, Key :> request.value)
+                      [] request.name = "create" /\ found = Absent -> Written(state, Key :> request.value)
+                      [] request.name = "delete" /\ found # Absent -> Written(state, Key :> Absent)
+                      [] OTHER -> state]
 
-After(register, request) ==
-    LET Write(value) == [value |-> value, revision |-> register.revision + 1] IN
-    CASE request.name = "put" -> Write(request.value)
-      [] request.name = "create" /\ register.value = Absent -> Write(request.value)
-      [] request.name = "delete" /\ register.value # Absent -> Write(Absent)
-      [] OTHER -> register
-
-ValueFound(call) ==
-    LET result == call.replies[1].result
-        pairs == IF "results" \in DOMAIN result THEN result.results[1].pairs ELSE result.pairs
-    IN  IF pairs = <<>> THEN Absent ELSE pairs[1][2].value
+Said(call) ==
+    LET result == call.replies[1].result IN
+    IF call.body.name \in PipelineNames THEN result
+    ELSE LET pairs == IF "results" \in DOMAIN result THEN result.results[1].pairs ELSE result.pairs
+         IN  IF pairs = <<>> THEN Absent ELSE pairs[1][2].value
 
 Answered == {i \in DOMAIN clients : clients[i].replies # <<>>}
 
@@ -50,13 +49,13 @@ Answered == {i \in DOMAIN clients : clients[i].replies # <<>>}
 Earlier(i) == IF clients[i].body.name = "peek" THEN {} ELSE {j \in clients[i].after : clients[j].body.name # "peek"}
 
 RECURSIVE Explains(_, _)
-Explains(register, placed) ==
+Explains(state, placed) ==
     \/ Answered \subseteq placed
     \/ \E i \in DOMAIN clients \ placed :
-        LET next == After(register, clients[i].body) IN
+        LET next == Expected(state, clients[i].body) IN
         /\ Earlier(i) \subseteq placed
-        /\ i \in Answered => ValueFound(clients[i]) = register.value /\ clients[i].replies[1].revision = next.revision
-        /\ Explains(next, placed \cup {i})
+        /\ i \in Answered => Said(clients[i]) = next.said /\ clients[i].replies[1].revision = next.state.revision
+        /\ Explains(next.state, placed \cup {i})
 
 Linearizable == Explains(Empty, {})
 
@@ -64,6 +63,12 @@ AnsweredOnce == \A i \in Answered : Len(clients[i].replies) = 1 /\ clients[i].re
 
 ReplicasAgree ==
     \A a, b \in Nodes : applied[a] = applied[b] => data[a] = data[b] /\ revision[a] = revision[b] /\ latest[a] = latest[b]
+-----------------------------------------------------------------------------
+\* The digits against arithmetic, and at the edges that a model's counters never reach.
+ASSUME \A n \in -120..120 \cup {-1000, 999} : IsInteger(ToString(n)) /\ Successor(ToString(n)) = ToString(n + 1)
+ASSUME IsInteger("-9223372036854775808") /\ IsInteger("9223372036854775807")
+ASSUME \A text \in {"", "-", "-0", "00", "01", "+1", " 1", "1 ", "1.0", "--1", "a",
+                    "9223372036854775808", "-9223372036854775809", "10000000000000000000"} : ~IsInteger(text)
 -----------------------------------------------------------------------------
 Symmetry == Permutations(Nodes)
 

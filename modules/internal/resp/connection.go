@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"slices"
 	"strings"
 	"time"
 
@@ -32,13 +33,12 @@ func (s *server[Op]) converse(ctx context.Context, conn net.Conn) {
 	defer out.flush()
 	for c := (connection[Op]{server: s}); ; {
 		commands, err := in.batch()
-		replies := c.answer(ctx, commands)
 		_, malformed := errors.AsType[protocolError](err)
-		if malformed && !c.quit {
-			replies = append(replies, Error(err))
-		}
-		if out.send(replies...) != nil || err != nil && !malformed {
+		if c.answer(ctx, commands, out) != nil || err != nil && !malformed {
 			return
+		}
+		if malformed && !c.quit {
+			_ = out.send(Error(err))
 		}
 		if malformed || c.quit {
 			hangUp(conn, out)
@@ -59,8 +59,8 @@ func hangUp(conn net.Conn, out *writer) {
 	_, _ = io.Copy(io.Discard, conn)
 }
 
-// answer gives all that the commands ask of the store to it at once.
-func (c *connection[Op]) answer(ctx context.Context, commands [][]string) []Reply {
+// answer gives all that the commands ask of the store to it at once. It fails if the client has gone.
+func (c *connection[Op]) answer(ctx context.Context, commands [][]string, out *writer) error {
 	var replies []Reply
 	var ops []Op
 	var places []int
@@ -73,18 +73,23 @@ func (c *connection[Op]) answer(ctx context.Context, commands [][]string) []Repl
 			break
 		}
 	}
-	if len(ops) == 0 {
-		return replies
-	}
-	results, err := c.run(ctx, ops)
-	for i, place := range places {
-		if err != nil {
-			replies[place] = Error(err)
-		} else {
-			replies[place] = results[i]
+	sent := 0
+	for len(ops) > 0 {
+		if err := out.send(replies[sent:places[0]]...); err != nil {
+			return err
 		}
+		clear(replies[sent:places[0]])
+		sent = places[0]
+		results, err := c.run(ctx, ops)
+		if err != nil {
+			results = slices.Repeat([]Reply{Error(err)}, len(ops))
+		}
+		for i, result := range results {
+			replies[places[i]] = result
+		}
+		ops, places = ops[len(results):], places[len(results):]
 	}
-	return replies
+	return out.send(replies[sent:]...)
 }
 
 // interpret returns an operation for the store, or else the reply.

@@ -26,6 +26,7 @@ type Store[Op any] struct {
 
 	// Run applies ops in order, and returns a reply for each. They are the commands of one connection that were
 	// waiting: at most 256, and under 3 MiB. A connection has one call at a time, and connections call concurrently.
+	// It may stop early, after at least one, and is given the rest again once those replies are on their way.
 	// It must wait for the outcome until ctx ends, which is when the server stops.
 	Run func(ctx context.Context, ops []Op) ([]Reply, error)
 }

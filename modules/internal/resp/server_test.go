@@ -15,7 +15,7 @@ import (
 	"time"
 )
 
-// A journal is a store whose one command, ADD, appends a word and returns how many there are.
+// A journal is a store whose one command, ADD, appends a word and returns how many there are. It stops after "pause".
 type journal struct {
 	open chan struct{} // Run waits until it is closed
 
@@ -36,6 +36,9 @@ func (j *journal) run(ctx context.Context, words []string) (replies []Reply, _ e
 	for _, word := range words {
 		j.words = append(j.words, word)
 		replies = append(replies, Int(int64(len(j.words))))
+		if word == "pause" {
+			break
+		}
 	}
 	return replies, nil
 }
@@ -119,6 +122,14 @@ func TestAPipelineIsOneBatchAndKeepsItsOrder(t *testing.T) {
 		c.wantClosed()
 		wantSame(t, j.words, "a\r\n", "b")
 		wantSame(t, j.batches, 2)
+	})
+}
+
+func TestAStoreThatStopsEarlyIsGivenTheRest(t *testing.T) {
+	serve(t, func(t *testing.T, j *journal, dial func() client) {
+		close(j.open)
+		dial().exchange("ping\r\nadd a\r\nadd pause\r\nping\r\nadd pause\r\nadd b\r\nping\r\n", "+PONG", ":1", ":2", "+PONG", ":3", ":4", "+PONG")
+		wantSame(t, j.batches, 4, 2, 1)
 	})
 }
 

@@ -33,7 +33,7 @@ func (w *writer) send(replies ...Reply) error {
 	for _, reply := range replies {
 		w.unsent = append(w.unsent, reply...)
 	}
-	if !w.sending {
+	if !w.sending && len(w.unsent) > 0 {
 		w.sending = true
 		go w.drain()
 	}

@@ -68,7 +68,7 @@ func binary(t testing.TB) string {
 	return path
 }
 
-// installed returns the path of etcd or etcdctl.
+// installed returns the path of one of etcd's or Redis's programs.
 func installed(t testing.TB, program string) string {
 	t.Helper()
 	path, err := exec.LookPath(program)

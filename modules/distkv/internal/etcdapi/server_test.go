@@ -139,7 +139,7 @@ func TestTransactionsReachTheStoreOnlyWhenValid(t *testing.T) {
 		reason := core.String("reached the store as " + request.Field("kind").Text())
 		return core.NewShape("error").Record(reason), nil
 	})
-	longest := strings.Repeat("k", maxKeyBytes)
+	longest := strings.Repeat("k", MaxKeyBytes)
 	wide := gets(30)
 	for range 2 {
 		wide = &pb.TxnRequest{Success: slices.Repeat([]*pb.RequestOp{nest(wide)}, 49)}

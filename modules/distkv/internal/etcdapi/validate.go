@@ -9,10 +9,12 @@ import (
 	"google.golang.org/grpc/status"
 )
 
+// MaxKeyBytes is the longest key. Badger takes 65,000, with our prefix.
+const MaxKeyBytes = 64_000
+
 const (
 	maxRequestBytes = 1536 << 10 // etcd's default
 	maxTxnOps       = 128        // etcd's default
-	maxKeyBytes     = 64_000     // Badger takes 65,000, with our prefix
 	// maxOpBytes bounds a request as a value, which is far larger if it nests many tiny operations.
 	// It must fit in one event of the link.
 	maxOpBytes = 8 << 20
@@ -29,12 +31,12 @@ func checkBounds(key, end []byte) error {
 	if len(key) == 0 {
 		return rpctypes.ErrGRPCEmptyKey
 	}
-	limit := maxKeyBytes
+	limit := MaxKeyBytes
 	if len(end) > 0 {
 		limit++
 	}
 	if size := max(len(key), len(end)); size > limit {
-		return status.Errorf(codes.InvalidArgument, "mpcal-link: key is too long: %d bytes, and the limit is %d", size, maxKeyBytes)
+		return status.Errorf(codes.InvalidArgument, "mpcal-link: key is too long: %d bytes, and the limit is %d", size, MaxKeyBytes)
 	}
 	return nil
 }

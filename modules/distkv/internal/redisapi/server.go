@@ -1,0 +1,72 @@
+// Package redisapi serves Redis's commands for strings in front of the store.
+//
+// It holds no store logic: Redis.tla decides every outcome. The commands that a connection has
+// waiting go to the spec as one request, which keeps them in order. The spec runs as many as it has room to answer.
+package redisapi
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"slices"
+
+	"github.com/mpcal-link/mpcal-link/core"
+	"github.com/mpcal-link/mpcal-link/modules/internal/resp"
+)
+
+// maxReadBytes bounds the values that one request reads.
+const maxReadBytes = 64 << 20
+
+var errTooMuch = fmt.Errorf("the values come to more than %d bytes; ask for fewer keys", maxReadBytes)
+
+var (
+	requestShape  = core.NewShape("kind", "size", "op")
+	pipelineShape = core.NewShape("type", "room", "commands")
+
+	kindWrite, kindRead = core.String("write"), core.String("read")
+	typePipeline        = core.String("pipeline")
+
+	refusals = map[string]error{"not an integer": resp.ErrNotInteger, "overflow": resp.ErrOverflow}
+)
+
+// Call gives a request to the spec and waits for its reply.
+type Call func(ctx context.Context, request core.Value) (core.Value, error)
+
+// Serve answers clients on the listener until ctx ends.
+func Serve(ctx context.Context, listener net.Listener, call Call) error {
+	return resp.Store[command]{Commands: commands, Run: call.pipeline}.Serve(ctx, listener)
+}
+
+func (call Call) pipeline(ctx context.Context, batch []command) ([]resp.Reply, error) {
+	kind := kindRead
+	if slices.ContainsFunc(batch, func(c command) bool { return c.writes }) {
+		kind = kindWrite
+	}
+	op := pipelineShape.Record(typePipeline, core.Int(maxReadBytes), tupleOf(batch, func(c command) core.Value { return c.op }))
+	answer, err := call(ctx, requestShape.Record(kind, core.Int(int64(op.Size())), op))
+	if err != nil {
+		return nil, err
+	}
+	outcomes := answer.Field("result")
+	if outcomes.Len() == 0 {
+		return []resp.Reply{resp.Error(errTooMuch)}, nil
+	}
+	replies := make([]resp.Reply, outcomes.Len())
+	for i, c := range batch[:len(replies)] {
+		outcome := outcomes.At(i)
+		if reason := outcome.Field("error").Text(); reason != "" {
+			replies[i] = resp.Error(refusals[reason])
+		} else {
+			replies[i] = c.reply(outcome.Field("result"))
+		}
+	}
+	return replies, nil
+}
+
+func tupleOf[T any](items []T, convert func(T) core.Value) core.Value {
+	values := make([]core.Value, len(items))
+	for i, item := range items {
+		values[i] = convert(item)
+	}
+	return core.Tuple(values...)
+}

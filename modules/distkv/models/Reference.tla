@@ -1,0 +1,84 @@
+------------------------------ MODULE Reference ------------------------------
+(* The store that histories are held against: two registers and a revision. *)
+(* It shares nothing with the spec, and takes Redis's commands as the lines *)
+(* of words that a client types.                                            *)
+EXTENDS Integers, Sequences, FiniteSets, TLC
+
+Key == "k"
+Other == "m"
+Absent == ""
+Empty == [values |-> Key :> Absent @@ Other :> Absent, revision |-> 1]
+
+Written(state, values) == [values |-> values @@ state.values, revision |-> state.revision + 1]
+
+Int64Max == "9223372036854775807"
+
+PipelineNames == {"SET", "SETNX", "SETXX", "SETMAX", "MSET", "DEL", "INCR", "GET", "MGET", "EXISTS", "MIXED"}
+
+Script(name, v) ==
+    CASE name = "SET"    -> << <<"SET", Other, v>> >>
+      [] name = "SETNX"  -> << <<"SET", Key, v, "NX">> >>
+      [] name = "SETXX"  -> << <<"SET", Key, v, "XX">> >>
+      [] name = "SETMAX" -> << <<"SET", Key, Int64Max>> >>
+      [] name = "MSET"   -> << <<"MSET", Key, "lost", Other, v, Key, "9">> >>
+      [] name = "DEL"    -> << <<"DEL", Key, Other, Key>> >>
+      [] name = "INCR"   -> << <<"INCR", Key>> >>
+      [] name = "GET"    -> << <<"GET", Key>> >>
+      [] name = "MGET"   -> << <<"MGET", Other, Key>> >>
+      [] name = "EXISTS" -> << <<"EXISTS", Key, Other, Key>> >>
+      [] name = "MIXED"  -> << <<"GET", Key>>, <<"INCR", Key>>, <<"DEL", Other>>, <<"INCR", Other>>, <<"MGET", Key, Other>> >>
+
+\* The store after one line, and the reply.
+AfterLine(state, line) ==
+    LET verb == line[1]
+        args == Tail(line)
+        old == state.values[args[1]]
+        held == {i \in DOMAIN args : state.values[args[i]] # Absent}
+        Reply(next, error, result) == [state |-> next, said |-> [error |-> error, revision |-> next.revision, result |-> result]]
+    IN  CASE verb \in {"GET", "MGET"} -> Reply(state, "", [i \in DOMAIN args |-> IF i \in held THEN <<state.values[args[i]]>> ELSE <<>>])
+          [] verb = "EXISTS" -> Reply(state, "", Cardinality(held))
+          [] verb = "SET" ->
+                IF Len(args) = 3 /\ args[3] = (IF old = Absent THEN "XX" ELSE "NX") THEN Reply(state, "", FALSE)
+                ELSE Reply(Written(state, args[1] :> args[2]), "", TRUE)
+          [] verb = "MSET" -> Reply(Written(state, args[5] :> args[6] @@ args[3] :> args[4] @@ args[1] :> args[2]), "", TRUE)
+          [] verb = "DEL" ->
+                LET gone == {args[i] : i \in held}
+                IN  Reply(IF gone = {} THEN state ELSE Written(state, [key \in gone |-> Absent]), "", Cardinality(gone))
+          [] verb = "INCR" ->
+                LET numbers == IF old = Absent THEN {0} ELSE {n \in 1..20 : ToString(n) = old}
+                    new == ToString((CHOOSE n \in numbers : TRUE) + 1)
+                IN  IF old = Int64Max THEN Reply(state, "overflow", <<>>)
+                    ELSE IF numbers = {} THEN Reply(state, "not an integer", <<>>)
+                    ELSE Reply(Written(state, args[1] :> new), "", new)
+
+\* The bytes that one request may read: enough for most scripts, and not for all.
+Room == 3
+
+RECURSIVE Joined(_, _)
+Joined(state, keys) == IF keys = <<>> THEN "" ELSE state.values[Head(keys)] \o Joined(state, Tail(keys))
+Shown(state, line) == IF line[1] \in {"GET", "MGET"} THEN Joined(state, Tail(line)) ELSE ""
+
+RECURSIVE AfterLines(_, _, _)
+AfterLines(state, lines, shown) ==
+    IF lines = <<>> \/ Len(shown \o Shown(state, Head(lines))) > Room THEN [state |-> state, said |-> <<>>]
+    ELSE LET first == AfterLine(state, Head(lines))
+             rest == AfterLines(first.state, Tail(lines), shown \o Shown(state, Head(lines)))
+         IN  [rest EXCEPT !.said = <<first.said>> \o @]
+-----------------------------------------------------------------------------
+(* The requests that the front end makes of those lines.                    *)
+Parsed(line) ==
+    LET verb == line[1]
+        args == Tail(line)
+    IN  CASE verb \in {"GET", "MGET"} -> [type |-> "GET", keys |-> args]
+          [] verb \in {"EXISTS", "DEL"} -> [type |-> verb, keys |-> args]
+          [] verb \in {"SET", "MSET"} ->
+                [type |-> "SET", pairs |-> [i \in 1..Len(args) \div 2 |-> <<args[2 * i - 1], args[2 * i]>>],
+                 condition |-> IF Len(args) # 3 THEN "always" ELSE IF args[3] = "NX" THEN "absent" ELSE "present"]
+          [] verb = "INCR" -> [type |-> "INCR", key |-> args[1]]
+
+PipelineRequest(name, value) ==
+    LET lines == Script(name, value) IN
+    [name |-> name, value |-> value, size |-> 1,
+     kind |-> IF \A i \in DOMAIN lines : lines[i][1] \in {"GET", "MGET", "EXISTS"} THEN "read" ELSE "write",
+     op   |-> [type |-> "pipeline", room |-> Room, commands |-> [i \in DOMAIN lines |-> Parsed(lines[i])]]]
+=============================================================================
