@@ -30,10 +30,8 @@ type claim struct {
 func Admit(ctx context.Context, options Options, composition *Composition, certificates map[string]string) (Admission, error) {
 	c := newChecker(ctx, options)
 	defer c.stop(nil)
-	for name, text := range certificates {
-		if err := c.certificates.Read(text); err != nil {
-			return Admission{}, fmt.Errorf("%s: %w", name, err)
-		}
+	if err := c.readCertificates(certificates); err != nil {
+		return Admission{}, err
 	}
 	modules, err := c.moduleClaims(composition)
 	if err != nil {

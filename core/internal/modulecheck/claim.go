@@ -58,7 +58,7 @@ func (model *Model) claim(m *wiring.Module, world *system) {
 		}
 	}
 	model.Assumes = append(model.Assumes, ownAssumptions(model.Config)...)
-	model.Claim.Environment = environment(m)
+	model.Claim.Environment = Environment(m)
 }
 
 func (model *Model) claimPort(p *port) {
@@ -110,8 +110,8 @@ func ownAssumptions(cfg *config.Config) (assumed []string) {
 	return assumed
 }
 
-// environment lists what is assumed of the world that the module runs in.
-func environment(m *wiring.Module) []string {
+// Environment lists what is assumed of the world that the module runs in.
+func Environment(m *wiring.Module) []string {
 	assumed := []string{"nodes fail only by crashing, and restart with what they stored"}
 	var kinds []stock.Kind
 	names := map[stock.Kind][]string{}
