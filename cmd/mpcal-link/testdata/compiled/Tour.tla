@@ -108,7 +108,7 @@ loop:
         journal := Append(journal, Len(journal));
         index := MapPut(index, SubSeq("abcdef", Len(journal), Len(journal)), Len(journal))
     };
-    print <<journal, MapRange(index, "a", "", 2), MapCount(index, "", ""), MapDeleteRange(index, "b", "c")>>;
+    print <<journal, MapRange(index, "a", "", 2), MapCount(index, "", ""), MapDeleteRange(index, "b", "c"), MapDelete(index, "a")>>;
     flag[1] := "raised";
 answer:
     await flag[1] = "lowered";
