@@ -7,6 +7,7 @@ import (
 	"strings"
 	"text/template"
 
+	"github.com/mpcal-link/mpcal-link/core/internal/contract"
 	"github.com/mpcal-link/mpcal-link/core/internal/derived"
 	"github.com/mpcal-link/mpcal-link/core/internal/resource"
 	"github.com/mpcal-link/mpcal-link/core/internal/source"
@@ -59,6 +60,14 @@ func Misshapen(provider, consumer End) (mistakes source.Errors) {
 			if provided.Name == required.Name && (provided.ByProvider != required.ByProvider || !slices.Equal(provided.Args, required.Args)) {
 				mistakes.Add(provider.Contract.Spec.Lookup(provided.Name).(*tla.Def).Pos(), "%s: it has %s, where %s is required",
 					misfit(provider, consumer), form(provided), form(required))
+			}
+		}
+	}
+	if len(mistakes) > 0 && provider.Contract.Name != consumer.Contract.Name {
+		// Forms that differ are seldom the whole reason, so each contract also says what it is for.
+		for _, c := range []*contract.Contract{provider.Contract, consumer.Contract} {
+			if purpose := c.Purpose(); purpose != "" {
+				mistakes.Add(source.Pos{File: c.Spec.Files[0].Path, Line: 2, Column: 1}, "%s says: %s", c.Name, purpose)
 			}
 		}
 	}
