@@ -7,7 +7,7 @@ import rt "github.com/mpcal-link/mpcal-link/core/rtv1"
 // Module is the module crdt, ready to run as a plugin.
 var Module = rt.NewModule(rt.Program{
 	Name:       "crdt",
-	SourceHash: "4fc47d1461e9a7ae48a6be46b5d79feecaa214689085c9d1dd1309b2601b415b",
+	SourceHash: "fa52d0a6d84c9c816036a34a74dd9ce07dec865d9f1c384343d2a70b348480f0",
 	Constants: map[string]rt.Value{
 		"Backlog": rt.Int(2000000),
 		"Page":    rt.Int(250000),
@@ -39,7 +39,7 @@ var Module = rt.NewModule(rt.Program{
 				"\\* The bounds at which a link of this contract, and its fit to another, are checked.\n" +
 				"CONSTANTS\n" +
 				"    Nodes = {n1, n2}\n" +
-				"    Updates = {[x |-> TRUE, c |-> 1]}   \\* two keys, so that a change can take two events\n" +
+				"    Updates = {[x |-> TRUE], [x |-> TRUE, c |-> 1]}\n" +
 				"CONSTRAINT Small\n",
 			"MergedView.tla": "" +
 				"----------------------------- MODULE MergedView -----------------------------\n" +
@@ -51,7 +51,7 @@ var Module = rt.NewModule(rt.Program{
 				"(* one set. An update is a function on keys: TRUE adds a member, FALSE      *)\n" +
 				"(* removes it, and an integer is added to the node's share of a counter.    *)\n" +
 				"(* The consumer must keep each share within 64 bits.                        *)\n" +
-				"EXTENDS Integers, Sequences, OrderedMap\n" +
+				"EXTENDS Integers, Sequences, FiniteSets, OrderedMap\n" +
 				"\n" +
 				"CONSTANTS Nodes,\n" +
 				"          Updates    \\* for a model of a provider: what its consumers may propose\n" +
@@ -92,7 +92,7 @@ var Module = rt.NewModule(rt.Program{
 				"    IF made = <<>> THEN 0\n" +
 				"    ELSE Share(key, Tail(made)) + IF key \\in DOMAIN Head(made).update THEN Head(made).update[key] ELSE 0\n" +
 				"\n" +
-				"\\* A counter is a function from the nodes that have added to it, to their shares. What is absent is FALSE.\n" +
+				"\\* A counter is a function from the nodes that have added to it, to their shares.\n" +
 				"ValueAt(key, clock) ==\n" +
 				"    IF ~IsCounter(key) THEN IsMember(key, clock)\n" +
 				"    ELSE [n \\in {tag[1] : tag \\in Touching(key, clock)} |-> Share(key, SubSeq(history[n], 1, clock[n]))]\n" +
@@ -127,11 +127,12 @@ var Module = rt.NewModule(rt.Program{
 				"(* lost for good, so a consumer knows which to propose again.               *)\n" +
 				"Accept(n, clock, changes, more) ==\n" +
 				"    LET due == Due(n, clock) IN\n" +
-				"    /\\ IsClock(clock) /\\ Covers(clock, reported[n])\n" +
-				"    /\\ \\A m \\in Nodes : reported[m][n] <= clock[n] \\/ stream[n].open\n" +
+				"    /\\ more \\in BOOLEAN /\\ (more => changes # <<>>)\n" +
 				"    /\\ stream[n].open => (clock = stream[n].clock) = (stream[n].owed # <<>>)\n" +
+				"    /\\ DOMAIN clock = Nodes /\\ Covers(clock, reported[n]) /\\ IsClock(clock)\n" +
+				"    /\\ stream[n].open \\/ \\A m \\in Nodes : reported[m][n] <= clock[n]\n" +
 				"    /\\ Len(changes) <= Len(due) /\\ changes = SubSeq(due, 1, Len(changes))\n" +
-				"    /\\ more = (Len(changes) < Len(due)) /\\ (more => changes # <<>>)\n" +
+				"    /\\ more = (Len(changes) < Len(due))\n" +
 				"    /\\ history' = IF stream[n].open THEN history ELSE [history EXCEPT ![n] = SubSeq(@, 1, clock[n])]\n" +
 				"    /\\ reported' = [reported EXCEPT ![n] = clock]\n" +
 				"    /\\ stream' = [stream EXCEPT ![n] = [open |-> TRUE, clock |-> clock, owed |-> SubSeq(due, Len(changes) + 1, Len(due))]]\n" +
@@ -150,8 +151,8 @@ var Module = rt.NewModule(rt.Program{
 				"            changes |-> UNION {Prefixes(Due(n, clock)) : n \\in Nodes, clock \\in Clocks},\n" +
 				"            more    |-> BOOLEAN]\n" +
 				"\n" +
-				"\\* For MergedView.cfg.\n" +
-				"Small == \\A a, b \\in Nodes : a # b => Len(history[a]) + Len(history[b]) <= 2\n" +
+				"\\* For MergedView.cfg: two updates of one key, or one of two keys, whose changes can take two events.\n" +
+				"Small == Cardinality(UNION {{tag} \\X DOMAIN Made(tag).update : tag \\in Tags(Everything)}) <= 2\n" +
 				"-----------------------------------------------------------------------------\n" +
 				"(* What a provider promises once faults stop. A model has finitely many     *)\n" +
 				"(* updates, so this says that each one that is not lost reaches every node. *)\n" +

@@ -7,7 +7,7 @@
 (* one set. An update is a function on keys: TRUE adds a member, FALSE      *)
 (* removes it, and an integer is added to the node's share of a counter.    *)
 (* The consumer must keep each share within 64 bits.                        *)
-EXTENDS Integers, Sequences, OrderedMap
+EXTENDS Integers, Sequences, FiniteSets, OrderedMap
 
 CONSTANTS Nodes,
           Updates    \* for a model of a provider: what its consumers may propose
@@ -48,7 +48,7 @@ Share(key, made) ==
     IF made = <<>> THEN 0
     ELSE Share(key, Tail(made)) + IF key \in DOMAIN Head(made).update THEN Head(made).update[key] ELSE 0
 
-\* A counter is a function from the nodes that have added to it, to their shares. What is absent is FALSE.
+\* A counter is a function from the nodes that have added to it, to their shares.
 ValueAt(key, clock) ==
     IF ~IsCounter(key) THEN IsMember(key, clock)
     ELSE [n \in {tag[1] : tag \in Touching(key, clock)} |-> Share(key, SubSeq(history[n], 1, clock[n]))]
@@ -83,11 +83,12 @@ Due(n, clock) == IF stream[n].owed # <<>> THEN stream[n].owed ELSE Changes(strea
 (* lost for good, so a consumer knows which to propose again.               *)
 Accept(n, clock, changes, more) ==
     LET due == Due(n, clock) IN
-    /\ IsClock(clock) /\ Covers(clock, reported[n])
-    /\ \A m \in Nodes : reported[m][n] <= clock[n] \/ stream[n].open
+    /\ more \in BOOLEAN /\ (more => changes # <<>>)
     /\ stream[n].open => (clock = stream[n].clock) = (stream[n].owed # <<>>)
+    /\ DOMAIN clock = Nodes /\ Covers(clock, reported[n]) /\ IsClock(clock)
+    /\ stream[n].open \/ \A m \in Nodes : reported[m][n] <= clock[n]
     /\ Len(changes) <= Len(due) /\ changes = SubSeq(due, 1, Len(changes))
-    /\ more = (Len(changes) < Len(due)) /\ (more => changes # <<>>)
+    /\ more = (Len(changes) < Len(due))
     /\ history' = IF stream[n].open THEN history ELSE [history EXCEPT ![n] = SubSeq(@, 1, clock[n])]
     /\ reported' = [reported EXCEPT ![n] = clock]
     /\ stream' = [stream EXCEPT ![n] = [open |-> TRUE, clock |-> clock, owed |-> SubSeq(due, Len(changes) + 1, Len(due))]]
@@ -106,8 +107,8 @@ Domains == [seen    |-> Clocks,
             changes |-> UNION {Prefixes(Due(n, clock)) : n \in Nodes, clock \in Clocks},
             more    |-> BOOLEAN]
 
-\* For MergedView.cfg.
-Small == \A a, b \in Nodes : a # b => Len(history[a]) + Len(history[b]) <= 2
+\* For MergedView.cfg: two updates of one key, or one of two keys, whose changes can take two events.
+Small == Cardinality(UNION {{tag} \X DOMAIN Made(tag).update : tag \in Tags(Everything)}) <= 2
 -----------------------------------------------------------------------------
 (* What a provider promises once faults stop. A model has finitely many     *)
 (* updates, so this says that each one that is not lost reaches every node. *)

@@ -30,4 +30,7 @@ BoundedTraffic ==
 \* For _POSSIBLE: the bounds must leave room for what a model is about.
 AllMerged == UpdatesMade = MaxUpdates /\ \A n, m \in Nodes : clock[n][m] = Len(consumer_history[m])
 CopyInPages == \E n, peer \in Nodes : incoming[n][peer].pairs # <<>>
+
+\* Only one node has a consumer, so what the others learn from each other is at second hand.
+OneWriter(n, e) == BoundedConsumers(n, e) /\ \A other \in Nodes \ {n} : consumer_history[other] = <<>>
 =============================================================================
