@@ -2,10 +2,14 @@ package layout
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/mpcal-link/mpcal-link/link/internal/plan"
+	"github.com/mpcal-link/mpcal-link/proto/pluginv1"
 )
 
 const sample = `name = "orders"
@@ -43,6 +47,20 @@ func TestFileReadsHoweverItWasSaved(t *testing.T) {
 		if f.Name != "orders" || f.Count() != 2 || f.nodes[0].entries["store"].text != "db1.example:2379" {
 			t.Errorf("%q was read as %+v", text, f)
 		}
+	}
+}
+
+func TestOnlyAModulesLaterClientListenersMayBeLeftOut(t *testing.T) {
+	serving := func(name string, listeners ...string) plan.Module {
+		description := &pluginv1.Description{Name: name}
+		for _, listener := range listeners {
+			description.Listeners = append(description.Listeners, &pluginv1.Listener{Name: listener, Clients: true})
+		}
+		return plan.Module{Description: description}
+	}
+	keys, err := KeysOf(&plan.Plan{Modules: []plan.Module{serving("a"), serving("b", "store", "cache"), serving("c", "queue")}})
+	if err != nil || !slices.Equal(keys.Optional, []string{"cache"}) {
+		t.Fatalf("got %+v (%v), want cache alone to be optional", keys, err)
 	}
 }
 

@@ -1,0 +1,5 @@
+package main
+
+import "testing"
+
+func TestModules(t *testing.T) { runScripts(t, "modules") }
