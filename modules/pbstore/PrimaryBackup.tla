@@ -200,11 +200,10 @@ serve:
             with (e = consumer[self]) { onEvent(e) }
         } or {
             await leader = self;
-            (* A node may take over once it has all that is committed, and the whole line knows that it is there. *)
-            (* Promotions go in order, or a backup could wait for good behind a live node that cannot lead.       *)
+            (* A node may take over once it has all that is committed, and those before it know that it is there. *)
+            (* They must be backups too, or it could wait for good behind a live node that cannot lead.           *)
             with (peer \in Nodes \ {self}, index = sent[peer],
                   promote = /\ role = "leader" /\ peer \in agreed \ heirs /\ match[peer] >= commit
-                            /\ members \ {self} \subseteq agreed
                             /\ Before(line, peer) \ {self} \subseteq heirs,
                   room = Min(BatchBytes, WindowBytes - (BytesAt(log, index) - BytesAt(log, match[peer]))),
                   last = BatchEnd(log, index, Min(Len(log), Min(index + Batch, match[peer] + Window)), room)) {

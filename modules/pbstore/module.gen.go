@@ -7,7 +7,7 @@ import rt "github.com/mpcal-link/mpcal-link/core/rtv1"
 // Module is the module pb, ready to run as a plugin.
 var Module = rt.NewModule(rt.Program{
 	Name:       "pb",
-	SourceHash: "52b8b3db08cab0a6fae6318c21fc128bf82b951fca27fc2a1b8738b34b00c052",
+	SourceHash: "52c106889d7bf129348aaf18fcd65b533c021d11e20c8c2dbd1ad60b7a9d4016",
 	Constants: map[string]rt.Value{
 		"Batch":       rt.Int(64),
 		"BatchBytes":  rt.Int(1000000),
@@ -181,7 +181,7 @@ func configure(cluster *rt.Cluster) func(*rt.Node) {
 	}
 }
 
-// serverProcess is a process of server, an instance of the archetype Server (PrimaryBackup.tla:251).
+// serverProcess is a process of server, an instance of the archetype Server (PrimaryBackup.tla:250).
 type serverProcess struct {
 	sp   *spec
 	self rt.Value
@@ -647,7 +647,6 @@ func (p *serverProcess) serveArm3(s *rt.Step) bool {
 		return rt.Bool(rt.Eq(p.role, _leader) &&
 			rt.In(peer, rt.Minus(p.agreed, p.heirs)) &&
 			p.match.At(peer).Int() >= p.commit.Int() &&
-			rt.SubsetEq(rt.Minus(p.members, rt.SetOf(p.self)), p.agreed) &&
 			rt.SubsetEq(rt.Minus(p.sp.Before(p.line.Get(s), peer), rt.SetOf(p.self)), p.heirs))
 	})
 	room := rt.Try(func() rt.Value {
@@ -662,7 +661,7 @@ func (p *serverProcess) serveArm3(s *rt.Step) bool {
 			rt.Int(rt.Add(p.match.At(peer).Int(), p.sp.Window().Int())),
 		)), room)
 	})
-	// PrimaryBackup.tla:211: await last > index \/ heartbeat[peer][<<line, promote, commit, last>>];
+	// PrimaryBackup.tla:210: await last > index \/ heartbeat[peer][<<line, promote, commit, last>>];
 	fromHeartbeat, ok := p.heartbeat.Read(s, peer, rt.Tuple(p.line.Get(s), promote.Get(), p.commit, last.Get()))
 	if !ok {
 		return false
@@ -670,7 +669,7 @@ func (p *serverProcess) serveArm3(s *rt.Step) bool {
 	if !(last.Get().Int() > index.Get().Int() || fromHeartbeat.Bool()) {
 		return false
 	}
-	// PrimaryBackup.tla:212: network[peer] := [type |-> "append", line |-> line, promote |-> promote, commit |-> commit, index |-> index,
+	// PrimaryBackup.tla:211: network[peer] := [type |-> "append", line |-> line, promote |-> promote, commit |-> commit, index |-> index,
 	if !p.network.Write(s, _shapeTypeLinePromoteCommit.Record(
 		_append,       // type
 		p.line.Get(s), // line
@@ -682,24 +681,24 @@ func (p *serverProcess) serveArm3(s *rt.Step) bool {
 	), peer) {
 		return false
 	}
-	// PrimaryBackup.tla:214: sent[peer] := last
+	// PrimaryBackup.tla:213: sent[peer] := last
 	s.Set(&p.sent, rt.Store(p.sent, last.Get(), peer))
 	return true
 }
 
-// serveArm4 is an arm of an either in serve (PrimaryBackup.tla:218). It reports whether the step goes on.
+// serveArm4 is an arm of an either in serve (PrimaryBackup.tla:217). It reports whether the step goes on.
 func (p *serverProcess) serveArm4(s *rt.Step) bool {
-	// PrimaryBackup.tla:218: await role \in {"leader", "successor"};
+	// PrimaryBackup.tla:217: await role \in {"leader", "successor"};
 	if !rt.OneOf(p.role, _leader, _successor) {
 		return false
 	}
-	// PrimaryBackup.tla:219: with (i \in 2..Len(line), place = line[i]) {
+	// PrimaryBackup.tla:218: with (i \in 2..Len(line), place = line[i]) {
 	i, ok := s.Pick(rt.Interval(2, rt.Len(p.line.Get(s))))
 	if !ok {
 		return false
 	}
 	place := rt.Try(func() rt.Value { return p.line.Get(s).At(i) })
-	// PrimaryBackup.tla:220: await deaths[place.node] > place.life;
+	// PrimaryBackup.tla:219: await deaths[place.node] > place.life;
 	fromDeaths, ok := p.deaths.Read(s, place.Get().At(_node))
 	if !ok {
 		return false
@@ -722,13 +721,13 @@ func (p *serverProcess) serveArm4(s *rt.Step) bool {
 	return true
 }
 
-// serveArm5 is an arm of an either in serve (PrimaryBackup.tla:224). It reports whether the step goes on.
+// serveArm5 is an arm of an either in serve (PrimaryBackup.tla:223). It reports whether the step goes on.
 func (p *serverProcess) serveArm5(s *rt.Step) bool {
-	// PrimaryBackup.tla:224: await role = "backup";
+	// PrimaryBackup.tla:223: await role = "backup";
 	if !rt.Eq(p.role, _backup) {
 		return false
 	}
-	// PrimaryBackup.tla:225: with (place = line[passed + 1]) { await deaths[place.node] > place.life };
+	// PrimaryBackup.tla:224: with (place = line[passed + 1]) { await deaths[place.node] > place.life };
 	place := rt.Try(func() rt.Value {
 		return p.line.Get(s).At(rt.Int(rt.Add(p.passed.Int(), 1)))
 	})
@@ -739,9 +738,9 @@ func (p *serverProcess) serveArm5(s *rt.Step) bool {
 	if !(fromDeaths.Int() > place.Get().At(_life).Int()) {
 		return false
 	}
-	// PrimaryBackup.tla:226: passed := passed + 1;
+	// PrimaryBackup.tla:225: passed := passed + 1;
 	s.Set(&p.passed, rt.Int(rt.Add(p.passed.Int(), 1)))
-	// PrimaryBackup.tla:227: if (line[passed + 1].node = self) { lead("successor", SubSeq(line, passed + 1, Len(line))) }
+	// PrimaryBackup.tla:226: if (line[passed + 1].node = self) { lead("successor", SubSeq(line, passed + 1, Len(line))) }
 	if rt.Eq(p.line.Get(s).At(rt.Int(rt.Add(p.passed.Int(), 1))).At(_node), p.self) {
 		// PrimaryBackup.tla:58: line := new;
 		p.line.Set(s, rt.SubSeq(p.line.Get(s), rt.Add(p.passed.Int(), 1), rt.Len(p.line.Get(s))))
@@ -763,15 +762,15 @@ func (p *serverProcess) serveArm5(s *rt.Step) bool {
 	return true
 }
 
-// serveArm6 is an arm of an either in serve (PrimaryBackup.tla:229). It reports whether the step goes on.
+// serveArm6 is an arm of an either in serve (PrimaryBackup.tla:228). It reports whether the step goes on.
 func (p *serverProcess) serveArm6(s *rt.Step) bool {
-	// PrimaryBackup.tla:229: await cursor # Unknown /\ cursor < commit;
+	// PrimaryBackup.tla:228: await cursor # Unknown /\ cursor < commit;
 	if !(!rt.Eq(p.cursor, p.sp.Unknown()) && p.cursor.Int() < p.commit.Int()) {
 		return false
 	}
-	// PrimaryBackup.tla:230: cursor := cursor + 1;
+	// PrimaryBackup.tla:229: cursor := cursor + 1;
 	s.Set(&p.cursor, rt.Int(rt.Add(p.cursor.Int(), 1)))
-	// PrimaryBackup.tla:231: consumer[self] := [event |-> "Accept", index |-> cursor, cmd |-> log[cursor].cmd]
+	// PrimaryBackup.tla:230: consumer[self] := [event |-> "Accept", index |-> cursor, cmd |-> log[cursor].cmd]
 	if !p.consumer.Write(s, _shapeEventIndexCmd.Record(
 		_Accept,                            // event
 		p.cursor,                           // index
@@ -782,13 +781,13 @@ func (p *serverProcess) serveArm6(s *rt.Step) bool {
 	return true
 }
 
-// serveArm7 is an arm of an either in serve (PrimaryBackup.tla:233). It reports whether the step goes on.
+// serveArm7 is an arm of an either in serve (PrimaryBackup.tla:232). It reports whether the step goes on.
 func (p *serverProcess) serveArm7(s *rt.Step) bool {
-	// PrimaryBackup.tla:233: await confirmed # {};
+	// PrimaryBackup.tla:232: await confirmed # {};
 	if !!rt.Eq(p.confirmed, rt.EmptySet) {
 		return false
 	}
-	// PrimaryBackup.tla:234: with (peer \in ((members \ confirmed) \cup (IF target = Unknown THEN {leader} ELSE {})) \ {self}) {
+	// PrimaryBackup.tla:233: with (peer \in ((members \ confirmed) \cup (IF target = Unknown THEN {leader} ELSE {})) \ {self}) {
 	peer, ok := s.Pick(rt.Minus(rt.Union(rt.Minus(p.members, p.confirmed), func() rt.Value {
 		if rt.Eq(p.target, p.sp.Unknown()) {
 			return rt.SetOf(p.leader)
@@ -798,7 +797,7 @@ func (p *serverProcess) serveArm7(s *rt.Step) bool {
 	if !ok {
 		return false
 	}
-	// PrimaryBackup.tla:235: await askAgain[peer][<<Head(line), barriers>>];
+	// PrimaryBackup.tla:234: await askAgain[peer][<<Head(line), barriers>>];
 	fromAskAgain, ok := p.askAgain.Read(s, peer, rt.Tuple(rt.Head(p.line.Get(s)), p.barriers))
 	if !ok {
 		return false
@@ -806,7 +805,7 @@ func (p *serverProcess) serveArm7(s *rt.Step) bool {
 	if !fromAskAgain.Bool() {
 		return false
 	}
-	// PrimaryBackup.tla:236: network[peer] := [type |-> "ask", from |-> self, head |-> Head(line), barrier |-> <<life, barriers>>]
+	// PrimaryBackup.tla:235: network[peer] := [type |-> "ask", from |-> self, head |-> Head(line), barrier |-> <<life, barriers>>]
 	if !p.network.Write(s, _shapeTypeFromHeadBarrier.Record(
 		_ask,                         // type
 		p.self,                       // from
@@ -818,18 +817,18 @@ func (p *serverProcess) serveArm7(s *rt.Step) bool {
 	return true
 }
 
-// serveArm8 is an arm of an either in serve (PrimaryBackup.tla:239). It reports whether the step goes on.
+// serveArm8 is an arm of an either in serve (PrimaryBackup.tla:238). It reports whether the step goes on.
 func (p *serverProcess) serveArm8(s *rt.Step) bool {
-	// PrimaryBackup.tla:239: await target # Unknown /\ target <= cursor /\ members \subseteq confirmed;
+	// PrimaryBackup.tla:238: await target # Unknown /\ target <= cursor /\ members \subseteq confirmed;
 	if !(!rt.Eq(p.target, p.sp.Unknown()) &&
 		p.target.Int() <= p.cursor.Int() &&
 		rt.SubsetEq(p.members, p.confirmed)) {
 		return false
 	}
-	// PrimaryBackup.tla:240: confirmed := {}; target := Unknown;
+	// PrimaryBackup.tla:239: confirmed := {}; target := Unknown;
 	s.Set(&p.confirmed, rt.EmptySet)
 	s.Set(&p.target, p.sp.Unknown())
-	// PrimaryBackup.tla:241: consumer[self] := [event |-> "Reached"]
+	// PrimaryBackup.tla:240: consumer[self] := [event |-> "Reached"]
 	if !p.consumer.Write(s, _shapeEvent.Record(_Reached), p.self) {
 		return false
 	}
@@ -1251,11 +1250,10 @@ var specSources = map[string]string{
 		"            with (e = consumer[self]) { onEvent(e) }\n" +
 		"        } or {\n" +
 		"            await leader = self;\n" +
-		"            (* A node may take over once it has all that is committed, and the whole line knows that it is there. *)\n" +
-		"            (* Promotions go in order, or a backup could wait for good behind a live node that cannot lead.       *)\n" +
+		"            (* A node may take over once it has all that is committed, and those before it know that it is there. *)\n" +
+		"            (* They must be backups too, or it could wait for good behind a live node that cannot lead.           *)\n" +
 		"            with (peer \\in Nodes \\ {self}, index = sent[peer],\n" +
 		"                  promote = /\\ role = \"leader\" /\\ peer \\in agreed \\ heirs /\\ match[peer] >= commit\n" +
-		"                            /\\ members \\ {self} \\subseteq agreed\n" +
 		"                            /\\ Before(line, peer) \\ {self} \\subseteq heirs,\n" +
 		"                  room = Min(BatchBytes, WindowBytes - (BytesAt(log, index) - BytesAt(log, match[peer]))),\n" +
 		"                  last = BatchEnd(log, index, Min(Len(log), Min(index + Batch, match[peer] + Window)), room)) {\n" +

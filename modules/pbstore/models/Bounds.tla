@@ -33,7 +33,9 @@ BoundedConsumers(n, e) ==
 \* For _POSSIBLE: the bounds must leave room for what a model is about.
 AllDecided == Len(consumer_decided) = Cardinality(Commands)
 SuccessorServes == AllDecided /\ \E n \in In({"leader"}) : n # Head(FirstLine).node
+ThirdLeads == FirstLine[3].node \in In({"leader"})
 LastSurvivorServes == SuccessorServes /\ Cardinality(Up) = 1
 Rejoined == \E n \in In({"backup"}) : life[n] > 0 /\ commit[n] > 0
-ServesAfterTotalCrash == AllDecided /\ In({"leader"}) # {} /\ \A n \in Nodes : life[n] > 0
+LedAfterTotalCrash == In({"leader"}) # {} /\ \A n \in Nodes : life[n] > 0
+ServesAfterTotalCrash == AllDecided /\ LedAfterTotalCrash
 =============================================================================

@@ -30,8 +30,8 @@ InTurn ==
             /\ SF_vars(server(n) /\ Sends(n, peer, "append"))
             /\ SF_vars(server(n) /\ Sends(n, peer, "ask"))
 
-\* For MayStep, in a model where no node that has crashed comes back.
-StayDown == \A n \in Down : pc'[n] = "boot"
+\* For MayStep: whoever is down when faults stop stays down.
+StayDown == faulty \/ \A n \in Down : pc'[n] = "boot"
 -----------------------------------------------------------------------------
 Led == \E p \in In({"leader"}) : members[p] = Up /\ \A n \in Up : leader[n] = p /\ (n # p => role[n] = "backup" /\ commit[n] = Len(log[p]))
 

@@ -1,3 +1,3 @@
 ------------------------------- MODULE Models -------------------------------
-EXTENDS Safety, Bounds, Liveness
+EXTENDS Safety, Bounds, Liveness, Survivors, Rationing
 =============================================================================
