@@ -21,7 +21,7 @@ func init() {
 A module with a perfect failure detector, such as pb, takes no silence for a death. It waits for a node
 whose machine is lost or cut off until you run this. If the node still runs, it restarts once it hears, and rejoins.
 
-Under a partition, run it on one side only. Two sides that declare each other dead both serve, and one loses its writes.
+Under a partition, run it on one side only. Two sides that declare each other dead both serve, and their data diverges.
 
 With no flag, it finds the cluster that runs under ./mpcal-link-data.
 The exit status is 0 if another node was told, and 1 if none answered.`,

@@ -5,6 +5,7 @@ package e2e
 import (
 	"context"
 	"fmt"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -187,6 +188,56 @@ func TestPBWaitsForALostMachineUntilFailover(t *testing.T) {
 	wantValue(t, f.client(2), numberedKey("large/", large-1), value)
 	if count := get(t, f.client(2), "small/", clientv3.WithPrefix(), clientv3.WithCountOnly()).Count; count != small {
 		t.Errorf("the node that rejoined has %d of %d keys", count, small)
+	}
+}
+
+// cableApart puts a cable on every connection between a node and the others. It comes before start.
+func (f *fleet) cableApart(node int) (setCut func(bool)) {
+	shared, err := os.ReadFile(f.file())
+	check(f.t, err)
+	var cables []*cable
+	for from, m := range f.machines {
+		text := string(shared)
+		for to, other := range f.machines {
+			if (from == node) == (to == node) {
+				continue
+			}
+			for _, address := range append([]string{other.http}, other.peers...) {
+				c := newCable(f.t, address)
+				cables, text = append(cables, c), strings.Replace(text, `"`+address+`"`, `"`+c.address()+`"`, 1)
+			}
+		}
+		m.file = f.dataDir(from) + ".toml"
+		check(f.t, os.WriteFile(m.file, []byte(text), 0o600))
+	}
+	return func(cut bool) {
+		for _, c := range cables {
+			c.setCut(cut)
+		}
+	}
+}
+
+func TestPBWaitsUnderAPartition(t *testing.T) {
+	t.Parallel()
+	heavy(t)
+	f := newPBFleet(t)
+	setCut := f.cableApart(0)
+	f.start(0, 1, 2)
+	f.awaitLine(0, 1, 2)
+	setCut(true)
+	wantWaiting(t, f.client(0), f.client(1), f.client(2))
+	setCut(false)
+	put(t, f.client(1), "k", "healed")
+
+	setCut(true)
+	wantFailover(t, 0, "node 2 takes node 1 for dead\nnode 3 takes node 1 for dead\n", "1", f.endpointsFlag(1, 2))
+	put(t, f.client(1), "k", "without the old leader")
+	wantWaiting(t, f.client(0)) // it still takes itself for the leader
+	setCut(false)
+	f.awaitLine(0, 1, 2)
+	wantValue(t, f.client(0), "k", "without the old leader")
+	if !strings.Contains(f.machines[0].compose.Log(), "declared dead") {
+		t.Error("the old leader's log does not say why it restarted")
 	}
 }
 
