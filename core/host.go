@@ -40,6 +40,7 @@ func (m *Monitor) Reset() { m.inner.Reset() }
 
 // Embed is Serve for a host that runs the module in its own process. The server's Run may be called once.
 // It takes over the descriptors in Start and the frames that it receives, and writes the module's log to log.
+// It is a pluginv1.BackupServer too.
 func Embed(module Module, log io.Writer) pluginv1.ModuleServer {
 	return plug.Embed(plug.Unwrap(module), log)
 }

@@ -24,9 +24,16 @@ import (
 // It fails on bad input, with a Refusal if a check does not pass, if a node cannot start, or if in the end no node is left that can run.
 func Compose(ctx context.Context, options Options) error {
 	c := &cluster{options: options}
+	defer c.release()
 	err := c.resolve(ctx)
 	if err == nil {
+		err = c.readBackup()
+	}
+	if err == nil {
 		err = c.admit(ctx)
+	}
+	if err == nil {
+		err = c.acquire(ctx)
 	}
 	if err != nil {
 		if ctx.Err() != nil {
@@ -34,11 +41,8 @@ func Compose(ctx context.Context, options Options) error {
 		}
 		return err
 	}
-	defer c.release()
-	if err := c.acquire(); err != nil {
-		return err
-	}
 	fmt.Fprintf(options.Out, "data    %s\n%s%s", c.options.Data, c.assured, c.needs())
+	fmt.Fprint(options.Out, c.restoring)
 	log := logs.New(options.Log)
 	if len(c.layout.Exposed) > 0 {
 		log.Warn().Strs("addresses", c.layout.Exposed).Msg("listening beyond loopback with no encryption or authentication; keep these on a private network")

@@ -30,6 +30,8 @@ type Options struct {
 	Links []string
 	// Data is the data folder. If empty, it is named after the composition, under ./mpcal-link-data.
 	Data string
+	// Restore, if set, is a file from Save. The cluster must be new, and starts with that file's data.
+	Restore string
 
 	// Nodes is the size of a cluster on this machine, from 1 to 9.
 	Nodes int

@@ -65,7 +65,7 @@ func CheckLive(ctx context.Context, options Options, live LiveOptions) (report *
 	defer events.Close()
 	log, logErr := os.Create(filepath.Join(folder, "cluster.log"))
 	defer log.Close()
-	if err := errors.Join(eventsErr, logErr, c.acquire()); err != nil {
+	if err := errors.Join(eventsErr, logErr, c.acquire(ctx)); err != nil {
 		return nil, err
 	}
 

@@ -20,6 +20,8 @@ type cluster struct {
 	layout  *layout.Layout
 	folder  *datadir.Folder
 	assured string // what compose says of the checks
+
+	restoring *restoration // nil without Options.Restore
 }
 
 // resolve finds every mistake that needs neither the data folder nor a socket.
@@ -68,14 +70,14 @@ func (c *cluster) resolve(ctx context.Context) error {
 }
 
 // acquire takes the data folder and the ports, and stores nothing until it has both.
-func (c *cluster) acquire() (err error) {
+func (c *cluster) acquire(ctx context.Context) (err error) {
 	o := c.options
-	identity := datadir.Identity{Composition: c.config.Plan.Name(), Links: c.config.Plan.LinkNames(), Nodes: o.Nodes}
+	identity := datadir.Identity{Composition: c.config.Plan.Name(), Links: c.config.Plan.LinkNames(), Nodes: o.Nodes, Restored: c.restoring.id()}
 	if c.file != nil {
 		identity.Node, identity.Name = o.Node, c.file.Name
 	}
 	if c.folder, err = datadir.Inspect(o.Data, identity); err != nil {
-		return err
+		return c.suggestMove(err)
 	}
 	if c.file != nil {
 		c.layout, err = c.file.Bind(o.Node)
@@ -85,7 +87,7 @@ func (c *cluster) acquire() (err error) {
 	if err != nil {
 		return err
 	}
-	if err := c.folder.Create(); err != nil {
+	if err := c.createFolder(ctx); err != nil {
 		return err
 	}
 	c.config.Nodes, c.config.Cluster = c.layout.Nodes, c.folder.Identity.Cluster
@@ -93,7 +95,7 @@ func (c *cluster) acquire() (err error) {
 	for i, addresses := range c.layout.Nodes {
 		nodes = append(nodes, datadir.RunningNode{ID: i + 1, HTTP: addresses[layout.HTTP], Clients: c.config.Clients(i + 1)})
 	}
-	return c.folder.Announce(nodes)
+	return c.folder.Announce(nodes, datadir.Run{Composition: o.Composition, Set: o.Set})
 }
 
 func (c *cluster) release() {

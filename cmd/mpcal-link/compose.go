@@ -64,6 +64,7 @@ A certificate guards against mistakes, not against a hostile plugin.`,
 	flags.IntVar(&options.Port, "port", 2379, "serve the first node's clients on `PORT`; 0 picks free ports")
 	flags.StringArrayVar(&options.Set, "set", nil, "override a setting, as `[module.]NAME=VALUE`; may be repeated")
 	linkFlag(command, &options.Links)
+	flags.StringVar(&options.Restore, "restore", "", "start a new cluster with the data that snapshot save wrote to `FILE`")
 	flags.StringArrayVar(&certificates, "certificates", nil, "also accept the certificates that check wrote to `FILE`; may be repeated")
 	flags.BoolVar(&options.Unchecked, "unchecked", false, "run without certificates or checks")
 	flags.StringVar(&options.ClusterFile, "cluster", "", "run one node of the cluster that the TOML `FILE` lists")
@@ -99,7 +100,7 @@ func linkFlag(command *cobra.Command, links *[]string) {
 
 func checkComposeFlags(command *cobra.Command) error {
 	given := command.Flags().Changed
-	for _, flag := range []string{"data", "cluster", "record"} {
+	for _, flag := range []string{"data", "cluster", "record", "restore"} {
 		if given(flag) && command.Flag(flag).Value.String() == "" {
 			return fmt.Errorf("--%s needs a path, and was given an empty one", flag)
 		}

@@ -19,6 +19,7 @@ type (
 	Front    = driver.Front
 	Cluster  = driver.Cluster
 	Node     = driver.Node
+	Backup   = driver.Backup
 	Contract = resource.Contract
 	Event    = resource.Event
 	Argument = resource.Argument

@@ -7,7 +7,7 @@ import rt "github.com/mpcal-link/mpcal-link/core/rtv1"
 // Module is the module kv, ready to run as a plugin.
 var Module = rt.NewModule(rt.Program{
 	Name:       "kv",
-	SourceHash: "4ab1632e3f07197a09bebd85d6dd84299aa375c9ef73a3dad7958e5c63f15afb",
+	SourceHash: "1aab774f988a3e4a6a231e189b5b3951320e9a0ad5907a8c910a6c5602dfe505",
 	Constants: map[string]rt.Value{
 		"Batch":      rt.Int(256),
 		"BatchBytes": rt.Int(1000000),
@@ -164,6 +164,7 @@ var Module = rt.NewModule(rt.Program{
 		{Name: "store-applied", Kind: "lazy-variable"},
 		{Name: "store-latest", Kind: "lazy-variable"},
 	},
+	Backup:    &rt.Backup{Port: "order", Index: "store-applied", Omit: []string{"store-incarnation", "store-latest"}},
 	Sources:   specSources,
 	Configure: configure,
 })
@@ -1692,6 +1693,10 @@ var specSources = map[string]string{
 		"[cluster]\n" +
 		"nodes = \"Nodes\"\n" +
 		"id = \"Cluster\"\n" +
+		"\n" +
+		"[backup]\n" +
+		"index = \"store-applied\"\n" +
+		"omit = [\"store-incarnation\", \"store-latest\"]\n" +
 		"\n" +
 		"[constants]\n" +
 		"Lanes = 2\n" +

@@ -7,7 +7,7 @@ import rt "github.com/mpcal-link/mpcal-link/core/rtv1"
 // Module is the module lock, ready to run as a plugin.
 var Module = rt.NewModule(rt.Program{
 	Name:       "lock",
-	SourceHash: "09eaaa6bee091bfff970d04f9daf38a4832077b755e6e6257440414d371b78ac",
+	SourceHash: "a6e1190440000c562f6a8aeea1f94a866e879c711038660c183656b0e4a7a203",
 	Constants: map[string]rt.Value{
 		"Batch": rt.Int(256),
 	},
@@ -159,6 +159,7 @@ var Module = rt.NewModule(rt.Program{
 		{Name: "keeper-applied", Kind: "lazy-variable"},
 		{Name: "keeper-latest", Kind: "lazy-variable"},
 	},
+	Backup:    &rt.Backup{Port: "order", Index: "keeper-applied", Omit: []string{"keeper-incarnation", "keeper-latest"}},
 	Sources:   specSources,
 	Configure: configure,
 })
@@ -1151,6 +1152,10 @@ var specSources = map[string]string{
 		"[cluster]\n" +
 		"nodes = \"Nodes\"\n" +
 		"id = \"Cluster\"\n" +
+		"\n" +
+		"[backup]\n" +
+		"index = \"keeper-applied\"\n" +
+		"omit = [\"keeper-incarnation\", \"keeper-latest\"]\n" +
 		"\n" +
 		"[constants]\n" +
 		"Batch = 256\n" +

@@ -5,7 +5,7 @@
 // module holds up its partner and nothing else: not pings, not Close, and not its other links.
 package pluginv1
 
-//go:generate go run ../internal/generate plugin.proto
+//go:generate go run ../internal/generate plugin.proto backup.proto
 
 // The go-plugin handshake.
 const (

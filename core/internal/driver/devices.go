@@ -44,7 +44,9 @@ func (n *Node) open() (err error) {
 	return nil
 }
 
-func (n *Node) storeDir() string { return filepath.Join(n.plug.Dir, "store") }
+const storeFolder = "store"
+
+func (n *Node) storeDir() string { return filepath.Join(n.plug.Dir, storeFolder) }
 
 func (n *Node) disk() resource.Disk {
 	return resource.Disk{Store: n.store, MustSync: func() { n.mustSync = true }}
@@ -116,7 +118,7 @@ func (n *Node) addDevice(b Binding, device resource.Device) {
 }
 
 func (n *Node) newPort(b Binding) *resource.Port {
-	port := resource.NewPort(b.Name, n.plug.ID, len(n.ports), n.plug, n.bell, b.Contract, b.Provides)
+	port := resource.NewPort(b.Name, n.plug.ID, len(n.ports), n.portLink(b), n.bell, b.Contract, b.Provides)
 	n.ports = append(n.ports, port)
 	return port
 }

@@ -30,7 +30,7 @@ func (p Program) run(ctx context.Context, host *plug.Node) (err error) {
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	n := &Node{bindings: p.Bindings, cluster: cluster, plug: host, lifetime: ctx, bell: resource.NewBell(),
+	n := &Node{bindings: p.Bindings, cluster: cluster, plug: host, lifetime: ctx, backup: p.Backup, bell: resource.NewBell(),
 		resources: map[string]resource.Resource{},
 		machine:   machine.New(rand.Uint64(), func(v value.Value) { host.Log.Info().Msg(value.Printed(v)) })}
 	err = n.open()
@@ -134,7 +134,7 @@ func (n *Node) takeInput(arrived []plug.Event, events <-chan []plug.Event) error
 	default:
 	}
 	n.recorder.arrived(arrived)
-	for _, event := range arrived {
+	for _, event := range n.saves.visible(arrived) {
 		if err := n.ports[event.Port].Deliver(event); err != nil {
 			return err
 		}
@@ -153,6 +153,9 @@ func (n *Node) sendOutput() error {
 		if err := device.Flush(); err != nil {
 			return err
 		}
+	}
+	if err := n.saves.serve(); err != nil {
+		return err
 	}
 	return n.machine.Inspect(n.publishReport)
 }

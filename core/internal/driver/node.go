@@ -31,6 +31,9 @@ type Node struct {
 	mustSync  bool
 	reported  []reported
 
+	backup *Backup
+	saves  *liveBackups
+
 	recorder *recorder                                                // nil unless steps are recorded
 	modelled func(name string, initial value.Value) resource.Resource // nil in production
 }

@@ -20,6 +20,7 @@ type Program struct {
 	Constants        map[string]value.Value // defaults of those that can be set: integers, Booleans and strings
 	Bindings         []Binding
 	Sources          map[string]string // the spec and the manifest, by file name
+	Backup           *Backup           // nil if it cannot be backed up
 	// Configure fixes the constants and checks the assumptions. It returns what starts a node's processes.
 	Configure func(*Cluster) func(*Node)
 }
@@ -101,6 +102,9 @@ func (p Program) Module() plug.Module {
 		for _, setting := range b.durations() {
 			module.Settings[setting.name] = setting.fallback.String()
 		}
+	}
+	if p.Backup != nil {
+		module.Archivist = archivist(p)
 	}
 	module.Check = func(nodes int, settings map[string]string) error {
 		_, _, err := p.configure(nodes, 1, settings)

@@ -31,7 +31,11 @@ func (g *generator) program() string {
 	for _, r := range g.Resources {
 		t.line("{Name: %q, Kind: %q%s},", r.Name, r.Kind, bindingOptions(r))
 	}
-	t.line("},\nSources: specSources,\nConfigure: configure,\n})\n")
+	t.line("},")
+	if backup := g.Manifest.Backup; backup != nil {
+		t.line("Backup: &rt.Backup{Port: %q, Index: %q, Omit: %#v},", g.BackupPorts()[0].Name, backup.Index, backup.Omit)
+	}
+	t.line("Sources: specSources,\nConfigure: configure,\n})\n")
 	return t.String()
 }
 

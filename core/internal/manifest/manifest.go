@@ -32,9 +32,16 @@ type Manifest struct {
 	} `toml:"cluster"`
 	Constants map[string]any      `toml:"constants"` // TOML gives each its own type
 	Instances map[string]Instance `toml:"instances"`
+	Backup    *Backup             `toml:"backup"`
 
 	File source.File `toml:"-"`
 	keys positions
+}
+
+// Backup says which of a module's stored resources a backup leaves out.
+type Backup struct {
+	Index string   `toml:"index"`
+	Omit  []string `toml:"omit"`
 }
 
 // Instance says where the processes of one instance run, and on what.
@@ -116,7 +123,8 @@ func (m *Manifest) explain(err error) error {
 }
 
 var knownKeys = strings.Fields(`format name spec cluster nodes count id constants instances self on model-only
-	report bind resource provides requires listener frontend try also period jitter backoff timeout of macro open crash`)
+	report bind resource provides requires listener frontend try also period jitter backoff timeout of macro open crash
+	backup index omit`)
 
 func (m *Manifest) check() error {
 	var mistakes source.Errors

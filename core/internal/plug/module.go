@@ -24,6 +24,8 @@ type Module struct {
 	// Run calls Ready once it has started, and serves until ctx ends. It then closes its stores and returns.
 	// If it returns sooner the process ends, and the host starts another.
 	Run func(ctx context.Context, node *Node) error
+
+	Archivist Archivist // nil if the module cannot be backed up
 }
 
 // Port is one end of a link. The host joins it to an opposite port whose contract fits.

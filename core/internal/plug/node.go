@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"sync"
+	"sync/atomic"
 
 	"github.com/rs/zerolog"
 
@@ -28,6 +29,7 @@ type Node struct {
 	links     []*link
 	inbox     chan []Event
 	drained   chan struct{}
+	saver     atomic.Pointer[Saver]
 
 	host    pluginv1.Module_RunServer
 	sending sync.Mutex // guards host.Send, the links and report, so that frames leave in the order they were made

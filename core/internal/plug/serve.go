@@ -55,6 +55,7 @@ type process struct {
 
 func (p *process) GRPCServer(_ *plugin.GRPCBroker, registry *grpc.Server) error {
 	pluginv1.RegisterModuleServer(registry, p)
+	pluginv1.RegisterBackupServer(registry, p)
 	return nil
 }
 

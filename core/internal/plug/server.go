@@ -16,6 +16,7 @@ import (
 // server answers a host's calls for one life of a module. It leaves the process and its signals alone.
 type server struct {
 	pluginv1.UnimplementedModuleServer
+	pluginv1.UnimplementedBackupServer
 
 	module  Module
 	log     zerolog.Logger

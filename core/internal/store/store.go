@@ -7,10 +7,12 @@
 package store
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/rs/zerolog"
 
@@ -40,6 +42,10 @@ type Store struct {
 	unclaimed map[string]string // kinds of the stored parts that nothing has asked for yet, by name
 	additions batch             // to the catalogue
 	unsaved   int               // about how many bytes await Commit
+
+	open     context.Context // until Close
+	endDumps context.CancelFunc
+	dumps    sync.WaitGroup
 }
 
 // Open opens or creates the store in dir, and finishes a commit that a crash cut short.
@@ -55,6 +61,7 @@ func Open(dir string, log zerolog.Logger) (*Store, error) {
 	}); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot read the store in %s: %w", dir, err), db.close())
 	}
+	s.open, s.endDumps = context.WithCancel(context.Background())
 	return s, nil
 }
 
@@ -100,7 +107,11 @@ func (s *Store) Commit() error {
 }
 
 // Close releases the store, and loses what was not committed.
-func (s *Store) Close() error { return s.db.close() }
+func (s *Store) Close() error {
+	s.endDumps()
+	s.dumps.Wait()
+	return s.db.close()
+}
 
 // read returns the value at a key, if there is one.
 func (s *Store) read(key string) (v value.Value, found bool) {

@@ -67,6 +67,7 @@ func Load(dir string) (*Module, error) {
 	w.instances()
 	w.joinViews()
 	w.checkNothingHidden()
+	w.checkBackup()
 	return w.Module, w.mistakes.Err()
 }
 

@@ -6,6 +6,7 @@
 package datadir
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -46,7 +47,7 @@ func Inspect(path string, want Identity) (*Folder, error) {
 	return f, nil
 }
 
-func (f *Folder) claim() (err error) {
+func (f *Folder) lock() (err error) {
 	if f.Lock, err = os.Open(f.path); err != nil {
 		return fmt.Errorf("cannot open the data folder: %w", err)
 	}
@@ -55,7 +56,7 @@ func (f *Folder) claim() (err error) {
 	}
 	for deadline := time.Now().Add(lockPatience); ; time.Sleep(10 * time.Millisecond) {
 		if err = tryLock(f.Lock, syscall.LOCK_EX); err == nil {
-			break
+			return nil
 		}
 		if !errors.Is(err, syscall.EWOULDBLOCK) {
 			return fmt.Errorf("cannot lock the data folder %s: %w", f.path, err)
@@ -63,6 +64,12 @@ func (f *Folder) claim() (err error) {
 		if time.Now().After(deadline) {
 			return fmt.Errorf("the data folder %s is in use by a running cluster; stop that one, or choose another with --data", f.path)
 		}
+	}
+}
+
+func (f *Folder) claim() error {
+	if err := f.lock(); err != nil {
+		return err
 	}
 	have, err := readIdentity(f.path)
 	if errors.Is(err, os.ErrNotExist) {
@@ -104,7 +111,9 @@ func (f *Folder) checkEmpty() error {
 }
 
 // Create makes the folder durably, if this is its first use.
-func (f *Folder) Create() error {
+func (f *Folder) Create() error { return f.create(func() error { return nil }) }
+
+func (f *Folder) create(fill func() error) error {
 	if f.Lock == nil {
 		if err := makeDir(f.path); err != nil {
 			return fmt.Errorf("cannot make the data folder: %w", err)
@@ -116,16 +125,23 @@ func (f *Folder) Create() error {
 	if f.created {
 		return nil
 	}
+	if err := f.discardRestore(); err != nil {
+		return err
+	}
 	f.Identity.complete()
+	var unfilled error
 	err := replace(filepath.Join(f.path, identityFile), f.Identity, func() error {
 		err := syncDir(f.path)
 		for _, dir := range f.Identity.moduleDirs(f.path) {
 			err = errors.Join(err, makeDir(dir))
 		}
-		return err
+		if err == nil {
+			unfilled = fill()
+		}
+		return cmp.Or(err, unfilled)
 	})
 	if err != nil {
-		return fmt.Errorf("cannot write in the data folder: %w", err)
+		return errors.Join(cmp.Or(unfilled, fmt.Errorf("cannot write in the data folder: %w", err)), f.discardRestore())
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -26,14 +27,19 @@ type Identity struct {
 	// Both are absent from the folder of a local cluster, which holds every node.
 	Node int    `json:"node,omitempty"`
 	Name string `json:"name,omitempty"`
+	// Restored is the checksum of the backup that the cluster began with, if any.
+	Restored string `json:"restored,omitempty"`
 }
 
 // complete fills in a new identity. Nodes on different machines share only their cluster file,
-// so there the id comes from the cluster's name, size and wiring: nodes that disagree on those are not one cluster.
+// so there the id comes from the cluster's name, size, wiring and backup: nodes that disagree on those are not one cluster.
 func (id *Identity) complete() {
 	seed := fmt.Sprintf("%s/%d", id.Name, id.Nodes)
 	if len(id.Links) > 1 { // one link can be made in only one way
 		seed += "/" + strings.Join(id.Links, " ")
+	}
+	if id.Restored != "" {
+		seed += "/" + id.Restored
 	}
 	if id.Name == "" {
 		seed = rand.Text()
@@ -42,13 +48,18 @@ func (id *Identity) complete() {
 	id.Version, id.Cluster = formatVersion, max(1, binary.BigEndian.Uint64(digest[:])>>1)
 }
 
+// ErrOtherComposition matches the refusal of a folder that other modules made.
+var ErrOtherComposition = errors.New("belongs to the composition")
+
 // admit says how want differs, as the middle of a sentence about the folder.
 func (id Identity) admit(want Identity) error {
 	switch {
+	case want.Restored != "":
+		return errors.New("holds a cluster already, and --restore starts a new one; leave out --restore to run that cluster")
 	case slices.Equal(id.modules(), want.modules()) && id.rewiredBy(want.Links):
 		return fmt.Errorf("belongs to another wiring of these modules; pass --link %s", strings.Join(id.Links, " --link "))
 	case id.Composition != want.Composition:
-		return fmt.Errorf("belongs to the composition %s, not %s; compose that", id.Composition, want.Composition)
+		return fmt.Errorf("%w %s, not %s; compose that", ErrOtherComposition, id.Composition, want.Composition)
 	case id.Node == 0 && want.Node != 0:
 		return fmt.Errorf("belongs to a local cluster, not to node %d of a cluster file; leave out --cluster", want.Node)
 	case id.Node != 0 && want.Node == 0:
@@ -78,11 +89,9 @@ func (id Identity) modules() []string { return slices.Sorted(strings.SplitSeq(id
 
 func (id Identity) moduleDirs(folder string) []string {
 	var dirs []string
-	for node := 1; node <= id.Nodes; node++ {
-		if id.Node == 0 || id.Node == node {
-			for _, module := range id.modules() {
-				dirs = append(dirs, ModuleDir(folder, node, module))
-			}
+	for _, node := range id.LocalNodes() {
+		for _, module := range id.modules() {
+			dirs = append(dirs, ModuleDir(folder, node, module))
 		}
 	}
 	return dirs

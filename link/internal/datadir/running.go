@@ -13,6 +13,22 @@ import (
 type Running struct {
 	Version int           `json:"version"`
 	Nodes   []RunningNode `json:"nodes"`
+	Run
+}
+
+// Run is how a cluster was composed, in the user's words. Unlike the addresses, it is of use once the cluster has stopped.
+type Run struct {
+	Composition string   `json:"composition,omitempty"`
+	Set         []string `json:"set,omitempty"`
+}
+
+// LastRun is empty if the folder does not say.
+func LastRun(folder string) Run {
+	var running Running
+	if text, err := os.ReadFile(filepath.Join(folder, runningFile)); err != nil || json.Unmarshal(text, &running) != nil {
+		return Run{}
+	}
+	return running.Run
 }
 
 // RunningNode is where one node listens.
@@ -23,8 +39,8 @@ type RunningNode struct {
 }
 
 // Announce records where the cluster listens now.
-func (f *Folder) Announce(nodes []RunningNode) error {
-	running := Running{Version: formatVersion, Nodes: nodes}
+func (f *Folder) Announce(nodes []RunningNode, run Run) error {
+	running := Running{Version: formatVersion, Nodes: nodes, Run: run}
 	if err := replace(filepath.Join(f.path, runningFile), running, func() error { return nil }); err != nil {
 		return fmt.Errorf("cannot write in the data folder: %w", err)
 	}

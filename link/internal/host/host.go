@@ -115,6 +115,7 @@ func run(ctx context.Context, config Config, builtins []core.Module) error {
 		return err
 	}
 	routes := http.NewServeMux()
+	routes.HandleFunc("GET "+health.BackupPath, n.serveBackup)
 	routes.HandleFunc("GET "+health.Path, n.serveStatus)
 	routes.HandleFunc("GET "+health.DeathsPath, n.serveDeaths)
 	routes.HandleFunc("PUT "+health.DeathsPath, n.serveDeaths)

@@ -27,7 +27,7 @@ func Embed(ctx context.Context, module core.Module, files []*os.File, log zerolo
 	}
 	e.alive, e.kill = context.WithCancel(context.Background())
 	description, err := e.Describe(ctx, &pluginv1.DescribeRequest{})
-	return &Plugin{ModuleClient: e, Description: description, life: e}, err
+	return &Plugin{ModuleClient: e, Description: description, life: e, backups: embeddedBackups{server: e.server.(pluginv1.BackupServer)}}, err
 }
 
 // embedded is both the client and the life of such a module.

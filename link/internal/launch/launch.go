@@ -38,6 +38,7 @@ type Plugin struct {
 	pluginv1.ModuleClient
 	Description *pluginv1.Description
 	life
+	backups pluginv1.BackupClient
 }
 
 // life is what a plugin runs in.
@@ -118,7 +119,8 @@ func (p *Plugin) connect(ctx context.Context, client *plugin.Client) error {
 	if err != nil {
 		return err
 	}
-	p.ModuleClient = pluginv1.NewModuleClient(protocol.(*plugin.GRPCClient).Conn)
+	conn := protocol.(*plugin.GRPCClient).Conn
+	p.ModuleClient, p.backups = pluginv1.NewModuleClient(conn), pluginv1.NewBackupClient(conn)
 	p.Description, err = p.Describe(ctx, &pluginv1.DescribeRequest{})
 	return err
 }

@@ -32,6 +32,7 @@ type machine struct {
 	etcd, http string
 	peers      []string // of the provider's listeners
 	file       string   // its cluster file
+	flags      []string // more for compose
 	compose    *launch.Process
 	client     *clientv3.Client
 }
@@ -80,6 +81,7 @@ func (f *fleet) start(nodes ...int) {
 	f.t.Helper()
 	for _, node := range nodes {
 		cmd := exec.Command(binary(f.t), "compose", f.provider+"+kv", "--unchecked", "--cluster", f.machines[node].file, "--node", strconv.Itoa(node+1), "--data", f.dataDir(node))
+		cmd.Args = append(cmd.Args, f.machines[node].flags...)
 		var err error
 		f.machines[node].compose, err = launch.Start(cmd, f.dataDir(node)+".log")
 		check(f.t, err)

@@ -17,6 +17,7 @@ type Plan struct {
 	Nodes       int
 	Fuse        bool
 	Record      string // for --record, or ""
+	Restore     string // for --restore, or ""
 	Dir         string // for the data and the log; the same Dir resumes the same cluster
 }
 
@@ -38,6 +39,7 @@ type Node struct {
 	Etcd    string   `json:"etcd"`
 	Redis   string   `json:"redis"`
 	Lock    string   `json:"lock"`
+	HTTP    string   `json:"http"`
 	PID     int      `json:"pid"`
 	Modules []Module `json:"modules"`
 }
@@ -56,6 +58,9 @@ func Compose(ctx context.Context, plan Plan) (*Cluster, error) {
 		"--port", "0", "--data", plan.DataDir(), "--fuse=" + strconv.FormatBool(plan.Fuse)}
 	if plan.Record != "" {
 		args = append(args, "--record", plan.Record)
+	}
+	if plan.Restore != "" {
+		args, plan.Restore = append(args, "--restore", plan.Restore), "" // so that Cluster.Plan resumes
 	}
 	cmd := exec.Command(plan.Binary, append(args, "--", plan.Composition)...)
 	process, err := Start(cmd, filepath.Join(plan.Dir, "compose.log"))

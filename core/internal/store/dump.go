@@ -1,0 +1,153 @@
+package store
+
+import (
+	"bufio"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/dgraph-io/badger/v4"
+
+	"github.com/mpcal-link/mpcal-link/core/internal/value"
+)
+
+// A dump is records, each one of these tags and two fields. Backups hold them, as docs/backup.md describes.
+const (
+	partTag  = 'P' // a name and a kind
+	entryTag = 'E' // a key, which only a map uses, and an encoded value
+)
+
+const (
+	dumpBuffer = 256 << 10
+	loadBytes  = 4 << 20 // are written to Badger at a time
+)
+
+// Dump returns the wanted parts as of the last Commit. It may be read by any goroutine while the store goes
+// on changing, and fails once the store is closed.
+func (s *Store) Dump(wanted func(name string) bool) (io.ReadCloser, error) {
+	if err := s.db.checkpoint(); err != nil {
+		return nil, fmt.Errorf("cannot write to the store in %s: %w", s.db.dir, err)
+	}
+	txn := s.db.badger.NewTransaction(false)
+	reader, writer := io.Pipe()
+	stop := context.AfterFunc(s.open, func() { writer.CloseWithError(errors.New("the module has stopped")) })
+	s.dumps.Go(func() {
+		defer stop()
+		defer txn.Discard()
+		writer.CloseWithError(dump(txn, wanted, bufio.NewWriterSize(writer, dumpBuffer)))
+	})
+	return reader, nil
+}
+
+func dump(txn *badger.Txn, wanted func(string) bool, w *bufio.Writer) error {
+	put := func(tag byte, key, contents []byte) error {
+		_, err := w.Write(appendField(appendField(append(w.AvailableBuffer(), tag), key), contents))
+		return err
+	}
+	err := each(txn, cataloguePrefix, func(name, kind []byte) error {
+		if !wanted(string(name)) {
+			return nil
+		}
+		if err := put(partTag, name, kind); err != nil {
+			return err
+		}
+		return each(txn, dataPrefix+string(name)+"\x00", func(key, contents []byte) error {
+			if string(kind) == "log" {
+				key = nil // a slot tells only how much was compacted
+			}
+			return put(entryTag, key, contents)
+		})
+	})
+	if err != nil {
+		return err
+	}
+	return w.Flush()
+}
+
+func each(txn *badger.Txn, prefix string, visit func(suffix, contents []byte) error) error {
+	items := txn.NewIterator(badger.IteratorOptions{Prefix: []byte(prefix)})
+	defer items.Close()
+	var contents []byte
+	for items.Rewind(); items.Valid(); items.Next() {
+		var err error
+		if contents, err = items.Item().ValueCopy(contents); err != nil {
+			return err
+		}
+		// Badger yields nothing, and no error, for a large value that it cannot read.
+		if len(contents) == 0 {
+			return fmt.Errorf("the store is damaged: it has lost the value of %q", items.Item().Key())
+		}
+		if err := visit(items.Item().Key()[len(prefix):], contents); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Load fills a new store from a dump, whose parts must have the given kinds. It is not atomic:
+// after a failure or a crash the store must be thrown away.
+func (s *Store) Load(from io.Reader, kinds map[string]string) error {
+	r := bufio.NewReaderSize(from, dumpBuffer)
+	var name string
+	var entries, unsaved int
+	for {
+		tag, key, contents, err := readRecord(r)
+		switch kind := kinds[name]; {
+		case errors.Is(err, io.EOF):
+			return s.db.checkpoint()
+		case err != nil:
+			return err
+		case tag == partTag:
+			if name, entries = key, 0; kinds[name] == "" || kinds[name] != string(contents) {
+				return fmt.Errorf("it holds the %s %q, which this build of the module does not restore", contents, name)
+			}
+			s.db.pending.set(cataloguePrefix+name, contents)
+			continue
+		case tag != entryTag || kind == "" || kind != "map" && key != "":
+			return errors.New("it holds a record that is out of place")
+		case kind == "log":
+			key = slotKey(entries)
+		}
+		if _, err := value.Decode(contents); err != nil {
+			return fmt.Errorf("a value of %s: %w", name, err)
+		}
+		s.db.pending.set(dataPrefix+name+"\x00"+key, contents)
+		entries++
+		if unsaved += keyCost + len(key) + len(contents); unsaved > loadBytes {
+			if err := s.db.checkpoint(); err != nil {
+				return err
+			}
+			unsaved = 0
+		}
+	}
+}
+
+// readRecord fails with io.EOF only between records.
+func readRecord(r *bufio.Reader) (tag byte, key string, contents []byte, err error) {
+	if tag, err = r.ReadByte(); err != nil {
+		return 0, "", nil, err
+	}
+	first, err := readField(r, maxKeyBytes)
+	if err == nil {
+		contents, err = readField(r, maxValueBytes)
+	}
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		err = errors.New("it ends within a record")
+	}
+	return tag, string(first), contents, err
+}
+
+func readField(r *bufio.Reader, limit uint64) ([]byte, error) {
+	length, err := binary.ReadUvarint(r)
+	if err != nil {
+		return nil, err
+	}
+	if length > limit {
+		return nil, fmt.Errorf("it holds a field of %d bytes, and the limit is %d", length, limit)
+	}
+	field := make([]byte, length)
+	_, err = io.ReadFull(r, field)
+	return field, err
+}

@@ -1,0 +1,54 @@
+package health
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/mpcal-link/mpcal-link/internal/pieces"
+)
+
+// BackupPath is the route on which a host serves a backup.
+const BackupPath = "/backup"
+
+// BackupPatience is how long a host waits for its modules to have all that is decided, and for a reader that has stalled.
+const BackupPatience = 30 * time.Second
+
+// FetchBackup copies what the host at HOST:PORT serves, however long that takes, unless the host falls silent.
+func FetchBackup(ctx context.Context, address string, to io.Writer) error {
+	const silence = BackupPatience + askLimit
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	alarm := time.AfterFunc(silence, func() { cancel(fmt.Errorf("%s sent nothing for %v", address, silence)) })
+	defer alarm.Stop()
+
+	target := url.URL{Scheme: "http", Host: address, Path: BackupPath}
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, target.String(), nil)
+	if err != nil {
+		return err
+	}
+	response, err := client.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		reason, _ := io.ReadAll(io.LimitReader(response.Body, 4<<10))
+		return errors.New(strings.TrimSpace(string(reason)))
+	}
+	err = pieces.Each(response.Body, 64<<10, func(piece []byte) error {
+		alarm.Stop() // the disk's time is not the host's
+		defer alarm.Reset(silence)
+		_, err := to.Write(piece)
+		return err
+	})
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return errors.New("it broke off before the end; its log may say why")
+	}
+	return err
+}
