@@ -7,6 +7,9 @@ import (
 	"github.com/mpcal-link/mpcal-link/modules/internal/resp"
 )
 
+// maxListings bounds the copies of a large set that one request's replies hold.
+const maxListings = 8
+
 var requestShape = core.NewShape("writes", "size", "commands")
 
 // serveRedis is the front end that module.toml names.
@@ -15,25 +18,19 @@ func serveRedis(ctx context.Context, clients *core.Clients) error {
 		_, err := call(ctx, clients, nil)
 		return err
 	})
-	run := func(ctx context.Context, pipeline []command) (replies []resp.Reply, _ error) {
-		for len(replies) < len(pipeline) {
-			more, err := call(ctx, clients, pipeline[len(replies):])
-			if err != nil {
-				return nil, err
-			}
-			replies = append(replies, more...)
-		}
-		return replies, nil
-	}
+	run := func(ctx context.Context, pipeline []command) ([]resp.Reply, error) { return call(ctx, clients, pipeline) }
 	return resp.Store[command]{Commands: commands, Run: run}.Serve(ctx, clients.Listener())
 }
 
 // call makes one request of as many of the commands as fit, and returns their replies.
 func call(ctx context.Context, clients *core.Clients, pipeline []command) ([]resp.Reply, error) {
 	var values []core.Value
-	size, writes := 0, false
+	size, listings, writes := 0, 0, false
 	for _, c := range pipeline {
-		if size+c.size > maxRequestBytes {
+		if c.verb == "smembers" {
+			listings++
+		}
+		if size+c.size > maxRequestBytes || listings > maxListings {
 			break
 		}
 		values, size, writes = append(values, c.value()), size+c.size, writes || c.writes()
