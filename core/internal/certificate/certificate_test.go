@@ -44,3 +44,21 @@ func TestAFileThatIsCutShortOrAlteredVouchesForNothing(t *testing.T) {
 	c.Checks[0].Nodes = 5
 	add(0)
 }
+
+func TestWhyACertificateIsVoid(t *testing.T) {
+	subject, checks := Module("dial", "new"), []Check{{Method: "exhaustive"}}
+	altered, older := New(subject, nil, checks), New(subject, nil, checks)
+	altered.Checker--
+	older.Checker, older.Checksum = checkerVersion-1, ""
+	older.Checksum = digest(older)
+	for want, held := range map[string][]*Certificate{
+		"":                                      {nil, New(subject, nil, checks), New(Module("other", "old"), nil, checks)},
+		"has been altered":                      {altered},
+		"is of another text":                    {New(Module("dial", "old"), nil, checks)},
+		"is from another version of mpcal-link": {older},
+	} {
+		if got := (&Store{held: held}).WhyVoid(subject); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

@@ -52,6 +52,25 @@ func (s *Store) Find(subject Subject) []*Certificate {
 	return slices.DeleteFunc(found.held, func(c *Certificate) bool { return !c.vouchesFor(subject) })
 }
 
+// WhyVoid says why a certificate that was read, and bears subject's name, does not vouch for it. It is "" if none does bear it.
+func (s *Store) WhyVoid(subject Subject) string {
+	for _, c := range slices.Backward(s.held) {
+		if c == nil || c.Kind != subject.Kind || c.Name != subject.Name || c.vouchesFor(subject) {
+			continue
+		}
+		bare := *c
+		bare.Checksum = ""
+		switch {
+		case c.Checksum != digest(bare):
+			return "has been altered"
+		case c.Source != subject.Source:
+			return "is of another text"
+		}
+		return "is from another version of mpcal-link"
+	}
+	return ""
+}
+
 // Add keeps a certificate, and returns its file if there is a Folder. A write that is cut short vouches for nothing.
 func (s *Store) Add(c *Certificate) (path string, err error) {
 	if s.held = append(s.held, c); s.Folder == "" {

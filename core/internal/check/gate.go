@@ -73,8 +73,7 @@ func (c *checker) moduleClaims(composition *Composition) (claims []claim, err er
 		}
 		t := p.target()
 		if p.folder == "" {
-			t.err = fmt.Errorf("no certificate matches the plugin of %s, and its spec is not at hand; name the module's folder, "+
-				"give --certificates the file that `mpcal-link check FOLDER --certificates FILE` writes", p.Name)
+			t.err = c.unvouched(p)
 		} else if err := p.checkFresh(); err != nil {
 			return nil, err
 		} else {
@@ -83,6 +82,16 @@ func (c *checker) moduleClaims(composition *Composition) (claims []claim, err er
 		claims = append(claims, claim{p.Name, t, func() []*certificate.Certificate { return c.certificatesOf(p) }})
 	}
 	return claims, nil
+}
+
+// unvouched is the error for a plugin that has neither a certificate nor a spec.
+func (c *checker) unvouched(p part) error {
+	why := c.certificates.WhyVoid(p.subject())
+	if why != "" {
+		why = " (the one given " + why + ")"
+	}
+	return fmt.Errorf("no certificate matches the plugin of %s%s, and its spec is not at hand; name the module's folder, "+
+		"give --certificates the file that `mpcal-link check FOLDER --certificates FILE` writes", p.Name, why)
 }
 
 // linkClaims also names the links that no check can cover.
