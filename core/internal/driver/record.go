@@ -73,7 +73,7 @@ func (r *recorder) begin(p Program, n *Node) error {
 			note(v.name, v.initial, v.contents(s))
 		}
 		for _, b := range p.Bindings {
-			link, reliable := n.resources[b.Name].(*resource.Reliable)
+			link, reliable := n.resources[b.Name].(interface{ Counts(int) (int64, int64) })
 			for peer := 1; reliable && peer <= n.plug.Count; peer++ {
 				sent, taken := link.Counts(peer)
 				note(record.Sent(b.Name, peer), value.Int(0), value.Int(sent))

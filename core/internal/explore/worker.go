@@ -67,7 +67,7 @@ func (w *worker) Next(s search.State, out *search.Successors) error {
 	if err != nil {
 		return err
 	}
-	taken = slices.DeleteFunc(taken, w.system.forbids)
+	taken = slices.DeleteFunc(taken, func(m move) bool { return !w.among(m, specified) && w.system.forbids(m) })
 	w.model.states.Add(1)
 	w.model.steps.Add(int64(len(taken)))
 	return errors.Join(w.lacking(from, taken, specified, "code", "spec"), w.lacking(from, specified, taken, "spec", "code"))
@@ -80,10 +80,14 @@ func (w *worker) label(action search.Action) search.Label {
 	return w.labels[action]
 }
 
+func (w *worker) among(m move, others []move) bool {
+	return slices.ContainsFunc(others, func(other move) bool { return w.system.same(m.to, other.to) })
+}
+
 // lacking describes the first of some moves that is not among others. One that changes nothing does not count.
 func (w *worker) lacking(from state, some, others []move, who, whoNot string) error {
 	for _, m := range some {
-		if w.system.same(m.to, from) || slices.ContainsFunc(others, func(other move) bool { return w.system.same(m.to, other.to) }) {
+		if w.system.same(m.to, from) || w.among(m, others) {
 			continue
 		}
 		text := fmt.Sprintf("%s: the %s takes a step at label %s of %s that the %s does not, to", m.label.Pos, who, m.label.Name, m.label.Process, whoNot)

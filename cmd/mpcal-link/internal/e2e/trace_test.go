@@ -4,10 +4,13 @@ package e2e
 
 import (
 	"encoding/json"
+	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -70,6 +73,46 @@ func TestRecordOfARunWithCrashesFits(t *testing.T) {
 			t.Errorf("too little was checked: %s", output)
 		}
 	}
+}
+
+// Between them these have procedures, several processes on a node, a module behind a link, and most stock resources.
+func TestRecordsOfOtherModulesFit(t *testing.T) {
+	heavy(t)
+	for variable, folders := range map[[2]string][]string{
+		{"tally", "heard"}:  {"examples/resend", "examples/tally"},
+		{"courier", "last"}: {"core/internal/explore/testdata/courier"},
+	} {
+		t.Run(variable[0], func(t *testing.T) {
+			for i := range folders {
+				folders[i] = filepath.Join(moduleRoot, folders[i])
+			}
+			c := composeFolders(t, 2, folders...)
+			c.Stop()
+			plan := c.Plan
+			plan.Dir, plan.Record = t.TempDir(), t.TempDir()
+			c.launch(plan)
+			await := func(goal int) {
+				eventually(t, func() error {
+					err := c.Refresh(t.Context())
+					if count, _ := strconv.Atoi(c.reported(0, variable[0], variable[1])); err != nil || count < goal {
+						return errors.Join(err, fmt.Errorf("%s is %d, not yet %d", variable[1], count, goal))
+					}
+					return nil
+				})
+			}
+			await(20)
+			c.kill(c.Nodes[1].Modules[0].PID)
+			await(60)
+			c.killAll()
+			c.launch(plan)
+			await(100)
+			wantTrace(t, plan.Record, 0, `starts \d+, steps \d{3,}, messages \d{3,}`)
+		})
+	}
+}
+
+func TestTraceCheckNeedsARecord(t *testing.T) {
+	wantTrace(t, t.TempDir(), 2, "is not a record: expected the folder that was given to compose --record")
 }
 
 // faultyRaft builds a plugin from raft's Go with one edit. It still carries the true spec.
