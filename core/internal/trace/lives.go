@@ -82,9 +82,10 @@ func (s *survey) note(entry record.Entry) {
 	case *record.Step:
 		s.step(entry)
 	case record.Mark:
-		if entry == record.Commit {
+		switch entry {
+		case record.Commit:
 			s.saved = []moment{s.now.clone(), s.saved[0]}
-		} else if entry == record.Release {
+		case record.Release:
 			s.released, s.lives[len(s.lives)-1].lasting = s.now.clone(), s.now.steps
 		}
 	}

@@ -37,7 +37,10 @@ type node struct {
 func (n *node) open(ctx context.Context, settled int64) error {
 	if n.owed = math.MaxInt; settled != n.length {
 		n.owed = 0
-		for range record.Read(n.dir, settled) {
+		for _, err := range record.Read(n.dir, settled) {
+			if err != nil {
+				return err
+			}
 			n.owed++
 		}
 	}
