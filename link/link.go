@@ -33,7 +33,7 @@ type Options struct {
 	// Restore, if set, is a file from Save. The cluster must be new, and starts with that file's data.
 	Restore string
 
-	// Nodes is the size of a cluster on this machine, from 1 to 9.
+	// Nodes is the size of a cluster on this machine, from 1 to 9. With 0 it is the largest that a module asks for, or 3.
 	Nodes int
 	// Port is that of the first node's first client listener. With 0, every port is any free one.
 	Port int

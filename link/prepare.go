@@ -1,6 +1,7 @@
 package link
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -27,9 +28,6 @@ type cluster struct {
 // resolve finds every mistake that needs neither the data folder nor a socket.
 func (c *cluster) resolve(ctx context.Context) error {
 	o := &c.options
-	if o.ClusterFile == "" && (o.Nodes < 1 || o.Nodes > layout.MaxNodes) {
-		return fmt.Errorf("--nodes must be from 1 to %d, not %d", layout.MaxNodes, o.Nodes)
-	}
 	if o.Port < 0 || o.Port > math.MaxUint16 {
 		return fmt.Errorf("--port must be from 0 to %d, not %d", math.MaxUint16, o.Port)
 	}
@@ -38,6 +36,10 @@ func (c *cluster) resolve(ctx context.Context) error {
 		return err
 	}
 	defer draft.Close()
+	o.Nodes = cmp.Or(o.Nodes, draft.DefaultNodes())
+	if o.ClusterFile == "" && (o.Nodes < 1 || o.Nodes > layout.MaxNodes) {
+		return fmt.Errorf("--nodes must be from 1 to %d, not %d", layout.MaxNodes, o.Nodes)
+	}
 	if draft.Fuse, draft.Unchecked = o.Fuse, o.Unchecked; o.Record != "" {
 		if draft.Record, err = filepath.Abs(o.Record); err != nil {
 			return err

@@ -62,7 +62,7 @@ func TestBadInputIsRefusedBeforeAnythingIsStored(t *testing.T) {
 		"hoard.in requires Wire, which the host cannot watch: Wire.tla:":           {puppets("up+hoard")},
 		"up is a program of its own; leave --fuse out":                             {puppets("up+down"), "--fuse"},
 
-		"--nodes must be from 1 to 9, not 0":                 {lone, "--nodes=0"},
+		"--nodes must be from 1 to 9, not -1":                {lone, "--nodes=-1"},
 		"--nodes must be from 1 to 9, not 10":                {lone, "--nodes=10"},
 		"--port must be from 0 to 65535":                     {lone, "--port=65536"},
 		"port " + taken + " is in use":                       {lone, "--port", taken},

@@ -59,7 +59,7 @@ A certificate guards against mistakes, not against a hostile plugin.`,
 		},
 	}
 	flags := command.Flags()
-	flags.IntVar(&options.Nodes, "nodes", 3, "run `N` nodes, from 1 to 9")
+	flags.IntVar(&options.Nodes, "nodes", 0, "run `N` nodes, from 1 to 9 (default 3, or what a module asks for)")
 	flags.StringVar(&options.Data, "data", "", "keep data in `DIR` (default ./mpcal-link-data/COMPOSITION)")
 	flags.IntVar(&options.Port, "port", 2379, "serve the first node's clients on `PORT`; 0 picks free ports")
 	flags.StringArrayVar(&options.Set, "set", nil, "override a setting, as `[module.]NAME=VALUE`; may be repeated")
@@ -112,6 +112,8 @@ func checkComposeFlags(command *cobra.Command) error {
 		return errors.New("--node needs --cluster FILE; the size of a local cluster is --nodes")
 	case given("cluster") && (given("nodes") || given("port")):
 		return errors.New("--nodes and --port do not go with --cluster, whose file lists the nodes and their ports")
+	case given("nodes") && command.Flag("nodes").Value.String() == "0":
+		return errors.New("--nodes must be from 1 to 9, not 0")
 	}
 	return nil
 }

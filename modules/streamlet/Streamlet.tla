@@ -46,7 +46,7 @@ Fitting(commands, taken, room) ==
     IF taken = Min(Len(commands), Batch) \/ room <= 0 THEN taken
     ELSE Fitting(commands, taken + 1, room - Len(commands[taken + 1]))
 
-\* Blocks stay empty while finality lags. So a fork holds at most two with commands, and fits in a message.
+\* Blocks stay empty while finality lags. So few blocks of a fork hold commands, and it fits in a message.
 Payload(chain, waiting) ==
     IF Len(chain) > FinalHeight(chain) + 1 THEN <<>> ELSE SubSeq(waiting, 1, Fitting(waiting, 0, BatchBytes))
 
@@ -72,7 +72,7 @@ macro send(peer, body) {
 }
 
 macro sendStatus(peer) {
-    send(peer, [type |-> "status", proposal |-> IF leader = self THEN ballot ELSE NoProposal])
+    send(peer, [type |-> "status", final |-> FinalHeight(chain), proposal |-> IF leader = self THEN ballot ELSE NoProposal])
 }
 
 macro enter(later) {
@@ -93,9 +93,9 @@ macro admit(command) {
     if (Len(waiting) < Window) { waiting := Append(waiting, command) }
 }
 
-\* A final block has no notarised rival, so two chains can part only after it.
+\* A chain's last final block has no notarised rival, so any chain that is as long holds it.
 macro sendBlocks(m) {
-    with (anchor = IF Holds(chain, m.height, m.tip) THEN m.height ELSE FinalHeight(chain),
+    with (anchor = IF Holds(chain, m.height, m.tip) THEN m.height ELSE m.body.final,
           last = BatchEnd(chain, anchor, Min(Len(chain), m.height + 1))) {
         send(m.from, [type |-> "blocks", proposal |-> IF leader = self THEN ballot ELSE NoProposal,
                       anchor |-> anchor, anchorEpoch |-> EpochAt(chain, anchor), blocks |-> SubSeq(chain, anchor + 1, last),

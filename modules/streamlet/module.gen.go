@@ -6,8 +6,9 @@ import rt "github.com/mpcal-link/mpcal-link/core/rtv1"
 
 // Module is the module streamlet, ready to run as a plugin.
 var Module = rt.NewModule(rt.Program{
-	Name:       "streamlet",
-	SourceHash: "d36f8af20da4efa889078f9201ec86c6c04d78653ca90beb7a8bb6e63dd91d50",
+	Name:         "streamlet",
+	SourceHash:   "4a249630af9d9f2e0e3457e0db4227b7d817d2fe02509b895ce3f525202b6d36",
+	DefaultNodes: 4,
 	Constants: map[string]rt.Value{
 		"Batch":      rt.Int(64),
 		"BatchBytes": rt.Int(1000000),
@@ -387,12 +388,12 @@ func (p *replicaProcess) serveArm1(s *rt.Step) bool {
 			!rt.Eq(m.At(_tip), p.sp.Tip(p.chain.Get(s))) &&
 			(rt.Len(p.chain.Get(s)) > m.At(_height).Int() ||
 				rt.Eq(rt.Int(rt.Len(p.chain.Get(s))), m.At(_height)) && rt.Eq(p.leader, p.self)) {
-			// Streamlet.tla:98: with (anchor = IF Holds(chain, m.height, m.tip) THEN m.height ELSE FinalHeight(chain),
+			// Streamlet.tla:98: with (anchor = IF Holds(chain, m.height, m.tip) THEN m.height ELSE m.body.final,
 			anchor := rt.Try(func() rt.Value {
 				if p.sp.Holds(p.chain.Get(s), m.At(_height), rt.Delay(func() rt.Value { return m.At(_tip) })) {
 					return m.At(_height)
 				}
-				return p.sp.FinalHeight(p.chain.Get(s))
+				return m.At(_body).At(_final)
 			})
 			last := rt.Try(func() rt.Value {
 				return p.sp.BatchEnd(
@@ -492,12 +493,16 @@ func (p *replicaProcess) serveArm1(s *rt.Step) bool {
 					p.epoch.Get(s),                 // epoch
 					rt.Int(rt.Len(p.chain.Get(s))), // height
 					p.sp.Tip(p.chain.Get(s)),       // tip
-					_shapeTypeProposal.Record(_status, func() rt.Value {
-						if rt.Eq(p.leader, p.self) {
-							return p.ballot
-						}
-						return p.sp.NoProposal()
-					}()), // body
+					_shapeTypeFinalProposal.Record(
+						_status,                          // type
+						p.sp.FinalHeight(p.chain.Get(s)), // final
+						func() rt.Value {
+							if rt.Eq(p.leader, p.self) {
+								return p.ballot
+							}
+							return p.sp.NoProposal()
+						}(), // proposal
+					), // body
 				), m.At(_from)) {
 					return false
 				}
@@ -639,12 +644,16 @@ func (p *replicaProcess) serveArm4(s *rt.Step) bool {
 		p.epoch.Get(s),                 // epoch
 		rt.Int(rt.Len(p.chain.Get(s))), // height
 		p.sp.Tip(p.chain.Get(s)),       // tip
-		_shapeTypeProposal.Record(_status, func() rt.Value {
-			if rt.Eq(p.leader, p.self) {
-				return p.ballot
-			}
-			return p.sp.NoProposal()
-		}()), // body
+		_shapeTypeFinalProposal.Record(
+			_status,                          // type
+			p.sp.FinalHeight(p.chain.Get(s)), // final
+			func() rt.Value {
+				if rt.Eq(p.leader, p.self) {
+					return p.ballot
+				}
+				return p.sp.NoProposal()
+			}(), // proposal
+		), // body
 	), peer) {
 		return false
 	}
@@ -671,12 +680,16 @@ func (p *replicaProcess) serveArm5(s *rt.Step) bool {
 		p.epoch.Get(s),                 // epoch
 		rt.Int(rt.Len(p.chain.Get(s))), // height
 		p.sp.Tip(p.chain.Get(s)),       // tip
-		_shapeTypeProposal.Record(_status, func() rt.Value {
-			if rt.Eq(p.leader, p.self) {
-				return p.ballot
-			}
-			return p.sp.NoProposal()
-		}()), // body
+		_shapeTypeFinalProposal.Record(
+			_status,                          // type
+			p.sp.FinalHeight(p.chain.Get(s)), // final
+			func() rt.Value {
+				if rt.Eq(p.leader, p.self) {
+					return p.ballot
+				}
+				return p.sp.NoProposal()
+			}(), // proposal
+		), // body
 	), p.leader) {
 		return false
 	}
@@ -1049,7 +1062,7 @@ var (
 	_shapeType                        = rt.NewShape("type")
 	_shapeTypeBarrier                 = rt.NewShape("type", "barrier")
 	_shapeTypeCmd                     = rt.NewShape("type", "cmd")
-	_shapeTypeProposal                = rt.NewShape("type", "proposal")
+	_shapeTypeFinalProposal           = rt.NewShape("type", "final", "proposal")
 	_shapeTypeProposalAnchorAnchorEpo = rt.NewShape("type", "proposal", "anchor", "anchorEpoch", "blocks", "commands")
 	_status                           = rt.Name("status")
 	_tip                              = rt.Name("tip")
@@ -1132,7 +1145,7 @@ var specSources = map[string]string{
 		"    IF taken = Min(Len(commands), Batch) \\/ room <= 0 THEN taken\n" +
 		"    ELSE Fitting(commands, taken + 1, room - Len(commands[taken + 1]))\n" +
 		"\n" +
-		"\\* Blocks stay empty while finality lags. So a fork holds at most two with commands, and fits in a message.\n" +
+		"\\* Blocks stay empty while finality lags. So few blocks of a fork hold commands, and it fits in a message.\n" +
 		"Payload(chain, waiting) ==\n" +
 		"    IF Len(chain) > FinalHeight(chain) + 1 THEN <<>> ELSE SubSeq(waiting, 1, Fitting(waiting, 0, BatchBytes))\n" +
 		"\n" +
@@ -1158,7 +1171,7 @@ var specSources = map[string]string{
 		"}\n" +
 		"\n" +
 		"macro sendStatus(peer) {\n" +
-		"    send(peer, [type |-> \"status\", proposal |-> IF leader = self THEN ballot ELSE NoProposal])\n" +
+		"    send(peer, [type |-> \"status\", final |-> FinalHeight(chain), proposal |-> IF leader = self THEN ballot ELSE NoProposal])\n" +
 		"}\n" +
 		"\n" +
 		"macro enter(later) {\n" +
@@ -1179,9 +1192,9 @@ var specSources = map[string]string{
 		"    if (Len(waiting) < Window) { waiting := Append(waiting, command) }\n" +
 		"}\n" +
 		"\n" +
-		"\\* A final block has no notarised rival, so two chains can part only after it.\n" +
+		"\\* A chain's last final block has no notarised rival, so any chain that is as long holds it.\n" +
 		"macro sendBlocks(m) {\n" +
-		"    with (anchor = IF Holds(chain, m.height, m.tip) THEN m.height ELSE FinalHeight(chain),\n" +
+		"    with (anchor = IF Holds(chain, m.height, m.tip) THEN m.height ELSE m.body.final,\n" +
 		"          last = BatchEnd(chain, anchor, Min(Len(chain), m.height + 1))) {\n" +
 		"        send(m.from, [type |-> \"blocks\", proposal |-> IF leader = self THEN ballot ELSE NoProposal,\n" +
 		"                      anchor |-> anchor, anchorEpoch |-> EpochAt(chain, anchor), blocks |-> SubSeq(chain, anchor + 1, last),\n" +
@@ -1338,6 +1351,7 @@ var specSources = map[string]string{
 		"\n" +
 		"[cluster]\n" +
 		"nodes = \"Nodes\"\n" +
+		"default = 4\n" +
 		"\n" +
 		"[constants]\n" +
 		"Batch = 64\n" +

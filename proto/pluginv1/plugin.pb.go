@@ -72,8 +72,10 @@ type Description struct {
 	TestedOnly bool `protobuf:"varint,6,opt,name=tested_only,json=testedOnly,proto3" json:"tested_only,omitempty"`
 	// The names of its perfect failure detectors. Each keeps a ledger, from which a parent confirms the module's death.
 	PerfectDetectors []string `protobuf:"bytes,7,rep,name=perfect_detectors,json=perfectDetectors,proto3" json:"perfect_detectors,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// The size of a local cluster if the user gives none, or 0 for no preference.
+	DefaultNodes  uint32 `protobuf:"varint,8,opt,name=default_nodes,json=defaultNodes,proto3" json:"default_nodes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Description) Reset() {
@@ -153,6 +155,13 @@ func (x *Description) GetPerfectDetectors() []string {
 		return x.PerfectDetectors
 	}
 	return nil
+}
+
+func (x *Description) GetDefaultNodes() uint32 {
+	if x != nil {
+		return x.DefaultNodes
+	}
+	return 0
 }
 
 // Port is one end of a link.
@@ -1483,7 +1492,7 @@ var File_plugin_proto protoreflect.FileDescriptor
 const file_plugin_proto_rawDesc = "" +
 	"\n" +
 	"\fplugin.proto\x12\x13mpcallink.plugin.v1\"\x11\n" +
-	"\x0fDescribeRequest\"\x87\x03\n" +
+	"\x0fDescribeRequest\"\xac\x03\n" +
 	"\vDescription\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1f\n" +
 	"\vsource_hash\x18\x02 \x01(\tR\n" +
@@ -1493,7 +1502,8 @@ const file_plugin_proto_rawDesc = "" +
 	"\bsettings\x18\x05 \x03(\v2..mpcallink.plugin.v1.Description.SettingsEntryR\bsettings\x12\x1f\n" +
 	"\vtested_only\x18\x06 \x01(\bR\n" +
 	"testedOnly\x12+\n" +
-	"\x11perfect_detectors\x18\a \x03(\tR\x10perfectDetectors\x1a;\n" +
+	"\x11perfect_detectors\x18\a \x03(\tR\x10perfectDetectors\x12#\n" +
+	"\rdefault_nodes\x18\b \x01(\rR\fdefaultNodes\x1a;\n" +
 	"\rSettingsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xe2\x01\n" +

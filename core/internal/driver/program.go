@@ -17,6 +17,7 @@ import (
 // Program is a compiled spec with its manifest.
 type Program struct {
 	Name, SourceHash string
+	DefaultNodes     int                    // or 0 for no preference
 	Constants        map[string]value.Value // defaults of those that can be set: integers, Booleans and strings
 	Bindings         []Binding
 	Sources          map[string]string // the spec and the manifest, by file name
@@ -78,7 +79,7 @@ func (b Binding) durations() []durationSetting {
 
 // Module describes the program to the host.
 func (p Program) Module() plug.Module {
-	module := plug.Module{Name: p.Name, SourceHash: p.SourceHash, Settings: map[string]string{}, Run: p.run}
+	module := plug.Module{Name: p.Name, SourceHash: p.SourceHash, DefaultNodes: p.DefaultNodes, Settings: map[string]string{}, Run: p.run}
 	for name, v := range p.Constants {
 		if module.Settings[name] = v.String(); v.Kind() == value.KindString {
 			module.Settings[name] = v.Text()

@@ -19,6 +19,9 @@ func (g *generator) program() string {
 	var t text
 	t.line("// Module is the module %s, ready to run as a plugin.", g.Manifest.Name)
 	t.line("var Module = rt.NewModule(rt.Program{\nName: %q,\nSourceHash: %q,", g.Manifest.Name, g.Hash())
+	if size := g.Manifest.Cluster.Default; size != nil {
+		t.line("DefaultNodes: %d,", *size)
+	}
 	t.line("Constants: map[string]rt.Value{")
 	for _, name := range slices.SortedFunc(maps.Keys(g.Constants), func(a, b tla.Decl) int {
 		return strings.Compare(a.String(), b.String())

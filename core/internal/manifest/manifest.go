@@ -18,7 +18,10 @@ import (
 // FileName marks a folder as a module.
 const FileName = "module.toml"
 
-const format = 1
+const (
+	format   = 1
+	maxNodes = 9 // as many as compose runs
+)
 
 // Manifest is the contents of one module.toml. docs/modules.md describes each key.
 type Manifest struct {
@@ -26,9 +29,10 @@ type Manifest struct {
 	Name    string `toml:"name"`
 	Spec    string `toml:"spec"`
 	Cluster struct {
-		Nodes string `toml:"nodes"`
-		Count string `toml:"count"`
-		ID    string `toml:"id"`
+		Nodes   string `toml:"nodes"`
+		Count   string `toml:"count"`
+		ID      string `toml:"id"`
+		Default *int   `toml:"default"`
 	} `toml:"cluster"`
 	Constants map[string]any      `toml:"constants"` // TOML gives each its own type
 	Instances map[string]Instance `toml:"instances"`
@@ -122,7 +126,7 @@ func (m *Manifest) explain(err error) error {
 	return mistakes.Err()
 }
 
-var knownKeys = strings.Fields(`format name spec cluster nodes count id constants instances self on model-only
+var knownKeys = strings.Fields(`format name spec cluster nodes count id default constants instances self on model-only
 	report bind resource provides requires listener frontend try also period jitter backoff timeout of macro open crash
 	backup index omit`)
 
@@ -140,6 +144,9 @@ func (m *Manifest) check() error {
 	if (m.Cluster.Nodes == "") == (m.Cluster.Count == "") {
 		mistakes.Add(m.Pos("cluster"), "expected [cluster] to name the constant that --nodes sets: "+
 			"either nodes, for the set 1..N, or count, for N")
+	}
+	if size := m.Cluster.Default; size != nil && (*size < 1 || *size > maxNodes) {
+		mistakes.Add(m.Pos("cluster", "default"), "expected a default of 1 to %d nodes, found %d", maxNodes, *size)
 	}
 	return mistakes.Err()
 }

@@ -18,6 +18,9 @@ type Module struct {
 
 	PerfectDetectors []string // their names; Run passes each to AddDetector
 
+	// DefaultNodes is the size of a local cluster if the user gives none, or 0 for no preference.
+	DefaultNodes int
+
 	// Check, if set, refuses a cluster size or a setting before anything is stored.
 	Check func(nodes int, settings map[string]string) error
 

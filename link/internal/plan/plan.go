@@ -5,6 +5,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -63,6 +64,15 @@ func (p *Plan) Name() string {
 		names[i] = module.Name()
 	}
 	return strings.Join(names, "+")
+}
+
+// DefaultNodes is the largest size that a module asks for, or 3 if none does.
+func (p *Plan) DefaultNodes() int {
+	size := 0
+	for _, module := range p.Modules {
+		size = max(size, int(module.Description.GetDefaultNodes()))
+	}
+	return cmp.Or(size, 3)
 }
 
 // Request is a composition as the user gave it.

@@ -42,7 +42,7 @@ func (c *cluster) start(plan launch.Plan) {
 	started, err := launch.Compose(context.Background(), plan)
 	check(c.t, err)
 	c.Cluster, c.clients, c.harmed = started, nil, false
-	if len(c.Nodes) != plan.Nodes {
+	if plan.Nodes != 0 && len(c.Nodes) != plan.Nodes {
 		c.Stop()
 		c.t.Fatalf("status lists the nodes %v, want %d", c.Nodes, plan.Nodes)
 	}
@@ -87,6 +87,16 @@ func dial(t testing.TB, endpoints ...string) *clientv3.Client {
 func (c *cluster) awaitAllNodes() {
 	c.t.Helper()
 	eventually(c.t, func() error { return c.Refresh(c.t.Context()) })
+}
+
+// allBut lists the nodes, leaving out the given ones.
+func (c *cluster) allBut(without ...int) (nodes []int) {
+	for node := range c.Nodes {
+		if !slices.Contains(without, node) {
+			nodes = append(nodes, node)
+		}
+	}
+	return nodes
 }
 
 // leader returns the node that takes itself for the leader.

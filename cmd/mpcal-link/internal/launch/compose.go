@@ -14,7 +14,7 @@ import (
 type Plan struct {
 	Binary      string // mpcal-link
 	Composition string
-	Nodes       int
+	Nodes       int // or 0 for the composition's default
 	Fuse        bool
 	Record      string // for --record, or ""
 	Restore     string // for --restore, or ""
@@ -54,8 +54,10 @@ type Module struct {
 
 // Compose starts a cluster on free ports and waits until every node serves.
 func Compose(ctx context.Context, plan Plan) (*Cluster, error) {
-	args := []string{"compose", "--unchecked", "--nodes", strconv.Itoa(plan.Nodes),
-		"--port", "0", "--data", plan.DataDir(), "--fuse=" + strconv.FormatBool(plan.Fuse)}
+	args := []string{"compose", "--unchecked", "--port", "0", "--data", plan.DataDir(), "--fuse=" + strconv.FormatBool(plan.Fuse)}
+	if plan.Nodes != 0 {
+		args = append(args, "--nodes", strconv.Itoa(plan.Nodes))
+	}
 	if plan.Record != "" {
 		args = append(args, "--record", plan.Record)
 	}
