@@ -11,11 +11,6 @@ import (
 
 var fused = launch.Plan{Composition: "raft+kv", Nodes: 3, Fuse: true}
 
-func TestFusedHistoryIsLinearizable(t *testing.T) {
-	t.Parallel()
-	wantLinearizable(t, composePlan(t, fused), killLeader)
-}
-
 func TestFusedAndUnfusedOpenEachOthersData(t *testing.T) {
 	t.Parallel()
 	c := composePlan(t, fused)

@@ -130,11 +130,11 @@ type history struct {
 
 	mu      sync.Mutex
 	events  []event
-	changes [3]int // acknowledged, by node
+	changes []int // acknowledged, by node
 }
 
 func record(c *cluster) *history {
-	h := &history{c: c, began: time.Now(), stopped: make(chan struct{})}
+	h := &history{c: c, began: time.Now(), stopped: make(chan struct{}), changes: make([]int, len(c.clients))}
 	for id := range clientsPerNode * len(c.clients) {
 		h.running.Go(func() { h.client(id) })
 	}
@@ -184,10 +184,10 @@ func (h *history) do(node int, c call) outcome {
 func (h *history) progress(nodes ...int) {
 	h.c.t.Helper()
 	const more = 50
-	changes := func() [3]int {
+	changes := func() []int {
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		return h.changes
+		return slices.Clone(h.changes)
 	}
 	before := changes()
 	eventually(h.c.t, func() error {

@@ -34,12 +34,17 @@ func TestHistoriesAreLinearizable(t *testing.T) {
 	}
 }
 
-// wantLinearizable checks the history of three nodes from before a fault until all serve again.
+// wantLinearizable checks the history of every node from before a fault until all serve again.
 func wantLinearizable(t *testing.T, c *cluster, fault func(c *cluster, h *history, leader int)) {
 	h := record(c)
-	h.progress(0, 1, 2)
+	h.progress(c.allBut()...)
 	fault(c, h, c.leader())
-	h.progress(0, 1, 2)
+	h.progress(c.allBut()...)
+	h.verify(t)
+}
+
+// verify stops the clients, and checks what they saw.
+func (h *history) verify(t *testing.T) {
 	events := h.stop()
 
 	if result := linearizable(events); result != porcupine.Ok {
@@ -52,7 +57,7 @@ func wantLinearizable(t *testing.T, c *cluster, fault func(c *cluster, h *histor
 func killLeader(c *cluster, h *history, leader int) {
 	thaw := c.freeze(c.PID()) // keeps the node down until the others have moved on
 	c.kill(c.Nodes[leader].PIDs()...)
-	h.progress((leader+1)%3, (leader+2)%3)
+	h.progress(c.allBut(leader)...)
 	thaw()
 }
 
