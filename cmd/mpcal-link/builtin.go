@@ -11,20 +11,37 @@ import (
 	"github.com/mpcal-link/mpcal-link/core"
 	"github.com/mpcal-link/mpcal-link/internal/unpack"
 	"github.com/mpcal-link/mpcal-link/link"
+	"github.com/mpcal-link/mpcal-link/modules/crdt"
 	"github.com/mpcal-link/mpcal-link/modules/distkv"
+	"github.com/mpcal-link/mpcal-link/modules/etcdraft"
+	"github.com/mpcal-link/mpcal-link/modules/locksvc"
+	"github.com/mpcal-link/mpcal-link/modules/pbstore"
 	"github.com/mpcal-link/mpcal-link/modules/raftproto"
+	"github.com/mpcal-link/mpcal-link/modules/sets"
+	"github.com/mpcal-link/mpcal-link/modules/streamlet"
 )
 
 // builtins are the modules that a composition may name without a path.
 var builtins = map[string]core.Module{
-	"raft": raftproto.Module,
-	"kv":   distkv.Module,
+	"raft":      raftproto.Module,
+	"pb":        pbstore.Module,
+	"streamlet": streamlet.Module,
+	"etcdraft":  etcdraft.Module,
+	"crdt":      crdt.Module,
+	"kv":        distkv.Module,
+	"lock":      locksvc.Module,
+	"sets":      sets.Module,
 }
 
 // specFolders gives the folder under modules of each of those that has a spec.
 var specFolders = map[string]string{
-	"raft": "raftproto",
-	"kv":   "distkv",
+	"raft":      "raftproto",
+	"pb":        "pbstore",
+	"streamlet": "streamlet",
+	"crdt":      "crdt",
+	"kv":        "distkv",
+	"lock":      "locksvc",
+	"sets":      "sets",
 }
 
 // builtinCertificates is written by
