@@ -13,9 +13,14 @@ OneBlockAnEpoch ==
 
 EpochsRise == \A n \in Nodes : \A i \in DOMAIN chain[n] : EpochAt(chain[n], i - 1) < EpochAt(chain[n], i)
 
-\* Stronger than that final chains agree, so that a fault shows epochs before the rival is final too.
+\* Of any two final chains, one extends the other.
+Consistency ==
+    \A a, b \in Nodes : LET height == Min(FinalHeight(chain[a]), FinalHeight(chain[b])) IN Prefix(a, height) = Prefix(b, height)
+
+\* Stronger than Consistency, so that a fault shows epochs before the rival is final too.
+\* It is of the last final block alone: an ancestor may have a notarised rival, on a fork that is too short to matter.
 FinalHasNoRival ==
-    \A a, b \in Nodes : LET height == Min(FinalHeight(chain[a]), Len(chain[b])) IN Prefix(a, height) = Prefix(b, height)
+    \A a, b \in Nodes : LET height == FinalHeight(chain[a]) IN height <= Len(chain[b]) => Prefix(a, height) = Prefix(b, height)
 
 \* So no quorum can vote for a rival later, and a barrier finds it.
 FinalIsHeld == \A a \in Nodes : IsQuorum({b \in Nodes : Len(chain[b]) >= FinalHeight(chain[a])})
