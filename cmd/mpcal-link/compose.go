@@ -68,7 +68,7 @@ A certificate guards against mistakes, not against a hostile plugin.`,
 	flags.BoolVar(&options.Unchecked, "unchecked", false, "run without certificates or checks")
 	flags.StringVar(&options.ClusterFile, "cluster", "", "run one node of the cluster that the TOML `FILE` lists")
 	flags.IntVar(&options.Node, "node", 0, "the `ID` of that node")
-	flags.BoolVar(&options.Fuse, "fuse", false, "run each node's modules in one process")
+	flags.BoolVar(&options.Fuse, "fuse", false, "run each node's modules in one process; for built-in modules only")
 	flags.StringVar(&options.Record, "record", "", "log steps and events in `DIR`, for trace check")
 	root.AddCommand(command)
 }
