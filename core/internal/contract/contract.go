@@ -69,7 +69,11 @@ type reader struct {
 func (r *reader) operator(name string, params int) *tla.Def {
 	def, defined := r.spec.Lookup(name).(*tla.Def)
 	if !defined || len(def.Params) != params {
-		r.mistakes.Add(r.top, "a contract must define %s, with %d parameters", name, params)
+		noun := "parameters"
+		if params == 1 {
+			noun = "parameter"
+		}
+		r.mistakes.Add(r.top, "a contract must define %s, with %d %s", name, params, noun)
 		return nil
 	}
 	return def
