@@ -45,7 +45,7 @@ func read(name string, spec *load.Spec, model source.File) (*Contract, error) {
 	types := r.types()
 	c.Events = slices.Concat(r.events("ConsumerEvents", false, types), r.events("ProviderEvents", true, types))
 	r.definition("Init", 0)
-	r.definition("Domains", 0)
+	r.requireDomains(c)
 	r.definition(plug.Close, 1)
 	if spec.Lookup("Progress") != nil {
 		c.Progress, c.Urgent = r.operator("Progress", 1), r.operator("Urgent", 2)
@@ -56,6 +56,7 @@ func read(name string, spec *load.Spec, model source.File) (*Contract, error) {
 	if _, declared := spec.Lookup(NodesConstant).(*tla.Constant); !declared {
 		r.mistakes.Add(r.top, "a contract must declare the constant %s", NodesConstant)
 	}
+	r.refuseParameters(c)
 	return c, r.mistakes.Err()
 }
 

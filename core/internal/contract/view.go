@@ -58,6 +58,20 @@ func (v View) Offers(provider bool) string {
 	return text
 }
 
+// Tried says that the record e, if it is an event of one end, has arguments within Domains.
+// Opaque ones and blobs are left out, since any value stands for all.
+func (v View) Tried(provider bool, e string) string {
+	text := "\n    /\\ TRUE"
+	for _, event := range v.SentBy(provider) {
+		for _, arg := range event.Args {
+			if arg.Type == "integer" || arg.Type == "value" {
+				text += fmt.Sprintf("\n    /\\ %s.event = %q => %[1]s.%[3]s \\in %[4]s!Domains.%[3]s", e, event.Name, arg.Name, v.Name)
+			}
+		}
+	}
+	return text
+}
+
 // WellFormed says that e is an event of one end, with the right fields.
 func (v View) WellFormed(provider bool, e string) string {
 	text := "\n    \\/ FALSE"

@@ -36,6 +36,10 @@ func Fit(provider, consumer End) (*derived.Model, error) {
 		m.Shown = append(m.Shown, "the provided Progress gives the required one")
 	}
 	for _, e := range p.Ends() {
+		m.Require("Covers_"+e.Name, derived.Duty{
+			Breach:   fmt.Sprintf("%s, since %s may send what no check of %s has tried", misfit(provider, consumer), e.Other.Module, e.Module),
+			Culprits: "Untried_" + e.Name, Pos: e.Spec.Lookup("Domains").(*tla.Def).Pos(), Reason: "is outside these Domains",
+		})
 		for _, event := range e.SentBy(e.Provides) {
 			need(m, "Delivers_"+e.Name+"_"+event.Name, event.Name, e)
 		}

@@ -42,6 +42,8 @@ type Duty struct {
 	Culprits   string
 	Judge      contract.View
 	ByProvider bool
+	// Reason, if set, says what is wrong with them at Pos, where no action forbids them.
+	Reason string
 	// Local, if set, is the function from nodes to the states in which LocalAllows forbids them instead.
 	Local string
 }

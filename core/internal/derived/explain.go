@@ -64,8 +64,10 @@ func (l Loaded) Explain(result *report.Result, found search.Finding) {
 	last := found.Trace[len(found.Trace)-1].State
 	if duty.Culprits != "" {
 		if culprit := l.first(duty.Culprits, last, nil); culprit != nil {
-			var reason string
-			pos, reason = l.blame(duty, culprit[1], last)
+			reason := duty.Reason
+			if reason == "" {
+				pos, reason = l.blame(duty, culprit[1], last)
+			}
 			problem += fmt.Sprintf(": %s at node %s %s", eventText(culprit[1]), culprit[0], reason)
 			result.Events = append(result.Events, report.Event{Node: culprit[0].String(), What: "next comes", Event: eventText(culprit[1]), Breaks: true})
 		}
