@@ -18,7 +18,7 @@ import (
 	"github.com/mpcal-link/mpcal-link/core/internal/plug"
 )
 
-//go:embed Wire.tla
+//go:embed testdata/Wire.tla
 var wire string
 
 // port has Wire under another name, with each old text in edits replaced by the new one after it.
