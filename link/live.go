@@ -149,8 +149,8 @@ func total(counts map[string]int) (sum int) {
 	return sum
 }
 
-func (c *cluster) host(node int, log zerolog.Logger) host.Process {
-	process := host.Process{Command: c.options.HostCommand, Config: c.config, Sockets: c.layout.Sockets[node], Lock: c.folder.Lock, Log: log}
+func (c *cluster) host(node int, log zerolog.Logger) *host.Process {
+	process := &host.Process{Command: c.options.HostCommand, Config: c.config, Sockets: c.layout.Sockets[node], Lock: c.folder.Lock, Log: log}
 	process.Config.Node = node
 	process.Config.Cores = 1
 	return process

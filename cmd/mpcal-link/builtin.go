@@ -46,7 +46,7 @@ var specFolders = map[string]string{
 
 // builtinCertificates is written by
 //
-//	go run ./cmd/mpcal-link check raft+kv --certificates cmd/mpcal-link/certificates.json
+//	go run ./cmd/mpcal-link check raft+kv pb streamlet lock crdt+sets --certificates cmd/mpcal-link/certificates.json
 //
 // One that is out of date matches nothing, so compose checks again.
 //

@@ -27,7 +27,7 @@ type Stall struct{ error }
 
 // Trial is one run of a cluster whose plan has a stand-in.
 type Trial struct {
-	Hosts    []host.Process // node 1 first
+	Hosts    []*host.Process // node 1 first
 	Consumer *core.LiveConsumer
 	Seed     uint64
 	Faults   int
@@ -43,7 +43,7 @@ type Trial struct {
 }
 
 type node struct {
-	host.Process
+	*host.Process
 	stop func() // nil while it is stopped
 
 	// As the round began:
