@@ -21,6 +21,7 @@ type provider struct {
 // providers are all those of TotalOrder.
 var providers = []provider{
 	{name: "raft", nodes: 3},
+	{name: "pb", nodes: 3, awaitsDeath: true},
 	{name: "etcdraft", nodes: 3},
 	{name: "streamlet", nodes: 4},
 }
