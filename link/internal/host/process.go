@@ -42,7 +42,8 @@ type Process struct {
 // Keep runs the host until ctx ends, starting it again when it dies. It fails if the node cannot run, or stop.
 func (p *Process) Keep(ctx context.Context) error {
 	log := p.Log.With().Int("node", p.Config.Node).Logger()
-	p.parent = witness{config: p.Config, modules: p.Config.Plan.Modules, log: log}
+	// The witness is kept, since it may still be telling of a death under an earlier Keep.
+	p.parent.config, p.parent.modules, p.parent.log = p.Config, p.Config.Plan.Modules, log
 	err := hostPolicy.Keep(ctx, log, func() (child.Outcome, error) {
 		outcome, err := p.live(ctx, log)
 		if ctx.Err() == nil || p.Apart {
