@@ -39,5 +39,9 @@ RingInTurn ==
         /\ Reading(n) /\ TurnsWith(n, Neighbour(n))
         /\ SF_vars(Step(n) /\ Crosses(n, FALSE) /\ consumer'[n][1].event.event = "Propose")
 
+\* Where links lose nothing, each step makes headway. So one condition will do, which is far cheaper to check.
+Never == FALSE
+NoRest == WF_systemVars(ModuleStep)
+
 EveryNodeFinishesItsRounds == <>[](\A n \in Nodes : clock[n] = After(Rounds) /\ Shares(CellOf(cells[n], "c")) = After(Rounds))
 =============================================================================
