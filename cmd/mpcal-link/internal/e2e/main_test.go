@@ -68,6 +68,16 @@ func binary(t testing.TB) string {
 	return path
 }
 
+// buildPlugin compiles a hand-written module under testdata.
+func buildPlugin(t testing.TB, name string) string {
+	t.Helper()
+	plugin := filepath.Join(t.TempDir(), name+".plugin")
+	if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", plugin, "./testdata/"+name).CombinedOutput(); err != nil {
+		t.Fatalf("go build: %v\n%s", err, output)
+	}
+	return plugin
+}
+
 // installed returns the path of one of etcd's or Redis's programs.
 func installed(t testing.TB, program string) string {
 	t.Helper()

@@ -5,8 +5,6 @@ package e2e
 import (
 	"context"
 	"fmt"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"sync/atomic"
@@ -23,11 +21,7 @@ import (
 
 func TestHandWrittenProviderServesUntilItSkipsAnIndex(t *testing.T) {
 	t.Parallel()
-	plugin := filepath.Join(t.TempDir(), "skipper.plugin")
-	if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", plugin, "./testdata/skipper").CombinedOutput(); err != nil {
-		t.Fatalf("go build: %v\n%s", err, output)
-	}
-	c := composePlan(t, launch.Plan{Composition: plugin + "+kv", Nodes: 1})
+	c := composePlan(t, launch.Plan{Composition: buildPlugin(t, "skipper") + "+kv", Nodes: 1})
 	c.harmed = true
 	put(t, c.clients[0], "k", "sound")
 	wantValue(t, c.clients[0], "k", "sound")

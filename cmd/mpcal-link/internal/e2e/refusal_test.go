@@ -32,7 +32,7 @@ func TestComposeRefusesBadInputAndKeepsTheData(t *testing.T) {
 	_, taken, err := net.SplitHostPort(c.Nodes[0].Etcd)
 	check(t, err)
 
-	wantRefused(t, `unknown module "kvv": it is not a folder, a plugin or a built-in module (kv, raft`, "raft+kvv", "--port=0")
+	wantRefused(t, `unknown module "kvv": it is not a folder, a plugin or a built-in module (crdt, etcdraft, kv, `, "raft+kvv", "--port=0")
 	wantRefused(t, "requires TotalOrder, and no other module provides it", "kv", "--port=0")
 	wantRefused(t, "--nodes must be from 1 to 9, not 0", "raft+kv", "--port=0", "--nodes=0")
 	wantRefused(t, "port "+taken+" is in use", "raft+kv", "--port", taken)
