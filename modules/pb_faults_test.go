@@ -80,7 +80,7 @@ var pbFaults = []fault{
 		model: "quick-takeover", narrowed: []string{"MaxCrashes=1", "MaxRestarts=0"}, verdict: "liveness", property: "SurvivorsAreLed"},
 	{name: "a backup that goes back to a restarted leader",
 		file: pbSpec, was: ` /\ (role = "backup" => Holds(line, head.node, head.life))`, is: ``,
-		model: "quick-takeover", verdict: "liveness", property: "SurvivorsAreLed", slow: true},
+		model: "quick-takeover", verdict: "liveness", property: "SurvivorsAreLed"},
 	{name: "a backup that forwards no proposal",
 		file: pbSpec, was: `network[leader] := [type |-> "propose", cmd |-> e.cmd]`, is: `skip`,
 		model: "quick-progress", narrowed: []string{"MaxCrashes=0", "MaxBarriers=0"}, verdict: "contract", property: "KeepsProgress"},
