@@ -9,6 +9,7 @@ package explore
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -18,6 +19,8 @@ import (
 	"github.com/mpcal-link/mpcal-link/core/internal/load"
 	"github.com/mpcal-link/mpcal-link/core/internal/modulecheck"
 	"github.com/mpcal-link/mpcal-link/core/internal/search"
+	"github.com/mpcal-link/mpcal-link/core/internal/stock"
+	"github.com/mpcal-link/mpcal-link/core/internal/tla"
 	"github.com/mpcal-link/mpcal-link/core/internal/tlamodel"
 	"github.com/mpcal-link/mpcal-link/core/internal/wiring"
 )
@@ -52,6 +55,7 @@ func New(dir string, cfg *config.Config, code Code) (*Model, error) {
 	c.Invariants, c.Properties, c.Possible, c.Postconditions, c.Alias, c.CheckDeadlock = nil, nil, nil, nil, nil, false
 	// A model's own specification may forbid steps, for its assumptions on timing. The code knows nothing of those.
 	c.Specification, c.Init, c.Next = nil, &config.Name{Text: "SystemInit"}, &config.Name{Text: "SystemNext"}
+	c.Constants = slices.DeleteFunc(slices.Clone(c.Constants), m.replacesCompiledDefinition)
 	definitions, err := m.fixCompiledConstants()
 	if err != nil {
 		return nil, err
@@ -64,6 +68,13 @@ func New(dir string, cfg *config.Config, code Code) (*Model, error) {
 	}
 	m.Model, err = tlamodel.New(m.spec, c, tlamodel.Options{})
 	return m, err
+}
+
+// replacesCompiledDefinition holds of a model's line that gives a definition of the spec another meaning than the Go has.
+func (m *Model) replacesCompiledDefinition(line config.Constant) bool {
+	def, defined := m.module.Spec.Lookup(line.Name.Text).(*tla.Def)
+	_, settable := m.module.Constants[def]
+	return defined && !settable && def.Module != stock.MacroModule && def.Module != stock.BoundsModule
 }
 
 // fixCompiledConstants gives the model those values of the manifest that are compiled into the Go, where no
