@@ -20,10 +20,11 @@ type liveReport struct {
 	exit                     int
 }
 
+// With this seed a node restarts soon after a blackout, while the news of its death may still be on its way.
 func checkLive(t *testing.T, args ...string) (report liveReport) {
 	t.Helper()
 	var log bytes.Buffer
-	cmd := exec.CommandContext(t.Context(), binary(t), append([]string{"check", "--live", "--json", "--seed=1"}, args...)...)
+	cmd := exec.CommandContext(t.Context(), binary(t), append([]string{"check", "--live", "--json", "--seed=7"}, args...)...)
 	// A short name, since the plugins' sockets go there too.
 	scratch, err := os.MkdirTemp("", "live")
 	check(t, err)
