@@ -61,11 +61,17 @@ func CheckLive(ctx context.Context, options Options, live LiveOptions) (report *
 		return nil, err
 	}
 	defer c.release()
-	events, eventsErr := os.Create(filepath.Join(folder, "events.log"))
+	events, err := os.Create(filepath.Join(folder, "events.log"))
+	if err != nil {
+		return nil, err
+	}
 	defer events.Close()
-	log, logErr := os.Create(filepath.Join(folder, "cluster.log"))
+	log, err := os.Create(filepath.Join(folder, "cluster.log"))
+	if err != nil {
+		return nil, err
+	}
 	defer log.Close()
-	if err := errors.Join(eventsErr, logErr, c.acquire(ctx)); err != nil {
+	if err := c.acquire(ctx); err != nil {
 		return nil, err
 	}
 

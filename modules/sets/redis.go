@@ -18,7 +18,9 @@ func serveRedis(ctx context.Context, clients *core.Clients) error {
 		_, err := call(ctx, clients, nil)
 		return err
 	})
-	run := func(ctx context.Context, pipeline []command) ([]resp.Reply, error) { return call(ctx, clients, pipeline) }
+	run := func(ctx context.Context, pipeline []command) ([]resp.Reply, error) {
+		return call(ctx, clients, pipeline)
+	}
 	return resp.Store[command]{Commands: commands, Run: run}.Serve(ctx, clients.Listener())
 }
 

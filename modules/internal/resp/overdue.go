@@ -73,7 +73,7 @@ func (c *connection[Op]) run(ctx context.Context, ops []Op) ([]Reply, error) {
 		c.stalled = true
 		c.overdue.add(1)
 		go func() {
-			<-done
+			_ = <-done
 			c.overdue.add(-1)
 		}()
 		return nil, errUnknownOutcome
