@@ -57,14 +57,14 @@ func (c *connection[Op]) run(ctx context.Context, ops []Op) ([]Reply, error) {
 	c.stalled = false
 
 	var replies []Reply
-	done := make(chan error, 1)
+	var err error
+	done := make(chan struct{})
 	go func() {
-		var err error
+		defer close(done)
 		replies, err = c.Run(ctx, ops)
-		done <- err
 	}()
 	select {
-	case err := <-done:
+	case <-done:
 		if err != nil {
 			return nil, fmt.Errorf("the command may or may not take effect: %w", err)
 		}
@@ -73,7 +73,7 @@ func (c *connection[Op]) run(ctx context.Context, ops []Op) ([]Reply, error) {
 		c.stalled = true
 		c.overdue.add(1)
 		go func() {
-			_ = <-done
+			<-done
 			c.overdue.add(-1)
 		}()
 		return nil, errUnknownOutcome
