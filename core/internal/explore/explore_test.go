@@ -51,6 +51,9 @@ var faults = []fault{
 // A Go test cannot import packages that it finds by walking. So this one lays a list of them over the
 // tree, and runs the tests in testdata/compiled_test.go.txt with that.
 func TestGeneratedGo(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes long searches")
+	}
 	o := &overlay{t: t, scratch: t.TempDir(), Replace: map[string]string{}}
 	for _, dir := range moduleFolders(t) {
 		o.add(dir, generated(t, dir), dir, "")
@@ -70,7 +73,7 @@ func TestGeneratedGo(t *testing.T) {
 	binary, listed := filepath.Join(o.scratch, "compiled.test"), filepath.Join(o.scratch, "overlay.json")
 	must(t, os.WriteFile(listed, list, 0o600))
 	run(t, "go", "test", "-c", "-vet=off", "-ldflags=-s -w", "-overlay", listed, "-o", binary, "./"+here)
-	run(t, binary, "-test.v", fmt.Sprint("-test.short=", testing.Short()), fmt.Sprint("-whole=", *whole))
+	run(t, binary, "-test.v", fmt.Sprint("-whole=", *whole))
 }
 
 func run(t *testing.T, program string, args ...string) {

@@ -65,6 +65,7 @@ func wantOneCluster(t *testing.T, c *cluster) {
 }
 
 func TestLargestRequests(t *testing.T) {
+	heavy(t)
 	c := compose(t, 3)
 	want := map[string]string{
 		strings.Repeat("k", maxKeyBytes): "the longest key",

@@ -69,6 +69,7 @@ func TestRefusedRestoreLeavesNothing(t *testing.T) {
 
 func TestFolderOfAnotherCompositionSaysHowToMoveItsData(t *testing.T) {
 	t.Parallel()
+	heavy(t)
 	c := compose(t, 1)
 	put(t, c.clients[0], "k", "moved")
 	c.end()
@@ -98,6 +99,7 @@ func TestFolderOfAnotherCompositionSaysHowToMoveItsData(t *testing.T) {
 
 func TestStaleSaveTakesTheFurthestNodeThatCanBeRead(t *testing.T) {
 	t.Parallel()
+	heavy(t)
 	c := composePlan(t, launch.Plan{Composition: "raft+kv", Nodes: 3, Fuse: true})
 	put(t, c.clients[2], "k", "only node 3 has this")
 	data := c.Plan.DataDir()

@@ -63,6 +63,7 @@ func wantEverything(t *testing.T, want *clientv3.GetResponse, clients ...*client
 
 func TestDataOfRaftReadsBackWholeUnderEachOtherProvider(t *testing.T) {
 	t.Parallel()
+	heavy(t)
 	old := compose(t, 3)
 	fill(t, old.clients[0], "many/", 3000)
 	put(t, old.clients[1], "\x00\xff not UTF-8", "\x00\r\n\xfe")

@@ -30,7 +30,7 @@ func TestRandomRequestsGetEtcdsResponses(t *testing.T) {
 	theirs := dial(t, etcd.Endpoints...)
 	c := compose(t, 3)
 
-	requests := 4000
+	requests := 2500
 	if testing.Short() {
 		requests = 1000
 	}

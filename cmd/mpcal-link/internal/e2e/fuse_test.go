@@ -13,6 +13,7 @@ var fused = launch.Plan{Composition: "raft+kv", Nodes: 3, Fuse: true}
 
 func TestFusedAndUnfusedOpenEachOthersData(t *testing.T) {
 	t.Parallel()
+	heavy(t)
 	c := composePlan(t, fused)
 	acknowledged := &ledger{revisions: map[string]int64{}}
 	// Each form takes over once after a clean stop of the other, and once after its crash.

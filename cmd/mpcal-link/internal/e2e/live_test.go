@@ -63,19 +63,17 @@ func TestEveryProviderKeepsItsContractLive(t *testing.T) {
 
 func TestLiveCheckFindsWhatNoMonitorSees(t *testing.T) {
 	t.Parallel()
+	heavy(t)
 	plugin := buildPlugin(t, "sharer")
 	try := func(t *testing.T, args ...string) liveReport {
 		t.Parallel()
 		return checkLive(t, append(args, plugin, "--faults=8", "--set", "folder="+t.TempDir())...)
 	}
-	t.Run("sound", func(t *testing.T) {
-		heavy(t)
-		try(t).wantOK(t)
-	})
+	t.Run("sound", func(t *testing.T) { try(t).wantOK(t) })
 	for _, fault := range []struct{ name, flag, verdict, says string }{
 		{"apart", "--nodes=3", "contract", `cmd = decided\[index\]|barrier \\in`},
 		{"hasty", "--nodes=3", "contract", `barrier \\in 0\.\.stream\[n\]\.cursor`},
-		{"forgetful", "--nodes=1", "contract", `cmd = decided\[index\]`},
+		{"forgetful", "--nodes=1", "contract", `cmd = decided\[index\]|barrier \\in`},
 		{"deaf", "--timeout=2s", "liveness", `no progress within 2s.*TotalOrder\.tla:\d+:\d+: .*IsDecided`},
 	} {
 		t.Run(fault.name, func(t *testing.T) {

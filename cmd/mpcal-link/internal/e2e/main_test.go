@@ -89,6 +89,7 @@ func installed(t testing.TB, program string) string {
 	return path
 }
 
+// heavy leaves a test out of -short, under which the race detector runs a sample of each kind.
 func heavy(t *testing.T) {
 	t.Helper()
 	if testing.Short() {

@@ -115,6 +115,7 @@ func TestPBHistoriesAreLinearizable(t *testing.T) {
 
 func TestPBKeepsAcknowledgedWritesThroughATotalCrash(t *testing.T) {
 	t.Parallel()
+	heavy(t)
 	steps := t.TempDir()
 	c := composePlan(t, launch.Plan{Composition: "pb+kv", Nodes: 3, Record: steps})
 	if want := "needs   a perfect failure detector for pb"; !strings.Contains(c.Log(), want) {
@@ -133,6 +134,7 @@ func TestPBKeepsAcknowledgedWritesThroughATotalCrash(t *testing.T) {
 
 func TestPBDroppedNodesCannotLeadAfterATotalCrash(t *testing.T) {
 	t.Parallel()
+	heavy(t)
 	f := newPBFleet(t)
 	f.start(0, 1, 2)
 	f.awaitLine(0, 1, 2)
@@ -243,6 +245,7 @@ func TestPBWaitsUnderAPartition(t *testing.T) {
 
 func TestFailoverRefusesWhatItCannotDo(t *testing.T) {
 	t.Parallel()
+	heavy(t)
 	f := newPBFleet(t)
 	f.start(0, 1)
 	raft := compose(t, 1)

@@ -50,7 +50,7 @@ func TestEveryProviderServesEveryConsumerAcrossARestart(t *testing.T) {
 				plan := launch.Plan{Composition: p.name + "+" + consumer.name, Nodes: p.nodes, Fuse: form == "fused"}
 				t.Run(plan.Composition+"/"+form, func(t *testing.T) {
 					t.Parallel()
-					if !plan.Fuse {
+					if !plan.Fuse || consumer.name == "lock" && p.name != "raft" {
 						heavy(t)
 					}
 					c := composePlan(t, plan)

@@ -81,6 +81,7 @@ var twoKeysModel = porcupine.Model{
 
 func TestRedisHistoryOverTwoKeysIsLinearizableThroughALeadersDeath(t *testing.T) {
 	t.Parallel()
+	heavy(t)
 	c, began := compose(t, 3), time.Now()
 	ctx, stop := context.WithCancel(t.Context())
 	var running sync.WaitGroup

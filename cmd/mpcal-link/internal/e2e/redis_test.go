@@ -87,6 +87,7 @@ func TestGoRedisSharesEtcdsDataAndKeepsItThroughAKill(t *testing.T) {
 
 func TestRedisCommandsAtTheirLimits(t *testing.T) {
 	t.Parallel()
+	heavy(t)
 	c, ctx := compose(t, 1), bounded(t)
 	client := goRedis(t, c.Nodes[0].Redis)
 	longest, large := strings.Repeat("k", 64_000), strings.Repeat("v", 2<<20-65_000)

@@ -15,6 +15,7 @@ import (
 
 func TestStreamletKeepsWritesThroughKillingEveryProcess(t *testing.T) {
 	t.Parallel()
+	heavy(t)
 	steps := filepath.Join(t.TempDir(), "steps")
 	c := composePlan(t, launch.Plan{Composition: "streamlet+kv", Record: steps})
 	if len(c.Nodes) != 4 {

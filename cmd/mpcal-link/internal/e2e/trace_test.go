@@ -146,6 +146,7 @@ func main() { core.Serve(raftproto.Module) }`)
 
 // Package explore finds the same fault with no cluster.
 func TestRecordShowsAFaultInGeneratedGoThatClientsDoNotSee(t *testing.T) {
+	heavy(t)
 	steps := filepath.Join(t.TempDir(), "steps")
 	c := composePlan(t, launch.Plan{Composition: faultyRaft(t, "p.votedFor.Set(s, p.self)", "") + "+kv", Nodes: 3, Record: steps})
 	put(t, c.clients[0], "k", "v")
