@@ -45,9 +45,12 @@ func (d *datagrams) offer(to int, frames []byte) { d.queues[to].offer(frames) }
 
 func (d *datagrams) Serve(ctx context.Context) error {
 	defer d.receiver.close()
-	defer d.conn.Close()
 	group, ctx := errgroup.WithContext(ctx)
-	context.AfterFunc(ctx, func() { d.conn.Close() })
+	// In the group, so that the port is free for a restart once Serve has returned.
+	group.Go(func() error {
+		<-ctx.Done()
+		return d.conn.Close()
+	})
 	for to := range d.queues {
 		group.Go(func() error { d.send(ctx, to+1); return nil })
 	}
