@@ -15,6 +15,7 @@ import (
 	"github.com/mpcal-link/mpcal-link/core/internal/derived"
 	"github.com/mpcal-link/mpcal-link/core/internal/source"
 	"github.com/mpcal-link/mpcal-link/core/internal/stock"
+	"github.com/mpcal-link/mpcal-link/core/internal/tla"
 	"github.com/mpcal-link/mpcal-link/core/internal/value"
 	"github.com/mpcal-link/mpcal-link/core/internal/wiring"
 )
@@ -98,7 +99,11 @@ func (model *Model) configure(cfg config.Config, m *wiring.Module, world *system
 
 	cfg.Constants = slices.Clone(cfg.Constants)
 	for i, constant := range cfg.Constants {
-		if constant.Module == "" && slices.Contains(stock.Bounds, constant.Name.Text) && m.Spec.Lookup(constant.Name.Text) == nil {
+		// The spec also sees the bounds of the macros that it uses, and those are not its own.
+		decl := m.Spec.Lookup(constant.Name.Text)
+		def, _ := decl.(*tla.Def)
+		isStock := decl == nil || def != nil && def.Module == stock.BoundsModule
+		if constant.Module == "" && slices.Contains(stock.Bounds, constant.Name.Text) && isStock {
 			cfg.Constants[i].Module = stock.BoundsModule
 		}
 	}
