@@ -25,10 +25,7 @@ func TestChainIsLinearizableAndDurable(t *testing.T) {
 	stop := acknowledged.load(c, 0)
 	c.killAll()
 	stop()
-	c.resume()
-	for _, client := range c.clients {
-		acknowledged.verify(t, client)
-	}
+	acknowledged.resumeAndVerify(t, c)
 
 	// The batcher sees Close from above and from below, and its partners see it from the middle.
 	wantLinearizable(t, c, func(c *cluster, h *history, leader int) {

@@ -75,6 +75,15 @@ func (l *ledger) verify(t *testing.T, client *clientv3.Client) {
 	}
 }
 
+// resumeAndVerify composes again on the same data, and verifies every node.
+func (l *ledger) resumeAndVerify(t *testing.T, c *cluster) {
+	t.Helper()
+	c.resume()
+	for _, client := range c.clients {
+		l.verify(t, client)
+	}
+}
+
 func TestAcknowledgedWritesSurviveKillingEveryProcess(t *testing.T) {
 	c := compose(t, 3)
 	acknowledged := &ledger{revisions: map[string]int64{}}
@@ -89,10 +98,7 @@ func TestAcknowledgedWritesSurviveKillingEveryProcess(t *testing.T) {
 		}
 		stop()
 
-		c.resume()
-		for _, client := range c.clients {
-			acknowledged.verify(t, client)
-		}
+		acknowledged.resumeAndVerify(t, c)
 	}
 }
 

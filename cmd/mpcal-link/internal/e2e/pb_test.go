@@ -125,10 +125,7 @@ func TestPBKeepsAcknowledgedWritesThroughATotalCrash(t *testing.T) {
 	stop := acknowledged.load(c, 0)
 	c.killAll()
 	stop()
-	c.resume()
-	for _, client := range c.clients {
-		acknowledged.verify(t, client)
-	}
+	acknowledged.resumeAndVerify(t, c)
 	wantTrace(t, steps, 0, "ok: every recorded step fits")
 }
 

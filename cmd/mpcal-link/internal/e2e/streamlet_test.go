@@ -28,10 +28,7 @@ func TestStreamletKeepsWritesThroughKillingEveryProcess(t *testing.T) {
 		stop()
 
 		c.Plan.Fuse = !c.Plan.Fuse
-		c.resume()
-		for _, client := range c.clients {
-			acknowledged.verify(t, client)
-		}
+		acknowledged.resumeAndVerify(t, c)
 	}
 	c.harmed = true
 	c.Stop()
