@@ -11,7 +11,6 @@ import (
 	"github.com/mpcal-link/mpcal-link/core/internal/derived"
 	"github.com/mpcal-link/mpcal-link/core/internal/resource"
 	"github.com/mpcal-link/mpcal-link/core/internal/source"
-	"github.com/mpcal-link/mpcal-link/core/internal/tla"
 )
 
 //go:embed Fit.tla.tmpl
@@ -39,7 +38,7 @@ func Fit(provider, consumer End) (*derived.Model, error) {
 	for _, e := range p.Ends() {
 		m.Require("Covers_"+e.Name, derived.Duty{
 			Breach:   fmt.Sprintf("%s, since %s may send what no check of %s has tried", misfit(provider, consumer), e.Other.Module, e.Module),
-			Culprits: "Untried_" + e.Name, Pos: e.Spec.Lookup("Domains").(*tla.Def).Pos(), Reason: "is outside these Domains",
+			Culprits: "Untried_" + e.Name, Pos: e.Definition("Domains").Pos(), Reason: "is outside these Domains",
 		})
 		for _, event := range e.SentBy(e.Provides) {
 			need(m, "Delivers_"+e.Name+"_"+event.Name, event.Name, e)
@@ -62,7 +61,7 @@ func Misshapen(provider, consumer End) (mistakes source.Errors) {
 	for _, provided := range provider.Contract.Events {
 		for _, required := range consumer.Contract.Events {
 			if provided.Name == required.Name && (provided.ByProvider != required.ByProvider || !slices.Equal(provided.Args, required.Args)) {
-				mistakes.Add(provider.Contract.Spec.Lookup(provided.Name).(*tla.Def).Pos(), "%s: it has %s, where %s is required",
+				mistakes.Add(provider.Contract.Definition(provided.Name).Pos(), "%s: it has %s, where %s is required",
 					misfit(provider, consumer), form(provided), form(required))
 			}
 		}

@@ -15,7 +15,6 @@ import (
 	"github.com/mpcal-link/mpcal-link/core/internal/plug"
 	"github.com/mpcal-link/mpcal-link/core/internal/resource"
 	"github.com/mpcal-link/mpcal-link/core/internal/source"
-	"github.com/mpcal-link/mpcal-link/core/internal/tla"
 	"github.com/mpcal-link/mpcal-link/core/internal/value"
 )
 
@@ -44,7 +43,7 @@ type rule struct {
 func New(c *contract.Contract, nodes int) (*Monitor, error) {
 	m := &Monitor{contract: c}
 	for _, event := range c.Events {
-		r := rule{Event: event, pos: c.Spec.Lookup(event.Name).(*tla.Def).Pos()}
+		r := rule{Event: event, pos: c.Definition(event.Name).Pos()}
 		for _, arg := range event.Args {
 			r.kinds = append(r.kinds, argumentKinds[arg.Type])
 		}
@@ -82,7 +81,7 @@ func (m *Monitor) unknown(name string, byProvider bool) error {
 	if byProvider {
 		list = "ProviderEvents"
 	}
-	pos := m.contract.Spec.Lookup(list).(*tla.Def).Pos()
+	pos := m.contract.Definition(list).Pos()
 	return fmt.Errorf("it sent %.60q, which is not among the %s at %s", name, list, pos)
 }
 
