@@ -73,7 +73,9 @@ type Description struct {
 	// The names of its perfect failure detectors. Each keeps a ledger, from which a parent confirms the module's death.
 	PerfectDetectors []string `protobuf:"bytes,7,rep,name=perfect_detectors,json=perfectDetectors,proto3" json:"perfect_detectors,omitempty"`
 	// The size of a local cluster if the user gives none, or 0 for no preference.
-	DefaultNodes  uint32 `protobuf:"varint,8,opt,name=default_nodes,json=defaultNodes,proto3" json:"default_nodes,omitempty"`
+	DefaultNodes uint32 `protobuf:"varint,8,opt,name=default_nodes,json=defaultNodes,proto3" json:"default_nodes,omitempty"`
+	// A node of this module may start on an empty folder in place of one that lost its data.
+	Replaceable   bool `protobuf:"varint,9,opt,name=replaceable,proto3" json:"replaceable,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -162,6 +164,13 @@ func (x *Description) GetDefaultNodes() uint32 {
 		return x.DefaultNodes
 	}
 	return 0
+}
+
+func (x *Description) GetReplaceable() bool {
+	if x != nil {
+		return x.Replaceable
+	}
+	return false
 }
 
 // Port is one end of a link.
@@ -678,7 +687,9 @@ type Start struct {
 	Descriptors map[string]uint32 `protobuf:"bytes,6,rep,name=descriptors,proto3" json:"descriptors,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	Nodes       []*Addresses      `protobuf:"bytes,7,rep,name=nodes,proto3" json:"nodes,omitempty"`
 	// If set, a folder of the module's own on this node, in which it records its steps. It exists.
-	RecordDir     string `protobuf:"bytes,8,opt,name=record_dir,json=recordDir,proto3" json:"record_dir,omitempty"`
+	RecordDir string `protobuf:"bytes,8,opt,name=record_dir,json=recordDir,proto3" json:"record_dir,omitempty"`
+	// 0 on a node that has its first data. Each replacement of a node has a greater number than the one before.
+	Generation    int64 `protobuf:"varint,9,opt,name=generation,proto3" json:"generation,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -767,6 +778,13 @@ func (x *Start) GetRecordDir() string {
 		return x.RecordDir
 	}
 	return ""
+}
+
+func (x *Start) GetGeneration() int64 {
+	if x != nil {
+		return x.Generation
+	}
+	return 0
 }
 
 // Addresses says where one node listens: the module's own listeners, all client listeners, and "http".
@@ -1359,9 +1377,11 @@ func (x *Blob) GetSize() uint64 {
 type ChunkRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Echoed in the Chunk that answers.
-	Id            uint64 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
-	Blob          *Blob  `protobuf:"bytes,2,opt,name=blob,proto3" json:"blob,omitempty"`
-	Offset        uint64 `protobuf:"varint,3,opt,name=offset,proto3" json:"offset,omitempty"`
+	Id     uint64 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	Blob   *Blob  `protobuf:"bytes,2,opt,name=blob,proto3" json:"blob,omitempty"`
+	Offset uint64 `protobuf:"varint,3,opt,name=offset,proto3" json:"offset,omitempty"`
+	// The sender now holds the blob, and wants no answer.
+	Taken         bool `protobuf:"varint,4,opt,name=taken,proto3" json:"taken,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1417,6 +1437,13 @@ func (x *ChunkRequest) GetOffset() uint64 {
 	return 0
 }
 
+func (x *ChunkRequest) GetTaken() bool {
+	if x != nil {
+		return x.Taken
+	}
+	return false
+}
+
 type Chunk struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    uint64                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -1424,7 +1451,9 @@ type Chunk struct {
 	// The Castagnoli checksum of data.
 	Crc32C uint32 `protobuf:"fixed32,3,opt,name=crc32c,proto3" json:"crc32c,omitempty"`
 	// Why there is no data.
-	Error         string `protobuf:"bytes,4,opt,name=error,proto3" json:"error,omitempty"`
+	Error string `protobuf:"bytes,4,opt,name=error,proto3" json:"error,omitempty"`
+	// The file that holds the blob. A reader may make a hard link to it in place of asking for the rest.
+	Path          string `protobuf:"bytes,5,opt,name=path,proto3" json:"path,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1487,12 +1516,19 @@ func (x *Chunk) GetError() string {
 	return ""
 }
 
+func (x *Chunk) GetPath() string {
+	if x != nil {
+		return x.Path
+	}
+	return ""
+}
+
 var File_plugin_proto protoreflect.FileDescriptor
 
 const file_plugin_proto_rawDesc = "" +
 	"\n" +
 	"\fplugin.proto\x12\x13mpcallink.plugin.v1\"\x11\n" +
-	"\x0fDescribeRequest\"\xac\x03\n" +
+	"\x0fDescribeRequest\"\xce\x03\n" +
 	"\vDescription\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1f\n" +
 	"\vsource_hash\x18\x02 \x01(\tR\n" +
@@ -1503,7 +1539,8 @@ const file_plugin_proto_rawDesc = "" +
 	"\vtested_only\x18\x06 \x01(\bR\n" +
 	"testedOnly\x12+\n" +
 	"\x11perfect_detectors\x18\a \x03(\tR\x10perfectDetectors\x12#\n" +
-	"\rdefault_nodes\x18\b \x01(\rR\fdefaultNodes\x1a;\n" +
+	"\rdefault_nodes\x18\b \x01(\rR\fdefaultNodes\x12 \n" +
+	"\vreplaceable\x18\t \x01(\bR\vreplaceable\x1a;\n" +
 	"\rSettingsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xe2\x01\n" +
@@ -1542,7 +1579,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\vPluginFrame\x125\n" +
 	"\aparcels\x18\x01 \x03(\v2\x1b.mpcallink.plugin.v1.ParcelR\aparcels\x123\n" +
 	"\x06report\x18\x02 \x01(\v2\x1b.mpcallink.plugin.v1.ReportR\x06report\x12\x14\n" +
-	"\x05ready\x18\x03 \x01(\bR\x05ready\"\xc8\x03\n" +
+	"\x05ready\x18\x03 \x01(\bR\x05ready\"\xe8\x03\n" +
 	"\x05Start\x12\x12\n" +
 	"\x04node\x18\x01 \x01(\rR\x04node\x12\x18\n" +
 	"\acluster\x18\x02 \x01(\x04R\acluster\x12\x10\n" +
@@ -1552,7 +1589,10 @@ const file_plugin_proto_rawDesc = "" +
 	"\vdescriptors\x18\x06 \x03(\v2+.mpcallink.plugin.v1.Start.DescriptorsEntryR\vdescriptors\x124\n" +
 	"\x05nodes\x18\a \x03(\v2\x1e.mpcallink.plugin.v1.AddressesR\x05nodes\x12\x1d\n" +
 	"\n" +
-	"record_dir\x18\b \x01(\tR\trecordDir\x1a;\n" +
+	"record_dir\x18\b \x01(\tR\trecordDir\x12\x1e\n" +
+	"\n" +
+	"generation\x18\t \x01(\x03R\n" +
+	"generation\x1a;\n" +
 	"\rSettingsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a>\n" +
@@ -1597,16 +1637,18 @@ const file_plugin_proto_rawDesc = "" +
 	"\x04kind\"2\n" +
 	"\x04Blob\x12\x16\n" +
 	"\x06sha256\x18\x01 \x01(\fR\x06sha256\x12\x12\n" +
-	"\x04size\x18\x02 \x01(\x04R\x04size\"e\n" +
+	"\x04size\x18\x02 \x01(\x04R\x04size\"{\n" +
 	"\fChunkRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12-\n" +
 	"\x04blob\x18\x02 \x01(\v2\x19.mpcallink.plugin.v1.BlobR\x04blob\x12\x16\n" +
-	"\x06offset\x18\x03 \x01(\x04R\x06offset\"Y\n" +
+	"\x06offset\x18\x03 \x01(\x04R\x06offset\x12\x14\n" +
+	"\x05taken\x18\x04 \x01(\bR\x05taken\"m\n" +
 	"\x05Chunk\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x12\n" +
 	"\x04data\x18\x02 \x01(\fR\x04data\x12\x16\n" +
 	"\x06crc32c\x18\x03 \x01(\aR\x06crc32c\x12\x14\n" +
-	"\x05error\x18\x04 \x01(\tR\x05error2\x92\x03\n" +
+	"\x05error\x18\x04 \x01(\tR\x05error\x12\x12\n" +
+	"\x04path\x18\x05 \x01(\tR\x04path2\x92\x03\n" +
 	"\x06Module\x12R\n" +
 	"\bDescribe\x12$.mpcallink.plugin.v1.DescribeRequest\x1a .mpcallink.plugin.v1.Description\x12N\n" +
 	"\x05Check\x12!.mpcallink.plugin.v1.CheckRequest\x1a\".mpcallink.plugin.v1.CheckResponse\x12K\n" +

@@ -21,6 +21,9 @@ type Module struct {
 	// DefaultNodes is the size of a local cluster if the user gives none, or 0 for no preference.
 	DefaultNodes int
 
+	// Replaceable says that a node may start on an empty folder, in a new Generation, while the others keep their data.
+	Replaceable bool
+
 	// Check, if set, refuses a cluster size or a setting before anything is stored.
 	Check func(nodes int, settings map[string]string) error
 

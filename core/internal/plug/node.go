@@ -24,6 +24,9 @@ type Node struct {
 	Settings map[string]string // all of them, with defaults filled in
 	Log      zerolog.Logger
 
+	// Generation is 0 on a node that has its first data. Each replacement of a node has a greater one.
+	Generation int64
+
 	listeners map[string]net.Listener
 	addresses []*pluginv1.Addresses
 	links     []*link
@@ -47,7 +50,7 @@ func newNode(module Module, start *pluginv1.Start, host pluginv1.Module_RunServe
 	}
 	n := &Node{
 		ID: int(start.GetNode()), Count: len(start.GetNodes()), Cluster: start.GetCluster(),
-		Dir: start.GetDir(), Record: start.GetRecordDir(), Settings: start.GetSettings(), Log: log,
+		Dir: start.GetDir(), Record: start.GetRecordDir(), Settings: start.GetSettings(), Log: log, Generation: start.GetGeneration(),
 		listeners: map[string]net.Listener{}, addresses: start.GetNodes(), detectors: map[string]Learner{},
 		inbox: make(chan []Event), drained: make(chan struct{}, 1), host: host,
 	}

@@ -36,7 +36,7 @@ func Embed(module Module, log io.Writer) pluginv1.ModuleServer {
 func (s *server) Describe(context.Context, *pluginv1.DescribeRequest) (*pluginv1.Description, error) {
 	d := &pluginv1.Description{Name: s.module.Name, SourceHash: s.module.SourceHash, TestedOnly: s.module.SourceHash == "", Settings: s.module.Settings}
 	d.PerfectDetectors = s.module.PerfectDetectors
-	d.DefaultNodes = uint32(s.module.DefaultNodes)
+	d.DefaultNodes, d.Replaceable = uint32(s.module.DefaultNodes), s.module.Replaceable
 	for _, p := range s.module.Ports {
 		d.Ports = append(d.Ports, &pluginv1.Port{Name: p.Name, Contract: p.Contract, Version: uint32(p.Version), Provides: p.Provides, Files: p.Files})
 	}
