@@ -14,12 +14,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rs/zerolog"
-
 	"github.com/mpcal-link/mpcal-link/core"
 	"github.com/mpcal-link/mpcal-link/link/internal/chaos"
 	"github.com/mpcal-link/mpcal-link/link/internal/host"
+	"github.com/mpcal-link/mpcal-link/link/internal/layout"
 	"github.com/mpcal-link/mpcal-link/link/internal/logs"
+	"github.com/mpcal-link/mpcal-link/link/internal/plan"
 )
 
 // LiveOptions says how hard CheckLive tries. Errors name these fields by the flags of `mpcal-link check`.
@@ -31,7 +31,10 @@ type LiveOptions struct {
 	Timeout time.Duration
 }
 
-const maxFaults = 1_000_000
+const (
+	maxFaults       = 1_000_000
+	defaultPatience = 30 * time.Second
+)
 
 // CheckLive runs a provider as a cluster on this machine, plays its consumer, and does it harm. It holds all
 // events against the whole contract. An error says that the provider could not be tried, not that it is at fault.
@@ -76,18 +79,24 @@ func CheckLive(ctx context.Context, options Options, live LiveOptions) (report *
 	}
 
 	name, port := c.config.Plan.Tried()
-	trial := &chaos.Trial{Seed: live.Seed, Faults: live.Faults, Patience: cmp.Or(live.Timeout, 30*time.Second), Log: options.Log}
-	if trial.Consumer, err = core.NewLiveConsumer(port, c.options.Nodes, live.Seed, events); err != nil {
+	consumer, err := core.NewLiveConsumer(port, c.options.Nodes, live.Seed, events)
+	if err != nil {
 		return nil, err
 	}
-	clusterLog := logs.New(log)
-	for _, node := range c.localNodes() {
-		trial.Hosts = append(trial.Hosts, c.host(node, clusterLog))
+	modules := c.config.Plan.Modules
+	standIn := modules[slices.IndexFunc(modules, func(m plan.Module) bool { return m.StandIn })]
+	trial := &chaos.Trial{
+		Hosts: c.hosts(log), Load: consumer, Listener: layout.Key(standIn, standIn.Description.Listeners[0]),
+		Seed: live.Seed, Deck: chaos.LiveDeck, Faults: live.Faults, Patience: cmp.Or(live.Timeout, defaultPatience),
+		Log: options.Log, Note: consumer.Note, Break: consumer.Break,
 	}
 	err = trial.Run(ctx)
 
-	found := liveResult{Verdict: "ok", Port: name, Contract: port.Contract, Nodes: c.options.Nodes, Seed: live.Seed, Faults: trial.Done}
-	found.Provider, found.Consumer = trial.Consumer.Counts()
+	found := liveResult{Verdict: "ok", Port: name, Contract: port.Contract, Nodes: c.options.Nodes, Seed: live.Seed, Faults: map[string]int{}}
+	for _, fault := range trial.Done {
+		found.Faults[fault.Kind]++
+	}
+	found.Provider, found.Consumer = consumer.Counts()
 	switch {
 	case errors.Is(err, ErrBreach), errors.Is(err, core.ErrLiveBreach):
 		found.Verdict, found.Message, found.Folder = "contract", err.Error(), folder
@@ -155,9 +164,13 @@ func total(counts map[string]int) (sum int) {
 	return sum
 }
 
-func (c *cluster) host(node int, log zerolog.Logger) *host.Process {
-	process := &host.Process{Command: c.options.HostCommand, Config: c.config, Sockets: c.layout.Sockets[node], Lock: c.folder.Lock, Log: log}
-	process.Config.Node = node
-	process.Config.Cores = 1
-	return process
+// hosts returns the nodes of a trial, which it starts and stops itself.
+func (c *cluster) hosts(log io.Writer) (hosts []*host.Process) {
+	shared := logs.New(log)
+	for _, node := range c.localNodes() {
+		process := &host.Process{Command: c.options.HostCommand, Config: c.config, Sockets: c.layout.Sockets[node], Lock: c.folder.Lock, Log: shared}
+		process.Config.Node, process.Config.Cores = node, 1
+		hosts = append(hosts, process)
+	}
+	return hosts
 }

@@ -18,8 +18,7 @@ type network struct {
 	ctx context.Context // ends every proxy
 
 	mu      sync.Mutex
-	apart   []int // cut off from the rest
-	healed  chan struct{}
+	walls   []*wall
 	current context.Context // of the open connections
 	hangUp  context.CancelFunc
 }
@@ -49,6 +48,14 @@ func (n *network) seenFrom(from int, nodes []layout.Addresses) (seen []layout.Ad
 type route struct {
 	from, to int
 	target   netip.AddrPort
+}
+
+func (r route) back() route { return route{from: r.to, to: r.from} }
+
+// A wall stops what some nodes send to some others, until it is healed.
+type wall struct {
+	stops  func(from, to int) bool
+	healed chan struct{}
 }
 
 func (n *network) proxy(r route) (address string, err error) {
@@ -92,7 +99,7 @@ func (n *network) carryConnections(r route, listener net.Listener) {
 			defer done()
 			var halves sync.WaitGroup
 			halves.Go(func() { n.pump(r, far, near) })
-			n.pump(r, near, far)
+			n.pump(r.back(), near, far)
 			halves.Wait()
 		}()
 	}
@@ -120,14 +127,16 @@ func (n *network) carryPackets(r route, packets *net.UDPConn) {
 	var sender netip.AddrPort
 	for packet := make([]byte, 1<<16); n.ctx.Err() == nil; {
 		size, source, err := packets.ReadFromUDPAddrPort(packet)
-		if err != nil || n.blocked(r) != nil {
+		if err != nil {
 			continue
 		}
-		destination := sender
+		way, destination := r.back(), sender
 		if source != r.target {
-			sender, destination = source, r.target
+			way, sender, destination = r, source, r.target
 		}
-		_, _ = packets.WriteToUDPAddrPort(packet[:size], destination)
+		if n.blocked(way) == nil {
+			_, _ = packets.WriteToUDPAddrPort(packet[:size], destination)
+		}
 	}
 }
 
@@ -135,32 +144,35 @@ func (n *network) carryPackets(r route, packets *net.UDPConn) {
 func (n *network) blocked(r route) <-chan struct{} {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if slices.Contains(n.apart, r.from) == slices.Contains(n.apart, r.to) {
-		return nil
+	for _, w := range n.walls {
+		if w.stops(r.from, r.to) {
+			return w.healed
+		}
 	}
-	return n.healed
+	return nil
 }
 
 func (n *network) await(r route) {
-	if healed := n.blocked(r); healed != nil {
+	for healed := n.blocked(r); healed != nil; healed = n.blocked(r) {
 		select {
 		case <-healed:
 		case <-n.ctx.Done():
+			return
 		}
 	}
 }
 
-// isolate takes the place of any earlier partition.
-func (n *network) isolate(nodes []int) (heal func()) {
-	healed := make(chan struct{})
+// block adds to any earlier partition.
+func (n *network) block(stops func(from, to int) bool) (heal func()) {
+	w := &wall{stops, make(chan struct{})}
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	n.apart, n.healed = nodes, healed
+	n.walls = append(n.walls, w)
 	return func() {
 		n.mu.Lock()
 		defer n.mu.Unlock()
-		n.apart = nil
-		close(healed)
+		n.walls = slices.DeleteFunc(n.walls, func(other *wall) bool { return other == w })
+		close(w.healed)
 	}
 }
 

@@ -9,14 +9,11 @@ import (
 	"slices"
 	"strconv"
 	"sync"
-	"syscall"
 	"time"
 
-	"github.com/mpcal-link/mpcal-link/core"
 	"github.com/mpcal-link/mpcal-link/link/internal/health"
 	"github.com/mpcal-link/mpcal-link/link/internal/host"
 	"github.com/mpcal-link/mpcal-link/link/internal/layout"
-	"github.com/mpcal-link/mpcal-link/link/internal/plan"
 )
 
 // startLimit is how long processes have to start. It is far from tight, since the machine may be busy.
@@ -25,16 +22,41 @@ const startLimit = time.Minute
 // Stall is the error of a cluster that stopped working, and did not recover.
 type Stall struct{ error }
 
-// Trial is one run of a cluster whose plan has a stand-in.
+// Load is what uses the cluster during a trial.
+type Load interface {
+	// Run is given an address of each node. The trial ends when it returns.
+	Run(ctx context.Context, addresses []string) error
+	// Settle returns once the cluster has made progress.
+	Settle(ctx context.Context) error
+}
+
+// Fault is one that took effect.
+type Fault struct {
+	Kind, What   string
+	Nodes        []int
+	Leader       bool
+	Began, Ended time.Time
+}
+
+// Trial is one run of a cluster.
 type Trial struct {
 	Hosts    []*host.Process // node 1 first
-	Consumer *core.LiveConsumer
+	Load     Load
+	Listener string // the key of the addresses that Load gets
 	Seed     uint64
+	Deck     Deck
 	Faults   int
-	Patience time.Duration // for Progress, after each round
+	Patience time.Duration // for progress, after each round
 	Log      io.Writer     // gets a line for each fault
 
-	Done map[string]int // the faults that took effect, by kind
+	// The rest is optional.
+	Note     func(string)
+	Break    func(node int) bool         // for a deck that breaks streams
+	Rest     time.Duration               // before each round
+	Duration time.Duration               // after which the next round is the last, and a blackout
+	Finish   func(context.Context) error // runs on the mended cluster, within Patience
+
+	Done []Fault
 
 	network *network
 	nodes   []*node
@@ -62,13 +84,11 @@ func (t *Trial) Run(ctx context.Context) error {
 	defer t.tasks.Wait()
 	ctx, t.fail = context.WithCancelCause(ctx)
 	defer t.fail(nil)
-	t.Done, t.network = map[string]int{}, newNetwork(ctx)
+	t.network = newNetwork(ctx)
 
-	var standIns []string
+	var addresses []string
 	for i, process := range t.Hosts {
-		modules := process.Config.Plan.Modules
-		standIn := modules[slices.IndexFunc(modules, func(m plan.Module) bool { return m.StandIn })]
-		standIns = append(standIns, process.Config.Nodes[i][layout.Key(standIn, standIn.Description.Listeners[0])])
+		addresses = append(addresses, process.Config.Nodes[i][t.Listener])
 		var err error
 		if process.Config.Nodes, err = t.network.seenFrom(i+1, process.Config.Nodes); err != nil {
 			return fmt.Errorf("cannot set up the network between the nodes: %w", err)
@@ -76,19 +96,45 @@ func (t *Trial) Run(ctx context.Context) error {
 		t.nodes = append(t.nodes, &node{Process: process})
 		t.start(ctx, t.nodes[i])
 	}
-	t.tasks.Go(func() { t.fail(t.Consumer.Run(ctx, standIns)) })
+	t.tasks.Go(func() { t.fail(t.Load.Run(ctx, addresses)) })
 
-	err := t.recover(ctx)
-	for _, round := range schedule(t.Seed, t.Faults, len(t.nodes)) {
-		if err == nil {
-			t.play(ctx, round)
-			err = t.recover(ctx)
+	err := t.playAll(ctx)
+	if err == nil && t.Finish != nil {
+		patient, cancel := context.WithTimeout(ctx, t.Patience)
+		defer cancel()
+		if err = t.Finish(patient); err != nil {
+			err = Stall{err}
 		}
 	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	return err
+}
+
+func (t *Trial) playAll(ctx context.Context) error {
+	if err := t.recover(ctx); err != nil {
+		return err
+	}
+	began := time.Now()
+	for round := range schedule(t.Seed, t.Deck, t.Faults, len(t.nodes)) {
+		last := t.Duration > 0 && time.Since(began) >= t.Duration
+		if last {
+			round = []fault{{kind: blackout, nodes: []int{1}, lasts: round[0].after}}
+		}
+		pause(ctx, t.Rest)
+		t.play(ctx, round)
+		if err := t.recover(ctx); err != nil || last {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *Trial) note(text string) {
+	if t.Note != nil {
+		t.Note(text)
+	}
 }
 
 func (t *Trial) start(ctx context.Context, n *node) {
@@ -105,17 +151,17 @@ func (t *Trial) start(ctx context.Context, n *node) {
 	})
 }
 
-// recover waits until every process runs and the contract's Progress holds.
+// recover waits until every process runs and the load makes progress.
 func (t *Trial) recover(ctx context.Context) error {
 	if err := t.survey(ctx); err != nil {
 		return err
 	}
 	patient, cancel := context.WithTimeout(ctx, t.Patience)
 	defer cancel()
-	if err := t.Consumer.Settle(patient); err != nil {
+	if err := t.Load.Settle(patient); err != nil {
 		return Stall{fmt.Errorf("no progress within %v, with every node up and no fault\n%w", t.Patience, err)}
 	}
-	t.Consumer.Note("Progress holds")
+	t.note("Progress holds")
 	return t.survey(ctx) // again, since only now is there sure to be a leader
 }
 
@@ -151,7 +197,9 @@ func (n *node) survey(ctx context.Context) error {
 		}
 		n.leads = n.leads || module.Report["leader"] == strconv.Itoa(answer.ID)
 	}
-	n.process, err = os.FindProcess(answer.PID)
+	if n.process, err = os.FindProcess(answer.PID); n.plugins == nil {
+		n.plugins = []plugin{{"the fused modules", n.process}}
+	}
 	return err
 }
 
@@ -162,54 +210,26 @@ func (t *Trial) play(ctx context.Context, round []fault) {
 		if !pause(ctx, f.after) {
 			return
 		}
-		if leader := slices.IndexFunc(t.nodes, func(n *node) bool { return n.leads }) + 1; f.atLeader && leader > 0 {
+		leader := slices.IndexFunc(t.nodes, func(n *node) bool { return n.leads }) + 1
+		if f.atLeader && leader > 0 {
 			others := slices.DeleteFunc(slices.Clone(f.nodes), func(node int) bool { return node == leader })
 			f.nodes = append([]int{leader}, others[:len(f.nodes)-1]...)
 		}
-		what, mend := t.inflict(ctx, f)
-		if mend != nil {
-			defer mend()
-		}
-		if what != "" {
-			t.Done[string(f.kind)]++
-			t.Consumer.Note("FAULT " + what)
+		f.nodes = f.victims(len(t.nodes))
+		began := time.Now()
+		if what, mend := t.inflict(ctx, f); what != "" {
+			index := len(t.Done)
+			t.Done = append(t.Done, Fault{string(f.kind), what, f.nodes, slices.Contains(f.nodes, leader), began, began})
+			t.note("FAULT " + what)
 			fmt.Fprintln(t.Log, "fault:", what)
+			if mend != nil {
+				defer func() { mend(); t.Done[index].Ended = time.Now() }()
+			}
 		}
 		longest = max(longest-f.after, f.lasts)
 	}
 	pause(ctx, longest)
-	t.Consumer.Note("faults end")
-}
-
-// inflict returns "" for a fault that finds nothing to harm, as when the one before has killed its victim.
-func (t *Trial) inflict(ctx context.Context, f fault) (what string, mend func()) {
-	id, n := f.nodes[0], t.nodes[f.nodes[0]-1]
-	victim := n.plugins[f.plugin%len(n.plugins)]
-	switch {
-	case f.kind == kill && victim.process.Kill() == nil:
-		return fmt.Sprintf("kill %s on node %d", victim.name, id), nil
-	case f.kind == crash && n.process.Kill() == nil:
-		return fmt.Sprintf("crash node %d", id), nil
-	case f.kind == blackout:
-		for _, n := range t.nodes {
-			_ = n.process.Kill() // it may be dead already
-		}
-		return "crash every node", nil
-	case f.kind == restart && n.stop != nil:
-		n.stop()
-		n.stop = nil
-		return fmt.Sprintf("stop node %d, and start it again", id), func() { t.start(ctx, n) }
-	case f.kind == freeze && victim.process.Signal(syscall.SIGSTOP) == nil:
-		return fmt.Sprintf("freeze %s on node %d", victim.name, id), func() { _ = victim.process.Signal(syscall.SIGCONT) }
-	case f.kind == breakage && t.Consumer.Break(id):
-		return fmt.Sprintf("break the stream on node %d", id), nil
-	case f.kind == partition && len(t.nodes) > 1:
-		return fmt.Sprintf("partition %v from the rest", f.nodes), t.network.isolate(f.nodes)
-	case f.kind == cut && len(t.nodes) > 1:
-		t.network.cut()
-		return "cut every connection between nodes", nil
-	}
-	return "", nil
+	t.note("faults end")
 }
 
 func pause(ctx context.Context, length time.Duration) (alive bool) {
