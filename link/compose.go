@@ -42,7 +42,7 @@ func Compose(ctx context.Context, options Options) error {
 		return err
 	}
 	fmt.Fprintf(options.Out, "data    %s\n%s%s", c.options.Data, c.assured, c.needs())
-	fmt.Fprint(options.Out, c.restoring)
+	fmt.Fprint(options.Out, c.restoring, c.replaced())
 	log := logs.New(options.Log)
 	if len(c.layout.Exposed) > 0 {
 		log.Warn().Strs("addresses", c.layout.Exposed).Msg("listening beyond loopback with no encryption or authentication; keep these on a private network")

@@ -32,6 +32,9 @@ type Options struct {
 	Data string
 	// Restore, if set, is a file from Save. The cluster must be new, and starts with that file's data.
 	Restore string
+	// Replace, unless it is 0, is a node that starts as a new generation if its data is gone. It deletes nothing.
+	// In a cluster that began with a backup, Restore must name that again.
+	Replace int
 
 	// Nodes is the size of a cluster on this machine, from 1 to 9. With 0 it is the largest that a module asks for, or 3.
 	Nodes int

@@ -65,6 +65,9 @@ func (c *cluster) resolve(ctx context.Context) error {
 	if c.config.Data, err = filepath.Abs(o.Data); err != nil {
 		return err
 	}
+	if err := c.checkReplace(); err != nil {
+		return err
+	}
 	if err := host.Check(&draft.Plan, o.Nodes, o.Builtins); err != nil {
 		return err
 	}
@@ -78,7 +81,7 @@ func (c *cluster) acquire(ctx context.Context) (err error) {
 	if c.file != nil {
 		identity.Node, identity.Name = o.Node, c.file.Name
 	}
-	if c.folder, err = datadir.Inspect(o.Data, identity); err != nil {
+	if c.folder, err = datadir.Inspect(o.Data, identity, o.Replace); err != nil {
 		return c.suggestMove(err)
 	}
 	if c.file != nil {
@@ -92,7 +95,7 @@ func (c *cluster) acquire(ctx context.Context) (err error) {
 	if err := c.createFolder(ctx); err != nil {
 		return err
 	}
-	c.config.Nodes, c.config.Cluster = c.layout.Nodes, c.folder.Identity.Cluster
+	c.config.Nodes, c.config.Cluster, c.config.Incarnations = c.layout.Nodes, c.folder.Identity.Cluster, c.folder.Incarnations
 	var nodes []datadir.RunningNode
 	for i, addresses := range c.layout.Nodes {
 		nodes = append(nodes, datadir.RunningNode{ID: i + 1, HTTP: addresses[layout.HTTP], Clients: c.config.Clients(i + 1)})

@@ -62,6 +62,10 @@ func TestBadInputIsRefusedBeforeAnythingIsStored(t *testing.T) {
 		"hoard.in requires Wire, which the host cannot watch: Wire.tla:":           {puppets("up+hoard")},
 		"up is a program of its own; leave --fuse out":                             {puppets("up+down"), "--fuse"},
 
+		"the module down has no safe way for a node to rejoin": {puppets("up+down"), "--replace=2"},
+		"this cluster has only one":                            {lone, "--nodes=1", "--replace=1"},
+		"--replace must be a node's id, from 1 to 3, not 4":    {lone, "--replace=4"},
+
 		"--nodes must be from 1 to 9, not -1":                {lone, "--nodes=-1"},
 		"--nodes must be from 1 to 9, not 10":                {lone, "--nodes=10"},
 		"--port must be from 0 to 65535":                     {lone, "--port=65536"},

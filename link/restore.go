@@ -65,9 +65,18 @@ func (c *cluster) createFolder(ctx context.Context) error {
 	if c.restoring == nil {
 		return c.folder.Create()
 	}
+	nodes := c.localNodes()
+	if c.options.Replace != 0 {
+		nodes = []int{c.options.Replace}
+	}
+	defer func() {
+		if c.options.Replace != 0 && !c.folder.Replacing() {
+			c.restoring = nil // the flags were left on
+		}
+	}()
 	return c.folder.Restore(func() error {
 		group, ctx := errgroup.WithContext(ctx)
-		for _, node := range c.localNodes() {
+		for _, node := range nodes {
 			group.Go(func() error { return c.restoreNode(ctx, node) })
 		}
 		if err := group.Wait(); err != nil {

@@ -65,6 +65,7 @@ A certificate guards against mistakes, not against a hostile plugin.`,
 	flags.StringArrayVar(&options.Set, "set", nil, "override a setting, as `[module.]NAME=VALUE`; may be repeated")
 	linkFlag(command, &options.Links)
 	flags.StringVar(&options.Restore, "restore", "", "start a new cluster with the data that snapshot save wrote to `FILE`")
+	flags.IntVar(&options.Replace, "replace", 0, "if node `ID` has lost its data, have it rejoin as a new node")
 	flags.StringArrayVar(&certificates, "certificates", nil, "also accept the certificates that check wrote to `FILE`; may be repeated")
 	flags.BoolVar(&options.Unchecked, "unchecked", false, "run without certificates or checks")
 	flags.StringVar(&options.ClusterFile, "cluster", "", "run one node of the cluster that the TOML `FILE` lists")
@@ -112,6 +113,8 @@ func checkComposeFlags(command *cobra.Command) error {
 		return errors.New("--node needs --cluster FILE; the size of a local cluster is --nodes")
 	case given("cluster") && (given("nodes") || given("port")):
 		return errors.New("--nodes and --port do not go with --cluster, whose file lists the nodes and their ports")
+	case given("replace") && command.Flag("replace").Value.String() == "0":
+		return errors.New("--replace must be a node's id, and those start at 1")
 	case given("nodes") && command.Flag("nodes").Value.String() == "0":
 		return errors.New("--nodes must be from 1 to 9, not 0")
 	}

@@ -21,6 +21,9 @@ type Module struct {
 	Listeners []Listener
 	// Settings gives the name and default of each that `compose --set` may change.
 	Settings map[string]string
+	// Replaceable says that a node may start on an empty folder, in a new Generation, while the others keep their data.
+	// Without it, `compose --replace` is refused.
+	Replaceable bool
 
 	// Check, if set, refuses a cluster size or a setting before anything is stored.
 	Check func(nodes int, settings map[string]string) error
@@ -32,7 +35,8 @@ type (
 	// Port is one end of a link: its Name, its Contract and Version, whether it Provides that, and the
 	// contract's Files by name, which a built-in contract does not need.
 	Port = plug.Port
-	// Listener is a TCP socket that the host binds: its Name, whether it serves Clients, and a command to Try.
+	// Listener is a TCP socket that the host binds: its Name, whether it serves Clients, a command to Try,
+	// and whether the module also takes Datagrams on that port.
 	Listener = plug.Listener
 	// Event is an action of a contract: the index of its Port, its Stream, its Name, and its Args after the node.
 	// A module sends on the stream that the port began with, and then on that of the last Close that it has acted on.
@@ -54,7 +58,7 @@ const Close = plug.Close
 // TestedOnly makes the value that core.Serve takes.
 func TestedOnly(m Module) core.Module {
 	return plug.Wrap(plug.Module{
-		Name: m.Name, Ports: m.Ports, Listeners: m.Listeners, Settings: m.Settings, Check: m.Check,
+		Name: m.Name, Ports: m.Ports, Listeners: m.Listeners, Settings: m.Settings, Replaceable: m.Replaceable, Check: m.Check,
 		Run: func(ctx context.Context, node *plug.Node) error { return m.Run(ctx, &Node{node}) },
 	})
 }
@@ -71,17 +75,26 @@ func (n *Node) Nodes() int { return n.inner.Count }
 // Cluster returns a number that tells this cluster from others.
 func (n *Node) Cluster() uint64 { return n.inner.Cluster }
 
+// Generation returns 0 on a founding node. Each replacement of a node has a greater number than the one before.
+func (n *Node) Generation() int64 { return n.inner.Generation }
+
 // Dir returns the module's data folder on this node. The name "blobs" in it is taken.
 func (n *Node) Dir() string { return n.inner.Dir }
 
 // Setting returns one of Module.Settings, as the user set it.
 func (n *Node) Setting(name string) string { return n.inner.Settings[name] }
 
-// Listener returns the socket of one of Module.Listeners.
+// Listener returns the socket of one of Module.Listeners, with TLS on it if the cluster has that.
 func (n *Node) Listener(name string) net.Listener { return n.inner.Listener(name) }
 
 // Address returns HOST:PORT of one of Module.Listeners on any node.
 func (n *Node) Address(node int, listener string) string { return n.inner.Address(node, listener) }
+
+// Dial connects to the Address of a listener that is not for clients, with mutual TLS if the cluster has that.
+// ctx bounds the connecting, and not the connection.
+func (n *Node) Dial(ctx context.Context, address string) (net.Conn, error) {
+	return n.inner.Dial(ctx, address)
+}
 
 // Ready declares that the module has started. The probe, which may be nil, shows to `status` that it serves requests.
 func (n *Node) Ready(probe func(context.Context) error) { n.inner.Ready(probe) }

@@ -75,7 +75,9 @@ type Description struct {
 	// The size of a local cluster if the user gives none, or 0 for no preference.
 	DefaultNodes uint32 `protobuf:"varint,8,opt,name=default_nodes,json=defaultNodes,proto3" json:"default_nodes,omitempty"`
 	// A node of this module may start on an empty folder in place of one that lost its data.
-	Replaceable   bool `protobuf:"varint,9,opt,name=replaceable,proto3" json:"replaceable,omitempty"`
+	Replaceable bool `protobuf:"varint,9,opt,name=replaceable,proto3" json:"replaceable,omitempty"`
+	// The plugin obeys Start.tls. A host gives TLS to no other, which would listen without it.
+	ObeysTls      bool `protobuf:"varint,10,opt,name=obeys_tls,json=obeysTls,proto3" json:"obeys_tls,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -173,6 +175,13 @@ func (x *Description) GetReplaceable() bool {
 	return false
 }
 
+func (x *Description) GetObeysTls() bool {
+	if x != nil {
+		return x.ObeysTls
+	}
+	return false
+}
+
 // Port is one end of a link.
 type Port struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -259,7 +268,9 @@ type Listener struct {
 	// Whether it serves clients, rather than the same module on other nodes.
 	Clients bool `protobuf:"varint,2,opt,name=clients,proto3" json:"clients,omitempty"`
 	// A command for users to try, with {address} where the address goes.
-	Try           string `protobuf:"bytes,3,opt,name=try,proto3" json:"try,omitempty"`
+	Try string `protobuf:"bytes,3,opt,name=try,proto3" json:"try,omitempty"`
+	// The module also binds the UDP port of this address, which TLS does not cover.
+	Datagrams     bool `protobuf:"varint,4,opt,name=datagrams,proto3" json:"datagrams,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -313,6 +324,13 @@ func (x *Listener) GetTry() string {
 		return x.Try
 	}
 	return ""
+}
+
+func (x *Listener) GetDatagrams() bool {
+	if x != nil {
+		return x.Datagrams
+	}
+	return false
 }
 
 type CheckRequest struct {
@@ -689,7 +707,9 @@ type Start struct {
 	// If set, a folder of the module's own on this node, in which it records its steps. It exists.
 	RecordDir string `protobuf:"bytes,8,opt,name=record_dir,json=recordDir,proto3" json:"record_dir,omitempty"`
 	// 0 on a node that has its first data. Each replacement of a node has a greater number than the one before.
-	Generation    int64 `protobuf:"varint,9,opt,name=generation,proto3" json:"generation,omitempty"`
+	Generation int64 `protobuf:"varint,9,opt,name=generation,proto3" json:"generation,omitempty"`
+	// Absent if the cluster runs without TLS.
+	Tls           *TLS `protobuf:"bytes,10,opt,name=tls,proto3" json:"tls,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -787,6 +807,138 @@ func (x *Start) GetGeneration() int64 {
 	return 0
 }
 
+func (x *Start) GetTls() *TLS {
+	if x != nil {
+		return x.Tls
+	}
+	return nil
+}
+
+// TLS is for the plugin to put on its sockets.
+type TLS struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// For client listeners, or absent. With ca, a client must show a certificate.
+	Clients *KeyFiles `protobuf:"bytes,1,opt,name=clients,proto3" json:"clients,omitempty"`
+	// For the other listeners, and for dialling them. Both ends show a certificate.
+	Peers *KeyFiles `protobuf:"bytes,2,opt,name=peers,proto3" json:"peers,omitempty"`
+	// The certificate of a peer that dials must name one of these.
+	NodeHosts     []string `protobuf:"bytes,3,rep,name=node_hosts,json=nodeHosts,proto3" json:"node_hosts,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TLS) Reset() {
+	*x = TLS{}
+	mi := &file_plugin_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TLS) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TLS) ProtoMessage() {}
+
+func (x *TLS) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TLS.ProtoReflect.Descriptor instead.
+func (*TLS) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *TLS) GetClients() *KeyFiles {
+	if x != nil {
+		return x.Clients
+	}
+	return nil
+}
+
+func (x *TLS) GetPeers() *KeyFiles {
+	if x != nil {
+		return x.Peers
+	}
+	return nil
+}
+
+func (x *TLS) GetNodeHosts() []string {
+	if x != nil {
+		return x.NodeHosts
+	}
+	return nil
+}
+
+// KeyFiles holds the absolute paths of PEM files.
+type KeyFiles struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Cert          string                 `protobuf:"bytes,1,opt,name=cert,proto3" json:"cert,omitempty"`
+	Key           string                 `protobuf:"bytes,2,opt,name=key,proto3" json:"key,omitempty"`
+	Ca            string                 `protobuf:"bytes,3,opt,name=ca,proto3" json:"ca,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *KeyFiles) Reset() {
+	*x = KeyFiles{}
+	mi := &file_plugin_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *KeyFiles) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*KeyFiles) ProtoMessage() {}
+
+func (x *KeyFiles) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use KeyFiles.ProtoReflect.Descriptor instead.
+func (*KeyFiles) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *KeyFiles) GetCert() string {
+	if x != nil {
+		return x.Cert
+	}
+	return ""
+}
+
+func (x *KeyFiles) GetKey() string {
+	if x != nil {
+		return x.Key
+	}
+	return ""
+}
+
+func (x *KeyFiles) GetCa() string {
+	if x != nil {
+		return x.Ca
+	}
+	return ""
+}
+
 // Addresses says where one node listens: the module's own listeners, all client listeners, and "http".
 type Addresses struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -797,7 +949,7 @@ type Addresses struct {
 
 func (x *Addresses) Reset() {
 	*x = Addresses{}
-	mi := &file_plugin_proto_msgTypes[12]
+	mi := &file_plugin_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -809,7 +961,7 @@ func (x *Addresses) String() string {
 func (*Addresses) ProtoMessage() {}
 
 func (x *Addresses) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[12]
+	mi := &file_plugin_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -822,7 +974,7 @@ func (x *Addresses) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Addresses.ProtoReflect.Descriptor instead.
 func (*Addresses) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{12}
+	return file_plugin_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Addresses) GetListeners() map[string]string {
@@ -842,7 +994,7 @@ type Report struct {
 
 func (x *Report) Reset() {
 	*x = Report{}
-	mi := &file_plugin_proto_msgTypes[13]
+	mi := &file_plugin_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -854,7 +1006,7 @@ func (x *Report) String() string {
 func (*Report) ProtoMessage() {}
 
 func (x *Report) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[13]
+	mi := &file_plugin_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -867,7 +1019,7 @@ func (x *Report) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Report.ProtoReflect.Descriptor instead.
 func (*Report) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{13}
+	return file_plugin_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Report) GetFields() map[string]string {
@@ -886,7 +1038,7 @@ type Reports struct {
 
 func (x *Reports) Reset() {
 	*x = Reports{}
-	mi := &file_plugin_proto_msgTypes[14]
+	mi := &file_plugin_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -898,7 +1050,7 @@ func (x *Reports) String() string {
 func (*Reports) ProtoMessage() {}
 
 func (x *Reports) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[14]
+	mi := &file_plugin_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -911,7 +1063,7 @@ func (x *Reports) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reports.ProtoReflect.Descriptor instead.
 func (*Reports) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{14}
+	return file_plugin_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Reports) GetModules() map[string]*Report {
@@ -941,7 +1093,7 @@ type Parcel struct {
 
 func (x *Parcel) Reset() {
 	*x = Parcel{}
-	mi := &file_plugin_proto_msgTypes[15]
+	mi := &file_plugin_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -953,7 +1105,7 @@ func (x *Parcel) String() string {
 func (*Parcel) ProtoMessage() {}
 
 func (x *Parcel) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[15]
+	mi := &file_plugin_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -966,7 +1118,7 @@ func (x *Parcel) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Parcel.ProtoReflect.Descriptor instead.
 func (*Parcel) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{15}
+	return file_plugin_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Parcel) GetPort() uint32 {
@@ -1080,7 +1232,7 @@ type Close struct {
 
 func (x *Close) Reset() {
 	*x = Close{}
-	mi := &file_plugin_proto_msgTypes[16]
+	mi := &file_plugin_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1092,7 +1244,7 @@ func (x *Close) String() string {
 func (*Close) ProtoMessage() {}
 
 func (x *Close) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[16]
+	mi := &file_plugin_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1105,7 +1257,7 @@ func (x *Close) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Close.ProtoReflect.Descriptor instead.
 func (*Close) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{16}
+	return file_plugin_proto_rawDescGZIP(), []int{18}
 }
 
 type Events struct {
@@ -1117,7 +1269,7 @@ type Events struct {
 
 func (x *Events) Reset() {
 	*x = Events{}
-	mi := &file_plugin_proto_msgTypes[17]
+	mi := &file_plugin_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1129,7 +1281,7 @@ func (x *Events) String() string {
 func (*Events) ProtoMessage() {}
 
 func (x *Events) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[17]
+	mi := &file_plugin_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1142,7 +1294,7 @@ func (x *Events) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Events.ProtoReflect.Descriptor instead.
 func (*Events) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{17}
+	return file_plugin_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Events) GetEvents() []*Event {
@@ -1163,7 +1315,7 @@ type Event struct {
 
 func (x *Event) Reset() {
 	*x = Event{}
-	mi := &file_plugin_proto_msgTypes[18]
+	mi := &file_plugin_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1175,7 +1327,7 @@ func (x *Event) String() string {
 func (*Event) ProtoMessage() {}
 
 func (x *Event) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[18]
+	mi := &file_plugin_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1188,7 +1340,7 @@ func (x *Event) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Event.ProtoReflect.Descriptor instead.
 func (*Event) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{18}
+	return file_plugin_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Event) GetName() string {
@@ -1220,7 +1372,7 @@ type Argument struct {
 
 func (x *Argument) Reset() {
 	*x = Argument{}
-	mi := &file_plugin_proto_msgTypes[19]
+	mi := &file_plugin_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1232,7 +1384,7 @@ func (x *Argument) String() string {
 func (*Argument) ProtoMessage() {}
 
 func (x *Argument) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[19]
+	mi := &file_plugin_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1245,7 +1397,7 @@ func (x *Argument) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Argument.ProtoReflect.Descriptor instead.
 func (*Argument) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{19}
+	return file_plugin_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Argument) GetKind() isArgument_Kind {
@@ -1332,7 +1484,7 @@ type Blob struct {
 
 func (x *Blob) Reset() {
 	*x = Blob{}
-	mi := &file_plugin_proto_msgTypes[20]
+	mi := &file_plugin_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1344,7 +1496,7 @@ func (x *Blob) String() string {
 func (*Blob) ProtoMessage() {}
 
 func (x *Blob) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[20]
+	mi := &file_plugin_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1357,7 +1509,7 @@ func (x *Blob) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Blob.ProtoReflect.Descriptor instead.
 func (*Blob) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{20}
+	return file_plugin_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Blob) GetSha256() []byte {
@@ -1388,7 +1540,7 @@ type ChunkRequest struct {
 
 func (x *ChunkRequest) Reset() {
 	*x = ChunkRequest{}
-	mi := &file_plugin_proto_msgTypes[21]
+	mi := &file_plugin_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1400,7 +1552,7 @@ func (x *ChunkRequest) String() string {
 func (*ChunkRequest) ProtoMessage() {}
 
 func (x *ChunkRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[21]
+	mi := &file_plugin_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1413,7 +1565,7 @@ func (x *ChunkRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ChunkRequest.ProtoReflect.Descriptor instead.
 func (*ChunkRequest) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{21}
+	return file_plugin_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *ChunkRequest) GetId() uint64 {
@@ -1460,7 +1612,7 @@ type Chunk struct {
 
 func (x *Chunk) Reset() {
 	*x = Chunk{}
-	mi := &file_plugin_proto_msgTypes[22]
+	mi := &file_plugin_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1472,7 +1624,7 @@ func (x *Chunk) String() string {
 func (*Chunk) ProtoMessage() {}
 
 func (x *Chunk) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[22]
+	mi := &file_plugin_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1485,7 +1637,7 @@ func (x *Chunk) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Chunk.ProtoReflect.Descriptor instead.
 func (*Chunk) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{22}
+	return file_plugin_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Chunk) GetId() uint64 {
@@ -1528,7 +1680,7 @@ var File_plugin_proto protoreflect.FileDescriptor
 const file_plugin_proto_rawDesc = "" +
 	"\n" +
 	"\fplugin.proto\x12\x13mpcallink.plugin.v1\"\x11\n" +
-	"\x0fDescribeRequest\"\xce\x03\n" +
+	"\x0fDescribeRequest\"\xeb\x03\n" +
 	"\vDescription\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1f\n" +
 	"\vsource_hash\x18\x02 \x01(\tR\n" +
@@ -1540,7 +1692,9 @@ const file_plugin_proto_rawDesc = "" +
 	"testedOnly\x12+\n" +
 	"\x11perfect_detectors\x18\a \x03(\tR\x10perfectDetectors\x12#\n" +
 	"\rdefault_nodes\x18\b \x01(\rR\fdefaultNodes\x12 \n" +
-	"\vreplaceable\x18\t \x01(\bR\vreplaceable\x1a;\n" +
+	"\vreplaceable\x18\t \x01(\bR\vreplaceable\x12\x1b\n" +
+	"\tobeys_tls\x18\n" +
+	" \x01(\bR\bobeysTls\x1a;\n" +
 	"\rSettingsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xe2\x01\n" +
@@ -1553,11 +1707,12 @@ const file_plugin_proto_rawDesc = "" +
 	"\n" +
 	"FilesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"J\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"h\n" +
 	"\bListener\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\aclients\x18\x02 \x01(\bR\aclients\x12\x10\n" +
-	"\x03try\x18\x03 \x01(\tR\x03try\"\xae\x01\n" +
+	"\x03try\x18\x03 \x01(\tR\x03try\x12\x1c\n" +
+	"\tdatagrams\x18\x04 \x01(\bR\tdatagrams\"\xae\x01\n" +
 	"\fCheckRequest\x12\x14\n" +
 	"\x05nodes\x18\x01 \x01(\rR\x05nodes\x12K\n" +
 	"\bsettings\x18\x02 \x03(\v2/.mpcallink.plugin.v1.CheckRequest.SettingsEntryR\bsettings\x1a;\n" +
@@ -1579,7 +1734,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\vPluginFrame\x125\n" +
 	"\aparcels\x18\x01 \x03(\v2\x1b.mpcallink.plugin.v1.ParcelR\aparcels\x123\n" +
 	"\x06report\x18\x02 \x01(\v2\x1b.mpcallink.plugin.v1.ReportR\x06report\x12\x14\n" +
-	"\x05ready\x18\x03 \x01(\bR\x05ready\"\xe8\x03\n" +
+	"\x05ready\x18\x03 \x01(\bR\x05ready\"\x94\x04\n" +
 	"\x05Start\x12\x12\n" +
 	"\x04node\x18\x01 \x01(\rR\x04node\x12\x18\n" +
 	"\acluster\x18\x02 \x01(\x04R\acluster\x12\x10\n" +
@@ -1592,13 +1747,24 @@ const file_plugin_proto_rawDesc = "" +
 	"record_dir\x18\b \x01(\tR\trecordDir\x12\x1e\n" +
 	"\n" +
 	"generation\x18\t \x01(\x03R\n" +
-	"generation\x1a;\n" +
+	"generation\x12*\n" +
+	"\x03tls\x18\n" +
+	" \x01(\v2\x18.mpcallink.plugin.v1.TLSR\x03tls\x1a;\n" +
 	"\rSettingsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a>\n" +
 	"\x10DescriptorsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"\x96\x01\n" +
+	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"\x92\x01\n" +
+	"\x03TLS\x127\n" +
+	"\aclients\x18\x01 \x01(\v2\x1d.mpcallink.plugin.v1.KeyFilesR\aclients\x123\n" +
+	"\x05peers\x18\x02 \x01(\v2\x1d.mpcallink.plugin.v1.KeyFilesR\x05peers\x12\x1d\n" +
+	"\n" +
+	"node_hosts\x18\x03 \x03(\tR\tnodeHosts\"@\n" +
+	"\bKeyFiles\x12\x12\n" +
+	"\x04cert\x18\x01 \x01(\tR\x04cert\x12\x10\n" +
+	"\x03key\x18\x02 \x01(\tR\x03key\x12\x0e\n" +
+	"\x02ca\x18\x03 \x01(\tR\x02ca\"\x96\x01\n" +
 	"\tAddresses\x12K\n" +
 	"\tlisteners\x18\x01 \x03(\v2-.mpcallink.plugin.v1.Addresses.ListenersEntryR\tlisteners\x1a<\n" +
 	"\x0eListenersEntry\x12\x10\n" +
@@ -1668,7 +1834,7 @@ func file_plugin_proto_rawDescGZIP() []byte {
 	return file_plugin_proto_rawDescData
 }
 
-var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 31)
+var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 33)
 var file_plugin_proto_goTypes = []any{
 	(*DescribeRequest)(nil), // 0: mpcallink.plugin.v1.DescribeRequest
 	(*Description)(nil),     // 1: mpcallink.plugin.v1.Description
@@ -1682,66 +1848,71 @@ var file_plugin_proto_goTypes = []any{
 	(*HostFrame)(nil),       // 9: mpcallink.plugin.v1.HostFrame
 	(*PluginFrame)(nil),     // 10: mpcallink.plugin.v1.PluginFrame
 	(*Start)(nil),           // 11: mpcallink.plugin.v1.Start
-	(*Addresses)(nil),       // 12: mpcallink.plugin.v1.Addresses
-	(*Report)(nil),          // 13: mpcallink.plugin.v1.Report
-	(*Reports)(nil),         // 14: mpcallink.plugin.v1.Reports
-	(*Parcel)(nil),          // 15: mpcallink.plugin.v1.Parcel
-	(*Close)(nil),           // 16: mpcallink.plugin.v1.Close
-	(*Events)(nil),          // 17: mpcallink.plugin.v1.Events
-	(*Event)(nil),           // 18: mpcallink.plugin.v1.Event
-	(*Argument)(nil),        // 19: mpcallink.plugin.v1.Argument
-	(*Blob)(nil),            // 20: mpcallink.plugin.v1.Blob
-	(*ChunkRequest)(nil),    // 21: mpcallink.plugin.v1.ChunkRequest
-	(*Chunk)(nil),           // 22: mpcallink.plugin.v1.Chunk
-	nil,                     // 23: mpcallink.plugin.v1.Description.SettingsEntry
-	nil,                     // 24: mpcallink.plugin.v1.Port.FilesEntry
-	nil,                     // 25: mpcallink.plugin.v1.CheckRequest.SettingsEntry
-	nil,                     // 26: mpcallink.plugin.v1.Start.SettingsEntry
-	nil,                     // 27: mpcallink.plugin.v1.Start.DescriptorsEntry
-	nil,                     // 28: mpcallink.plugin.v1.Addresses.ListenersEntry
-	nil,                     // 29: mpcallink.plugin.v1.Report.FieldsEntry
-	nil,                     // 30: mpcallink.plugin.v1.Reports.ModulesEntry
+	(*TLS)(nil),             // 12: mpcallink.plugin.v1.TLS
+	(*KeyFiles)(nil),        // 13: mpcallink.plugin.v1.KeyFiles
+	(*Addresses)(nil),       // 14: mpcallink.plugin.v1.Addresses
+	(*Report)(nil),          // 15: mpcallink.plugin.v1.Report
+	(*Reports)(nil),         // 16: mpcallink.plugin.v1.Reports
+	(*Parcel)(nil),          // 17: mpcallink.plugin.v1.Parcel
+	(*Close)(nil),           // 18: mpcallink.plugin.v1.Close
+	(*Events)(nil),          // 19: mpcallink.plugin.v1.Events
+	(*Event)(nil),           // 20: mpcallink.plugin.v1.Event
+	(*Argument)(nil),        // 21: mpcallink.plugin.v1.Argument
+	(*Blob)(nil),            // 22: mpcallink.plugin.v1.Blob
+	(*ChunkRequest)(nil),    // 23: mpcallink.plugin.v1.ChunkRequest
+	(*Chunk)(nil),           // 24: mpcallink.plugin.v1.Chunk
+	nil,                     // 25: mpcallink.plugin.v1.Description.SettingsEntry
+	nil,                     // 26: mpcallink.plugin.v1.Port.FilesEntry
+	nil,                     // 27: mpcallink.plugin.v1.CheckRequest.SettingsEntry
+	nil,                     // 28: mpcallink.plugin.v1.Start.SettingsEntry
+	nil,                     // 29: mpcallink.plugin.v1.Start.DescriptorsEntry
+	nil,                     // 30: mpcallink.plugin.v1.Addresses.ListenersEntry
+	nil,                     // 31: mpcallink.plugin.v1.Report.FieldsEntry
+	nil,                     // 32: mpcallink.plugin.v1.Reports.ModulesEntry
 }
 var file_plugin_proto_depIdxs = []int32{
 	2,  // 0: mpcallink.plugin.v1.Description.ports:type_name -> mpcallink.plugin.v1.Port
 	3,  // 1: mpcallink.plugin.v1.Description.listeners:type_name -> mpcallink.plugin.v1.Listener
-	23, // 2: mpcallink.plugin.v1.Description.settings:type_name -> mpcallink.plugin.v1.Description.SettingsEntry
-	24, // 3: mpcallink.plugin.v1.Port.files:type_name -> mpcallink.plugin.v1.Port.FilesEntry
-	25, // 4: mpcallink.plugin.v1.CheckRequest.settings:type_name -> mpcallink.plugin.v1.CheckRequest.SettingsEntry
+	25, // 2: mpcallink.plugin.v1.Description.settings:type_name -> mpcallink.plugin.v1.Description.SettingsEntry
+	26, // 3: mpcallink.plugin.v1.Port.files:type_name -> mpcallink.plugin.v1.Port.FilesEntry
+	27, // 4: mpcallink.plugin.v1.CheckRequest.settings:type_name -> mpcallink.plugin.v1.CheckRequest.SettingsEntry
 	11, // 5: mpcallink.plugin.v1.HostFrame.start:type_name -> mpcallink.plugin.v1.Start
-	15, // 6: mpcallink.plugin.v1.HostFrame.parcels:type_name -> mpcallink.plugin.v1.Parcel
-	14, // 7: mpcallink.plugin.v1.HostFrame.reports:type_name -> mpcallink.plugin.v1.Reports
-	15, // 8: mpcallink.plugin.v1.PluginFrame.parcels:type_name -> mpcallink.plugin.v1.Parcel
-	13, // 9: mpcallink.plugin.v1.PluginFrame.report:type_name -> mpcallink.plugin.v1.Report
-	26, // 10: mpcallink.plugin.v1.Start.settings:type_name -> mpcallink.plugin.v1.Start.SettingsEntry
-	27, // 11: mpcallink.plugin.v1.Start.descriptors:type_name -> mpcallink.plugin.v1.Start.DescriptorsEntry
-	12, // 12: mpcallink.plugin.v1.Start.nodes:type_name -> mpcallink.plugin.v1.Addresses
-	28, // 13: mpcallink.plugin.v1.Addresses.listeners:type_name -> mpcallink.plugin.v1.Addresses.ListenersEntry
-	29, // 14: mpcallink.plugin.v1.Report.fields:type_name -> mpcallink.plugin.v1.Report.FieldsEntry
-	30, // 15: mpcallink.plugin.v1.Reports.modules:type_name -> mpcallink.plugin.v1.Reports.ModulesEntry
-	16, // 16: mpcallink.plugin.v1.Parcel.close:type_name -> mpcallink.plugin.v1.Close
-	21, // 17: mpcallink.plugin.v1.Parcel.chunk_request:type_name -> mpcallink.plugin.v1.ChunkRequest
-	22, // 18: mpcallink.plugin.v1.Parcel.chunk:type_name -> mpcallink.plugin.v1.Chunk
-	18, // 19: mpcallink.plugin.v1.Events.events:type_name -> mpcallink.plugin.v1.Event
-	19, // 20: mpcallink.plugin.v1.Event.arguments:type_name -> mpcallink.plugin.v1.Argument
-	20, // 21: mpcallink.plugin.v1.Argument.blob:type_name -> mpcallink.plugin.v1.Blob
-	20, // 22: mpcallink.plugin.v1.ChunkRequest.blob:type_name -> mpcallink.plugin.v1.Blob
-	13, // 23: mpcallink.plugin.v1.Reports.ModulesEntry.value:type_name -> mpcallink.plugin.v1.Report
-	0,  // 24: mpcallink.plugin.v1.Module.Describe:input_type -> mpcallink.plugin.v1.DescribeRequest
-	4,  // 25: mpcallink.plugin.v1.Module.Check:input_type -> mpcallink.plugin.v1.CheckRequest
-	9,  // 26: mpcallink.plugin.v1.Module.Run:input_type -> mpcallink.plugin.v1.HostFrame
-	6,  // 27: mpcallink.plugin.v1.Module.Probe:input_type -> mpcallink.plugin.v1.ProbeRequest
-	8,  // 28: mpcallink.plugin.v1.Module.ShareDeaths:input_type -> mpcallink.plugin.v1.Deaths
-	1,  // 29: mpcallink.plugin.v1.Module.Describe:output_type -> mpcallink.plugin.v1.Description
-	5,  // 30: mpcallink.plugin.v1.Module.Check:output_type -> mpcallink.plugin.v1.CheckResponse
-	10, // 31: mpcallink.plugin.v1.Module.Run:output_type -> mpcallink.plugin.v1.PluginFrame
-	7,  // 32: mpcallink.plugin.v1.Module.Probe:output_type -> mpcallink.plugin.v1.ProbeResponse
-	8,  // 33: mpcallink.plugin.v1.Module.ShareDeaths:output_type -> mpcallink.plugin.v1.Deaths
-	29, // [29:34] is the sub-list for method output_type
-	24, // [24:29] is the sub-list for method input_type
-	24, // [24:24] is the sub-list for extension type_name
-	24, // [24:24] is the sub-list for extension extendee
-	0,  // [0:24] is the sub-list for field type_name
+	17, // 6: mpcallink.plugin.v1.HostFrame.parcels:type_name -> mpcallink.plugin.v1.Parcel
+	16, // 7: mpcallink.plugin.v1.HostFrame.reports:type_name -> mpcallink.plugin.v1.Reports
+	17, // 8: mpcallink.plugin.v1.PluginFrame.parcels:type_name -> mpcallink.plugin.v1.Parcel
+	15, // 9: mpcallink.plugin.v1.PluginFrame.report:type_name -> mpcallink.plugin.v1.Report
+	28, // 10: mpcallink.plugin.v1.Start.settings:type_name -> mpcallink.plugin.v1.Start.SettingsEntry
+	29, // 11: mpcallink.plugin.v1.Start.descriptors:type_name -> mpcallink.plugin.v1.Start.DescriptorsEntry
+	14, // 12: mpcallink.plugin.v1.Start.nodes:type_name -> mpcallink.plugin.v1.Addresses
+	12, // 13: mpcallink.plugin.v1.Start.tls:type_name -> mpcallink.plugin.v1.TLS
+	13, // 14: mpcallink.plugin.v1.TLS.clients:type_name -> mpcallink.plugin.v1.KeyFiles
+	13, // 15: mpcallink.plugin.v1.TLS.peers:type_name -> mpcallink.plugin.v1.KeyFiles
+	30, // 16: mpcallink.plugin.v1.Addresses.listeners:type_name -> mpcallink.plugin.v1.Addresses.ListenersEntry
+	31, // 17: mpcallink.plugin.v1.Report.fields:type_name -> mpcallink.plugin.v1.Report.FieldsEntry
+	32, // 18: mpcallink.plugin.v1.Reports.modules:type_name -> mpcallink.plugin.v1.Reports.ModulesEntry
+	18, // 19: mpcallink.plugin.v1.Parcel.close:type_name -> mpcallink.plugin.v1.Close
+	23, // 20: mpcallink.plugin.v1.Parcel.chunk_request:type_name -> mpcallink.plugin.v1.ChunkRequest
+	24, // 21: mpcallink.plugin.v1.Parcel.chunk:type_name -> mpcallink.plugin.v1.Chunk
+	20, // 22: mpcallink.plugin.v1.Events.events:type_name -> mpcallink.plugin.v1.Event
+	21, // 23: mpcallink.plugin.v1.Event.arguments:type_name -> mpcallink.plugin.v1.Argument
+	22, // 24: mpcallink.plugin.v1.Argument.blob:type_name -> mpcallink.plugin.v1.Blob
+	22, // 25: mpcallink.plugin.v1.ChunkRequest.blob:type_name -> mpcallink.plugin.v1.Blob
+	15, // 26: mpcallink.plugin.v1.Reports.ModulesEntry.value:type_name -> mpcallink.plugin.v1.Report
+	0,  // 27: mpcallink.plugin.v1.Module.Describe:input_type -> mpcallink.plugin.v1.DescribeRequest
+	4,  // 28: mpcallink.plugin.v1.Module.Check:input_type -> mpcallink.plugin.v1.CheckRequest
+	9,  // 29: mpcallink.plugin.v1.Module.Run:input_type -> mpcallink.plugin.v1.HostFrame
+	6,  // 30: mpcallink.plugin.v1.Module.Probe:input_type -> mpcallink.plugin.v1.ProbeRequest
+	8,  // 31: mpcallink.plugin.v1.Module.ShareDeaths:input_type -> mpcallink.plugin.v1.Deaths
+	1,  // 32: mpcallink.plugin.v1.Module.Describe:output_type -> mpcallink.plugin.v1.Description
+	5,  // 33: mpcallink.plugin.v1.Module.Check:output_type -> mpcallink.plugin.v1.CheckResponse
+	10, // 34: mpcallink.plugin.v1.Module.Run:output_type -> mpcallink.plugin.v1.PluginFrame
+	7,  // 35: mpcallink.plugin.v1.Module.Probe:output_type -> mpcallink.plugin.v1.ProbeResponse
+	8,  // 36: mpcallink.plugin.v1.Module.ShareDeaths:output_type -> mpcallink.plugin.v1.Deaths
+	32, // [32:37] is the sub-list for method output_type
+	27, // [27:32] is the sub-list for method input_type
+	27, // [27:27] is the sub-list for extension type_name
+	27, // [27:27] is the sub-list for extension extendee
+	0,  // [0:27] is the sub-list for field type_name
 }
 
 func init() { file_plugin_proto_init() }
@@ -1749,14 +1920,14 @@ func file_plugin_proto_init() {
 	if File_plugin_proto != nil {
 		return
 	}
-	file_plugin_proto_msgTypes[15].OneofWrappers = []any{
+	file_plugin_proto_msgTypes[17].OneofWrappers = []any{
 		(*Parcel_Events)(nil),
 		(*Parcel_Credit)(nil),
 		(*Parcel_Close)(nil),
 		(*Parcel_ChunkRequest)(nil),
 		(*Parcel_Chunk)(nil),
 	}
-	file_plugin_proto_msgTypes[19].OneofWrappers = []any{
+	file_plugin_proto_msgTypes[21].OneofWrappers = []any{
 		(*Argument_Integer)(nil),
 		(*Argument_Opaque)(nil),
 		(*Argument_Value)(nil),
@@ -1768,7 +1939,7 @@ func file_plugin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_plugin_proto_rawDesc), len(file_plugin_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   31,
+			NumMessages:   33,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -123,18 +123,6 @@ func (n *Node) newPort(b Binding) *resource.Port {
 	return port
 }
 
-func (n *Node) peers(b Binding) (peers resource.Peers, err error) {
-	peers = resource.Peers{Cluster: n.plug.Cluster, Node: n.plug.ID, Listener: n.plug.Listener(b.Name), Log: n.plug.Log}
-	for id := 1; id <= n.plug.Count; id++ {
-		peers.Addresses = append(peers.Addresses, n.plug.Address(id, b.Name))
-	}
-	if n.store != nil && b.Kind != stock.Snapshot { // a blob is known by its hash, whoever has it
-		// It lies in the store's folder, so that it is lost if that is.
-		peers.Roster, err = resource.OpenRoster(filepath.Join(n.storeDir(), b.Name+".roster"), n.plug.ID, n.plug.Count)
-	}
-	return peers, err
-}
-
 func (n *Node) parts(snapshot Binding) (parts []resource.Part) {
 	for _, name := range snapshot.Of {
 		part := resource.Part{Name: name, Form: resource.WholeForm, Variable: n.resources[name].(*resource.Variable)}

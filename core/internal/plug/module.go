@@ -48,6 +48,8 @@ type Listener struct {
 	Name    string
 	Clients bool   // it serves clients, rather than this module on other nodes
 	Try     string // a command for users to try, with {address} where the address goes
+
+	Datagrams bool // the module also binds the UDP port of this address, which TLS does not cover
 }
 
 // Handle lets a public package pass a Module around without showing it.

@@ -2,6 +2,7 @@ package plug
 
 import (
 	"context"
+	"crypto/tls"
 	"fmt"
 	"maps"
 	"net"
@@ -26,8 +27,11 @@ type Node struct {
 
 	// Generation is 0 on a node that has its first data. Each replacement of a node has a greater one.
 	Generation int64
+	// ClientTLS says that the client listeners speak TLS.
+	ClientTLS bool
 
 	listeners map[string]net.Listener
+	dialling  *tls.Config // nil without TLS
 	addresses []*pluginv1.Addresses
 	links     []*link
 	inbox     chan []Event
@@ -76,7 +80,7 @@ func (n *Node) closeListeners() {
 	}
 }
 
-// Listener returns the bound socket of one of the module's listeners.
+// Listener returns the bound socket of one of the module's listeners, with TLS on it if the cluster has that.
 func (n *Node) Listener(name string) net.Listener { return n.listeners[name] }
 
 // Address returns HOST:PORT of a listener on any node, or "" if there is none.

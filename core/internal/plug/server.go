@@ -35,13 +35,13 @@ func Embed(module Module, log io.Writer) pluginv1.ModuleServer {
 
 func (s *server) Describe(context.Context, *pluginv1.DescribeRequest) (*pluginv1.Description, error) {
 	d := &pluginv1.Description{Name: s.module.Name, SourceHash: s.module.SourceHash, TestedOnly: s.module.SourceHash == "", Settings: s.module.Settings}
-	d.PerfectDetectors = s.module.PerfectDetectors
+	d.PerfectDetectors, d.ObeysTls = s.module.PerfectDetectors, true
 	d.DefaultNodes, d.Replaceable = uint32(s.module.DefaultNodes), s.module.Replaceable
 	for _, p := range s.module.Ports {
 		d.Ports = append(d.Ports, &pluginv1.Port{Name: p.Name, Contract: p.Contract, Version: uint32(p.Version), Provides: p.Provides, Files: p.Files})
 	}
 	for _, l := range s.module.Listeners {
-		d.Listeners = append(d.Listeners, &pluginv1.Listener{Name: l.Name, Clients: l.Clients, Try: l.Try})
+		d.Listeners = append(d.Listeners, &pluginv1.Listener{Name: l.Name, Clients: l.Clients, Try: l.Try, Datagrams: l.Datagrams})
 	}
 	return d, nil
 }
@@ -93,6 +93,9 @@ func (s *server) run(ctx context.Context, host pluginv1.Module_RunServer) error 
 		return err
 	}
 	defer node.closeListeners()
+	if err := node.secureListeners(s.module.Listeners, first.Start.GetTls()); err != nil {
+		return err
+	}
 	if err := removePartialBlobs(node.blobDir()); err != nil {
 		return err
 	}

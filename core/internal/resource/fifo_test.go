@@ -4,14 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"path/filepath"
 	"runtime"
 	"strings"
-	"syscall"
 	"testing"
-	"time"
 
 	"github.com/rs/zerolog"
 
@@ -22,10 +19,12 @@ import (
 
 // network is the sockets of three nodes, which stay bound while a node is down, as under a host.
 type network struct {
-	t         *testing.T
-	sockets   []*net.TCPListener
-	addresses []string
-	dirs      []string
+	t             *testing.T
+	sockets       []*net.TCPListener
+	addresses     []string
+	dirs          []string
+	generations   [3]int64
+	storesNothing bool
 }
 
 func newNetwork(t *testing.T) *network {
@@ -41,7 +40,10 @@ func newNetwork(t *testing.T) *network {
 }
 
 func (n *network) roster(node int) (*resource.Roster, error) {
-	return resource.OpenRoster(filepath.Join(n.dirs[node-1], "roster"), node, len(n.dirs))
+	if n.storesNothing {
+		return nil, nil
+	}
+	return resource.OpenRoster(filepath.Join(n.dirs[node-1], "roster"), node, len(n.dirs), n.generations[node-1])
 }
 
 // end is one life of a node.
@@ -62,7 +64,13 @@ func (n *network) peers(node int) resource.Peers {
 	must(n.t, err)
 	roster, err := n.roster(node)
 	must(n.t, err)
-	return resource.Peers{Cluster: 7, Node: node, Addresses: n.addresses, Listener: listener, Roster: roster, Log: zerolog.Nop()}
+	return resource.Peers{
+		Cluster: 7, Node: node, Generation: n.generations[node-1], Addresses: n.addresses, Listener: listener, Dial: dial, Roster: roster, Log: zerolog.Nop(),
+	}
+}
+
+func dial(ctx context.Context, address string) (net.Conn, error) {
+	return new(net.Dialer).DialContext(ctx, "tcp", address)
 }
 
 // background runs serve until stop is called or the test ends.
@@ -208,33 +216,23 @@ func TestANodeThatLostItsDataIsNotHeardAndStopsForGood(t *testing.T) {
 }
 
 func TestStrangersAndDamageAreDropped(t *testing.T) {
-	const greeting = "mpfifo\x00%c\x00\x00\x00\x00\x00\x00\x00%c\x00\x00\x00%c\x00\x00\x00%c" + "its mark" + "\x00\x00\x00\x00\x00\x00\x00\x00"
+	const zero = "\x00\x00\x00\x00\x00\x00\x00\x00"
+	const greeting = "mpfifo\x00%c\x00\x00\x00\x00\x00\x00\x00%c\x00\x00\x00%c\x00\x00\x00%c" + "its mark" + zero + zero + zero
 	const sayFalse, sayTrue = "\x00\x00\x00\x01\x00", "\x00\x00\x00\x01\x01"
 	n := newNetwork(t)
-	one, friend := n.start(1), fmt.Sprintf(greeting, 1, 7, 2, 1)
-	say := func(text string) net.Conn {
-		conn, err := net.Dial("tcp", n.addresses[0])
-		must(t, err)
-		t.Cleanup(func() { conn.Close() })
-		must(t, conn.SetDeadline(time.Now().Add(patience)))
-		_, err = io.WriteString(conn, text)
-		must(t, err)
-		return conn
-	}
+	one, friend := n.start(1), fmt.Sprintf(greeting, 2, 7, 2, 1)
 	for name, text := range map[string]string{
-		"another protocol":   "GET / HTTP/1.1\r\nHost: localhost\r\nAccept: text/html\r\n\r\n",
-		"a newer version":    fmt.Sprintf(greeting, 2, 7, 2, 1),
-		"another cluster":    fmt.Sprintf(greeting, 1, 8, 2, 1),
-		"an unknown node":    fmt.Sprintf(greeting, 1, 7, 4, 1),
-		"a wrong address":    fmt.Sprintf(greeting, 1, 7, 2, 3),
+		"another protocol":   "GET / HTTP/1.1\r\nHost: localhost\r\nAccept: text/html\r\nConnection: close\r\n\r\n",
+		"a newer version":    fmt.Sprintf(greeting, 3, 7, 2, 1),
+		"another cluster":    fmt.Sprintf(greeting, 2, 8, 2, 1),
+		"an unknown node":    fmt.Sprintf(greeting, 2, 7, 4, 1),
+		"a wrong address":    fmt.Sprintf(greeting, 2, 7, 2, 3),
 		"too long a message": friend + "\xff\xff\xff\xff",
 		"a damaged message":  friend + "\x00\x00\x00\x01\x63",
 	} {
-		if _, err := say(text + sayFalse).Read(make([]byte, 1)); !errors.Is(err, io.EOF) && !errors.Is(err, syscall.ECONNRESET) {
-			t.Errorf("%s: the connection was not dropped: %v", name, err)
-		}
+		wantDropped(t, name, n.say([]byte(text+sayFalse)))
 	}
-	say(friend + sayTrue)
+	n.say([]byte(friend + sayTrue))
 	if got := one.receive(); got != value.True {
 		t.Errorf("got %s", got)
 	}

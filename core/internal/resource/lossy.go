@@ -103,7 +103,7 @@ func (d *datagrams) receive(ctx context.Context) error {
 			d.receiver.warnings.Warn().Err(fault).Stringer("from", from).Msg("dropped a packet")
 			continue
 		}
-		d.receiver.deliverOrDrop(int(hello.From), body, size)
+		d.receiver.deliverOrDrop(hello, body, size)
 	}
 	return nil
 }

@@ -41,9 +41,10 @@ type receiver struct {
 type source struct {
 	arrived []message
 	bytes   int // of those and of the ones handed over, until steps have read them
-	// Only a peer's newest connection delivers, or an old message could overtake a new one.
-	serial int
-	conn   net.Conn
+	// Only the newest connection of a peer's latest generation delivers, or an old message could follow a new one.
+	generation int64
+	serial     int
+	conn       net.Conn
 }
 
 func newReceiver(peers Peers, bell Bell) *receiver {
@@ -128,14 +129,20 @@ func (r *receiver) close() {
 // converse fails only if this node must stop. A fault of the peer just ends the connection.
 func (r *receiver) converse(conn net.Conn, serial int) error {
 	var hello greeting
-	_ = conn.SetReadDeadline(time.Now().Add(greetingTimeout)) // fails only when closed, as Read then does
-	if binary.Read(conn, binary.BigEndian, &hello) != nil {
+	_ = conn.SetDeadline(time.Now().Add(greetingTimeout)) // fails only when closed, as Read then does
+	if err := binary.Read(conn, binary.BigEndian, &hello); err != nil {
+		if isRefusal(err) {
+			r.warnings.Warn().Err(err).Stringer("from", conn.RemoteAddr()).Msg("refused a connection")
+		}
 		return nil
 	}
-	_ = conn.SetReadDeadline(time.Time{})
+	_ = conn.SetDeadline(time.Time{})
 	fault, err := r.admit(hello)
 	if err != nil {
 		return err
+	}
+	if fault == nil {
+		fault = r.adopt(hello, conn, serial)
 	}
 	if fault == nil {
 		fault = r.read(conn, &r.sources[hello.From-1], serial)
@@ -148,7 +155,6 @@ func (r *receiver) converse(conn net.Conn, serial int) error {
 
 // read delivers a connection's messages. It is no error for the connection to end.
 func (r *receiver) read(conn net.Conn, from *source, serial int) error {
-	r.adopt(from, conn, serial)
 	reader := bufio.NewReaderSize(conn, 64<<10)
 	var buffer []byte
 	for {
@@ -182,22 +188,25 @@ func (r *receiver) admit(hello greeting) (fault, err error) {
 		return fmt.Errorf("it is from node %d for node %d, and this is node %d of %d",
 			hello.From, hello.To, r.peers.Node, len(r.sources)), nil
 	}
-	if same, err := r.peers.Roster.admit(hello); err != nil || same {
-		return nil, err
-	}
-	return fmt.Errorf("node %d has lost the data that it had", hello.From), nil
+	return r.peers.Roster.admit(hello)
 }
 
-func (r *receiver) adopt(from *source, conn net.Conn, serial int) {
+// adopt asks about the generation again, since a later one may have been admitted meanwhile, or there may be no Roster.
+func (r *receiver) adopt(hello greeting, conn net.Conn, serial int) (fault error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if serial > from.serial {
+	from := &r.sources[hello.From-1]
+	if hello.FromGeneration < from.generation {
+		return errReplaced(hello.From)
+	}
+	if hello.FromGeneration > from.generation || serial > from.serial {
 		if from.conn != nil {
 			from.conn.Close()
 		}
-		from.serial, from.conn = serial, conn
+		from.generation, from.serial, from.conn = hello.FromGeneration, serial, conn
 		r.room.Broadcast()
 	}
+	return nil
 }
 
 // deliver queues a message, unless its connection has been replaced.
@@ -214,11 +223,12 @@ func (r *receiver) deliver(from *source, serial int, body value.Value, size int)
 	return true
 }
 
-// deliverOrDrop queues a message from a node if there is room.
-func (r *receiver) deliverOrDrop(node int, body value.Value, size int) {
+// deliverOrDrop queues a message if there is room, and no later generation of its sender has been heard.
+func (r *receiver) deliverOrDrop(hello greeting, body value.Value, size int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if from := &r.sources[node-1]; from.bytes <= receiveQueue {
+	if from := &r.sources[hello.From-1]; from.bytes <= receiveQueue && hello.FromGeneration >= from.generation {
+		from.generation = hello.FromGeneration
 		r.queue(from, body, size)
 	}
 }

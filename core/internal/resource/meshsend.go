@@ -8,6 +8,8 @@ import (
 	"net"
 	"sync"
 	"time"
+
+	"github.com/rs/zerolog"
 )
 
 const (
@@ -57,13 +59,14 @@ func (b *backlog) batches(ctx context.Context) iter.Seq[[]byte] {
 // again, so there are no duplicates.
 type sender struct {
 	backlog
-	peers Peers
-	to    int
-	conn  net.Conn
+	peers    Peers
+	to       int
+	conn     net.Conn
+	warnings zerolog.Logger
 }
 
 func newSender(peers Peers, to int) *sender {
-	return &sender{backlog: backlog{bell: NewBell()}, peers: peers, to: to}
+	return &sender{backlog: backlog{bell: NewBell()}, peers: peers, to: to, warnings: thinned(peers.Log)}
 }
 
 func (s *sender) run(ctx context.Context) {
@@ -89,9 +92,13 @@ func (s *sender) write(messages []byte) bool {
 }
 
 func (s *sender) dial(ctx context.Context) bool {
-	dialer := net.Dialer{Timeout: dialTimeout, Control: limitUnacknowledged}
-	conn, err := dialer.DialContext(ctx, "tcp", s.peers.Addresses[s.to-1])
+	dialling, cancel := context.WithTimeout(ctx, dialTimeout)
+	defer cancel()
+	conn, err := s.peers.Dial(dialling, s.peers.Addresses[s.to-1])
 	if err != nil {
+		if isRefusal(err) {
+			s.warnings.Warn().Err(err).Msgf("cannot connect to node %d", s.to)
+		}
 		return false
 	}
 	// The peer sends nothing, so this read ends when it dies, and no message is wasted on finding that out.

@@ -19,12 +19,14 @@ const (
 
 // Peers says who is at the ends of a link.
 type Peers struct {
-	Cluster   uint64
-	Node      int
-	Addresses []string // by node, from node 1
-	Listener  net.Listener
-	Roster    *Roster
-	Log       zerolog.Logger
+	Cluster    uint64
+	Node       int
+	Generation int64    // of this node
+	Addresses  []string // by node, from node 1
+	Listener   net.Listener
+	Dial       func(ctx context.Context, address string) (net.Conn, error)
+	Roster     *Roster
+	Log        zerolog.Logger
 }
 
 // carrier moves a link's messages to the receivers of other nodes.

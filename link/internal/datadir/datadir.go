@@ -29,18 +29,27 @@ const lockPatience = time.Second
 type Folder struct {
 	Identity Identity
 	Lock     *os.File // for children to inherit
+	// Incarnations has those of the nodes whose data is whole, and after Create those of all in the folder.
+	Incarnations map[int]Incarnation
 
 	path    string // as the user gave it
 	created bool
+	replace int  // a node that may have been wiped, or 0
+	wiped   bool // that node has, in a folder that is otherwise whole
 }
 
 // Inspect locks the folder if it exists, and fails unless it is empty or belongs to want. It stores nothing.
-func Inspect(path string, want Identity) (*Folder, error) {
-	f := &Folder{path: path, Identity: want}
-	if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) {
-		return f, nil
+// The node replace, unless it is 0, may have lost all its data.
+func Inspect(path string, want Identity, replace int) (*Folder, error) {
+	f := &Folder{path: path, Identity: want, Incarnations: map[int]Incarnation{}, replace: replace}
+	var err error
+	if _, absent := os.Stat(path); !errors.Is(absent, os.ErrNotExist) {
+		err = f.claim()
 	}
-	if err := f.claim(); err != nil {
+	if err == nil && replace != 0 && want.Node == 0 && !f.created {
+		err = fmt.Errorf("--replace: %s holds no cluster for node %d to rejoin; name its folder with --data", path, replace)
+	}
+	if err != nil {
 		f.Close()
 		return nil, err
 	}
@@ -78,15 +87,23 @@ func (f *Folder) claim() error {
 	if err != nil {
 		return err
 	}
-	if err := have.admit(f.Identity); err != nil {
+	want := f.Identity
+	if f.replace != 0 && want.Restored == have.Restored {
+		want.Restored = "" // it is for the node that is replaced, and starts no new cluster
+	}
+	if err := have.admit(want); err != nil {
 		return fmt.Errorf("the data folder %s %w, or choose another folder with --data", f.path, err)
 	}
+	backup := f.Identity.Restored
 	f.Identity, f.created = have, true
-	for _, dir := range have.moduleDirs(f.path) {
-		if _, err := os.Stat(dir); err != nil {
-			// A node that forgets what it promised can make the others lose data.
-			return fmt.Errorf("the data folder %s has lost %s, and a node cannot safely run without its data", f.path, dir)
+	for _, node := range have.LocalNodes() {
+		if err := f.inspectNode(node); err != nil {
+			return err
 		}
+	}
+	if f.wiped && backup != have.Restored {
+		// The others' logs hold only what was written since.
+		return fmt.Errorf("the cluster in %s began with a backup, and so must the node that --replace starts; pass that file with --restore too", f.path)
 	}
 	return nil
 }
@@ -104,14 +121,18 @@ func (f *Folder) checkEmpty() error {
 	slices.Sort(names)
 	for _, name := range names {
 		if name != "lost+found" && name != ".DS_Store" {
-			return fmt.Errorf("%s holds %s and no %s, so it is not a data folder; choose an empty or new one with --data", f.path, name, identityFile)
+			var hint string
+			if node := f.Identity.Node; node != 0 {
+				hint = fmt.Sprintf(", and pass --replace %d if that node has lost its data", node)
+			}
+			return fmt.Errorf("%s holds %s and no %s, so it is not a data folder; choose an empty or new one with --data%s", f.path, name, identityFile, hint)
 		}
 	}
 	return nil
 }
 
-// Create makes the folder durably, if this is its first use.
-func (f *Folder) Create() error { return f.create(func() error { return nil }) }
+// Create makes the folder durably if this is its first use, and that of a node that is replaced.
+func (f *Folder) Create() error { return f.create(nothing) }
 
 func (f *Folder) create(fill func() error) error {
 	if f.Lock == nil {
@@ -123,7 +144,10 @@ func (f *Folder) create(fill func() error) error {
 		}
 	}
 	if f.created {
-		return nil
+		if err := f.stampOld(); err != nil || !f.wiped {
+			return err
+		}
+		return f.renew(fill)
 	}
 	if err := f.discardRestore(); err != nil {
 		return err
@@ -137,6 +161,11 @@ func (f *Folder) create(fill func() error) error {
 		}
 		if err == nil {
 			unfilled = fill()
+		}
+		for _, node := range f.Identity.LocalNodes() {
+			if err == nil && unfilled == nil {
+				err = f.stampNode(node)
+			}
 		}
 		return cmp.Or(err, unfilled)
 	})

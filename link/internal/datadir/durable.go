@@ -8,7 +8,7 @@ import (
 )
 
 // replace writes content as JSON, atomically and durably. prepare runs while it is still unfinished.
-func replace[T Identity | Running](path string, content T, prepare func() error) error {
+func replace[T Identity | Running | stamp | []Incarnation](path string, content T, prepare func() error) error {
 	text, err := json.MarshalIndent(content, "", "  ")
 	if err != nil {
 		return err

@@ -29,6 +29,8 @@ type Identity struct {
 	Name string `json:"name,omitempty"`
 	// Restored is the checksum of the backup that the cluster began with, if any.
 	Restored string `json:"restored,omitempty"`
+	// Stamped says that each node's folder was given a stamp, so that one without it has been wiped.
+	Stamped bool `json:"stamped,omitempty"`
 }
 
 // complete fills in a new identity. Nodes on different machines share only their cluster file,
@@ -45,7 +47,7 @@ func (id *Identity) complete() {
 		seed = rand.Text()
 	}
 	digest := sha256.Sum256([]byte(seed))
-	id.Version, id.Cluster = formatVersion, max(1, binary.BigEndian.Uint64(digest[:])>>1)
+	id.Version, id.Stamped, id.Cluster = formatVersion, true, max(1, binary.BigEndian.Uint64(digest[:])>>1)
 }
 
 // ErrOtherComposition matches the refusal of a folder that other modules made.

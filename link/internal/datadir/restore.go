@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 )
 
-// Restore is Create for a folder whose modules start with the data that fill stores. It refuses
-// a folder that has been used. If it fails, it leaves nothing that it made.
+// Restore is Create for a folder whose modules start with the data that fill stores. In a folder that has been
+// used, fill is only for a node that is replaced. If it fails in a new one, it leaves nothing that it made.
 func (f *Folder) Restore(fill func() error) error {
 	var made []string
 	for dir := filepath.Clean(f.path); ; dir = filepath.Dir(dir) {

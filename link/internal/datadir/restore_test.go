@@ -15,7 +15,7 @@ func TestAnUnfinishedRestoreIsNeverTakenForData(t *testing.T) {
 		}
 	}
 	path, killed := t.TempDir(), t.TempDir()
-	f, err := Inspect(path, Identity{Composition: "a+b", Nodes: 2, Restored: "ab12"})
+	f, err := Inspect(path, Identity{Composition: "a+b", Nodes: 2, Restored: "ab12"}, 0)
 	must(err)
 	defer f.Close()
 	err = f.Restore(func() error {
@@ -27,7 +27,7 @@ func TestAnUnfinishedRestoreIsNeverTakenForData(t *testing.T) {
 		t.Errorf("a failed restore returned %v, and left %v", err, left)
 	}
 
-	next, err := Inspect(killed, Identity{Composition: "b+c", Nodes: 3})
+	next, err := Inspect(killed, Identity{Composition: "b+c", Nodes: 3}, 0)
 	must(err)
 	defer next.Close()
 	must(next.Create())

@@ -41,7 +41,7 @@ type RunningNode struct {
 // Announce records where the cluster listens now.
 func (f *Folder) Announce(nodes []RunningNode, run Run) error {
 	running := Running{Version: formatVersion, Nodes: nodes, Run: run}
-	if err := replace(filepath.Join(f.path, runningFile), running, func() error { return nil }); err != nil {
+	if err := replace(filepath.Join(f.path, runningFile), running, nothing); err != nil {
 		return fmt.Errorf("cannot write in the data folder: %w", err)
 	}
 	return nil

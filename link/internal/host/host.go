@@ -23,6 +23,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/mpcal-link/mpcal-link/core"
+	"github.com/mpcal-link/mpcal-link/link/internal/datadir"
 	"github.com/mpcal-link/mpcal-link/link/internal/health"
 	"github.com/mpcal-link/mpcal-link/link/internal/launch"
 	"github.com/mpcal-link/mpcal-link/link/internal/layout"
@@ -39,6 +40,8 @@ type Config struct {
 	Cluster uint64
 	Data    string // an absolute path
 	Cores   int    // each plugin's share of the machine
+
+	Incarnations map[int]datadir.Incarnation // of the nodes on this machine
 }
 
 // startedMark is the first thing that a host prints. Anything after it is why the node cannot run,

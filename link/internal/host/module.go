@@ -124,6 +124,7 @@ func (m *module) startMessage() (*pluginv1.Start, []*os.File) {
 	start := &pluginv1.Start{
 		Node: uint32(n.Node), Cluster: n.Cluster, Dir: datadir.ModuleDir(n.Data, n.Node, m.Name()),
 		RecordDir: n.recordDir(m.Name()), Settings: m.Settings, Descriptors: map[string]uint32{},
+		Generation: n.Incarnations[n.Node].Generation,
 	}
 	for i, addresses := range n.Nodes {
 		visible := n.Clients(i + 1)

@@ -51,6 +51,8 @@ func (p *puppet) obey(ctx context.Context, o order, w io.Writer) error {
 		fmt.Fprintf(w, "node %d of %d, mode %s", node.ID, node.Count, node.Settings["Mode"])
 	case "/cluster":
 		fmt.Fprint(w, node.Cluster)
+	case "/generation":
+		fmt.Fprint(w, node.Generation)
 	case "/record":
 		fmt.Fprint(w, node.Record)
 	case "/address":

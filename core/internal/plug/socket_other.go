@@ -1,6 +1,6 @@
 //go:build !linux
 
-package resource
+package plug
 
 import "syscall"
 

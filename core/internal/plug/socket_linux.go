@@ -1,4 +1,4 @@
-package resource
+package plug
 
 import (
 	"errors"
@@ -11,7 +11,7 @@ import (
 // for minutes, and stay quiet long after a partition has healed.
 func limitUnacknowledged(_, _ string, conn syscall.RawConn) (err error) {
 	controlErr := conn.Control(func(fd uintptr) {
-		err = unix.SetsockoptInt(int(fd), unix.IPPROTO_TCP, unix.TCP_USER_TIMEOUT, int(writeTimeout.Milliseconds()))
+		err = unix.SetsockoptInt(int(fd), unix.IPPROTO_TCP, unix.TCP_USER_TIMEOUT, int(unacknowledgedLimit.Milliseconds()))
 	})
 	return errors.Join(controlErr, err)
 }

@@ -1,0 +1,55 @@
+package plug
+
+import (
+	"context"
+	"crypto/tls"
+	"net"
+	"time"
+
+	"github.com/mpcal-link/mpcal-link/internal/secure"
+	"github.com/mpcal-link/mpcal-link/proto/pluginv1"
+)
+
+// unacknowledgedLimit is how long a dialled connection outlasts a peer that has gone silent.
+const unacknowledgedLimit = 10 * time.Second
+
+func loadKeys(files *pluginv1.KeyFiles) (*secure.Keys, error) {
+	if files == nil {
+		return nil, nil
+	}
+	return secure.Load(secure.Files{Cert: files.Cert, Key: files.Key, CA: files.Ca})
+}
+
+// secureListeners puts TLS on the sockets, so that no module or front end has to.
+func (n *Node) secureListeners(listeners []Listener, settings *pluginv1.TLS) error {
+	clients, err := loadKeys(settings.GetClients())
+	if err != nil {
+		return err
+	}
+	peers, err := loadKeys(settings.GetPeers())
+	if err != nil {
+		return err
+	}
+	if n.ClientTLS = clients != nil; peers != nil {
+		n.dialling = peers.NodeClient()
+	}
+	for _, l := range listeners {
+		switch socket := n.listeners[l.Name]; {
+		case l.Clients && clients != nil:
+			n.listeners[l.Name] = tls.NewListener(socket, clients.Server())
+		case !l.Clients && peers != nil:
+			n.listeners[l.Name] = tls.NewListener(socket, peers.NodeServer(settings.NodeHosts))
+		}
+	}
+	return nil
+}
+
+// Dial connects to a peer listener at an Address, with mutual TLS if the cluster has that.
+// ctx bounds the connecting, and not the connection.
+func (n *Node) Dial(ctx context.Context, address string) (net.Conn, error) {
+	dialer := &net.Dialer{Control: limitUnacknowledged}
+	if n.dialling == nil {
+		return dialer.DialContext(ctx, "tcp", address)
+	}
+	return (&tls.Dialer{NetDialer: dialer, Config: n.dialling}).DialContext(ctx, "tcp", address)
+}
