@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/driver"
+	"github.com/mpcal-link/mpcal-link/core/internal/resource"
 )
 
 // Clients joins a front end to its spec. A front end is the hand-written function, named in
@@ -20,7 +21,15 @@ type Clients driver.Handle
 func (c *Clients) inner() *driver.Clients { return driver.Unwrap((*driver.Handle)(c)) }
 
 // Listener returns the socket that the host assigned to this front end.
-func (c *Clients) Listener() net.Listener { return c.inner().Host.Listener(c.inner().Listener) }
+// While 4,096 of its connections are open, it closes any more that come.
+func (c *Clients) Listener() net.Listener { return c.inner().Door }
+
+// RefuseWith sets the bytes that Listener sends on a connection too many, before it closes it.
+func (c *Clients) RefuseWith(message string) { c.inner().Door.Refusal.Store(&message) }
+
+// DiskFull reports whether this module's disk has under 256 MiB free. A front end should then refuse
+// requests that add data, and let reads and deletes go on. It is cheap enough to call for each request.
+func (c *Clients) DiskFull() bool { return c.inner().Disk.Full() }
 
 // Ready declares that the front end has started. Its probe shows whether requests are being served:
 // it should make one, and wait for the reply until its context ends. With a nil probe, having started counts as serving.
@@ -31,8 +40,11 @@ func (c *Clients) Ready(probe func(context.Context) error) {
 	}
 }
 
-// Call hands a request to the spec and waits for its reply. It fails only when ctx ends, and the
-// request may then still take effect. While 64 MiB of requests are unanswered, it waits its turn.
+// ErrBusy refuses a Call at once, because 64 MiB of others wait their turn. The request has no effect.
+var ErrBusy = resource.ErrBusy
+
+// Call hands a request to the spec and waits for its reply. While 64 MiB of requests are unanswered, it waits its turn.
+// It fails with ErrBusy, or else when ctx ends, and the request may then still take effect.
 func (c *Clients) Call(ctx context.Context, request Value) (Value, error) {
 	reply, err := c.inner().Requests.Call(ctx, request.inner())
 	return Value(reply), err

@@ -112,6 +112,11 @@ func MapDeleteRange(m, lo, hi Value) Value { return value.MapDeleteRange(m, betw
 // MapRange is that of the module OrderedMap.
 func MapRange(m, lo, hi, limit Value) Value { return value.MapRange(m, between(lo, hi), limit.Int()) }
 
+// MapLoad is that of the module OrderedMap.
+func MapLoad(m, lo, hi, limit, field, overhead, room Value) Value {
+	return value.MapLoad(m, between(lo, hi), limit.Int(), field, overhead.Int(), room.Int())
+}
+
 // MapCount is that of the module OrderedMap.
 func MapCount(m, lo, hi Value) Value { return Int(value.MapCount(m, between(lo, hi))) }
 

@@ -13,8 +13,7 @@ EXTENDS Operations, Decimal, FiniteSets
 
 Result(revision, changes, result) == Answer(changes, "", IF changes = <<>> THEN revision ELSE revision + 1, result)
 
-Stored(map, revision, key, value) ==
-    Put(map, revision + 1, [key |-> key, value |-> value, ignoreValue |-> FALSE, prevKV |-> FALSE]).changes[1]
+Stored(map, revision, key, value) == Storing(map, revision + 1, key, value)
 
 Get(map, revision, keys) ==
     Result(revision, <<>>, [i \in DOMAIN keys |-> IF keys[i] \in DOMAIN map THEN <<map[keys[i]].value>> ELSE <<>>])

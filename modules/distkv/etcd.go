@@ -11,12 +11,13 @@ import (
 // serveEtcd is the front end that module.toml names for etcd's v3 API.
 func serveEtcd(ctx context.Context, clients *core.Clients) error {
 	node := etcdapi.Node{
-		Call:    clients.Call,
-		ID:      clients.Node(),
-		Cluster: clients.Cluster(),
-		Dir:     clients.Dir(),
-		Leader:  func() uint64 { return reportedNumber(clients, "leader") },
-		Term:    func() uint64 { return reportedNumber(clients, "term") },
+		Call:     clients.Call,
+		DiskFull: clients.DiskFull,
+		ID:       clients.Node(),
+		Cluster:  clients.Cluster(),
+		Dir:      clients.Dir(),
+		Leader:   func() uint64 { return reportedNumber(clients, "leader") },
+		Term:     func() uint64 { return reportedNumber(clients, "term") },
 	}
 	for id := 1; id <= clients.Nodes(); id++ {
 		node.Addresses = append(node.Addresses, clients.Address(id))

@@ -7,7 +7,7 @@ import rt "github.com/mpcal-link/mpcal-link/core/rtv1"
 // Module is the module kv, ready to run as a plugin.
 var Module = rt.NewModule(rt.Program{
 	Name:       "kv",
-	SourceHash: "1aab774f988a3e4a6a231e189b5b3951320e9a0ad5907a8c910a6c5602dfe505",
+	SourceHash: "24eea18192fcdc61ff08183c84b2b2dcc48bcad4b8a5d5321862f7ada044f531",
 	Constants: map[string]rt.Value{
 		"Batch":      rt.Int(256),
 		"BatchBytes": rt.Int(1000000),
@@ -456,6 +456,7 @@ type spec struct {
 		Nodes      rt.Memo
 		Free       rt.Memo
 		Cluster    rt.Memo
+		NoRoom     rt.Memo
 		Digits     rt.Memo
 	}
 }
@@ -514,7 +515,7 @@ func (sp *spec) IsNew(id rt.Value, latest rt.Value) bool {
 		}()
 }
 
-// Changed is defined at Operations.tla:12.
+// Changed is defined at Operations.tla:16.
 func (sp *spec) Changed(map_ rt.Lazy, changes rt.Value) rt.Value {
 	if rt.Eq(changes, rt.EmptySeq) {
 		return map_.Get()
@@ -530,7 +531,7 @@ func (sp *spec) Changed(map_ rt.Lazy, changes rt.Value) rt.Value {
 		if rt.Eq(c.At(_type), _delete) {
 			return rt.MapDeleteRange(map_.Get(), c.At(_lo), c.At(_hi))
 		}
-		return rt.Fail("Operations.tla:16: no arm of the CASE applies")
+		return rt.Fail("Operations.tla:20: no arm of the CASE applies")
 	}
 	half := rt.Div(rt.Len(changes), 2)
 	return sp.Changed(rt.Delay(func() rt.Value {
@@ -599,7 +600,7 @@ func (sp *spec) Cluster() rt.Value {
 	return sp.memo.Cluster.Get(func() rt.Value { return sp.cluster.ID() })
 }
 
-// Pipeline is defined at Redis.tla:67.
+// Pipeline is defined at Redis.tla:66.
 func (sp *spec) Pipeline(map_ rt.Lazy, revision rt.Value, op rt.Value) rt.Value {
 	return sp.ObeyAll(
 		map_,
@@ -609,33 +610,20 @@ func (sp *spec) Pipeline(map_ rt.Lazy, revision rt.Value, op rt.Value) rt.Value 
 	)
 }
 
-// Execute is defined at Operations.tla:108.
+// Execute is defined at Operations.tla:142.
 func (sp *spec) Execute(map_ rt.Lazy, revision rt.Value, request rt.Value) rt.Value {
-	op := sp.Chosen(map_, request)
-	if sp.NeedsMissingKey(map_, op).Bool() {
-		return sp.Answer(rt.EmptySeq, _keynotfound, revision, rt.EmptySeq)
+	if rt.Eq(request.At(_type), _within) {
+		return sp.ExecuteWithin(
+			map_,
+			revision,
+			request.At(_op),
+			rt.Delay(func() rt.Value { return request.At(_room) }),
+		)
 	}
-	if sp.ReadsFuture(revision, op).Bool() {
-		return sp.Answer(rt.EmptySeq, _futurerevision, revision, rt.EmptySeq)
-	}
-	done := sp.Run(
-		map_,
-		rt.Known(revision),
-		rt.Delay(func() rt.Value { return rt.Int(rt.Add(revision.Int(), 1)) }),
-		op,
-	)
-	if done.At(_readsPast).Bool() {
-		return sp.Answer(rt.EmptySeq, _oldrevision, revision, rt.EmptySeq)
-	}
-	return sp.Answer(done.At(_changes), _text, func() rt.Value {
-		if rt.Eq(done.At(_changes), rt.EmptySeq) {
-			return revision
-		}
-		return rt.Int(rt.Add(revision.Int(), 1))
-	}(), done.At(_result))
+	return sp.ExecuteWithin(map_, revision, request, rt.Known(rt.Int(2147483647)))
 }
 
-// ObeyAll is defined at Redis.tla:61.
+// ObeyAll is defined at Redis.tla:60.
 func (sp *spec) ObeyAll(map_ rt.Lazy, revision rt.Value, commands rt.Value, room rt.Lazy) rt.Value {
 	left := rt.Delay(func() rt.Value {
 		if !rt.Eq(commands, rt.EmptySeq) && rt.Eq(rt.Head(commands).At(_type), _GET) {
@@ -665,18 +653,37 @@ func (sp *spec) ObeyAll(map_ rt.Lazy, revision rt.Value, commands rt.Value, room
 	)
 }
 
-// NeedsMissingKey is defined at Operations.tla:67.
-func (sp *spec) NeedsMissingKey(map_ rt.Lazy, op rt.Value) rt.Value {
-	return rt.Bool(rt.Eq(op.At(_type), _put) &&
-		op.At(_mustExist).Bool() &&
-		!rt.InDomain(op.At(_key), map_.Get()) ||
-		rt.Eq(op.At(_type), _txn) &&
-			rt.Exists(rt.Domain(op.At(_ops)), func(i rt.Value) bool {
-				return sp.NeedsMissingKey(map_, op.At(_ops).At(i)).Bool()
-			}))
+// ExecuteWithin is defined at Operations.tla:132.
+func (sp *spec) ExecuteWithin(map_ rt.Lazy, revision rt.Value, operation rt.Value, room rt.Lazy) rt.Value {
+	op := sp.Chosen(map_, operation, room)
+	if sp.NeedsMissingKey(map_, op).Bool() {
+		return sp.Answer(rt.EmptySeq, _keynotfound, revision, rt.EmptySeq)
+	}
+	if sp.ReadsFuture(revision, op).Bool() {
+		return sp.Answer(rt.EmptySeq, _futurerevision, revision, rt.EmptySeq)
+	}
+	done := sp.Run(
+		map_,
+		rt.Known(revision),
+		rt.Delay(func() rt.Value { return rt.Int(rt.Add(revision.Int(), 1)) }),
+		op,
+		room,
+	)
+	if done.At(_left).Int() < 0 {
+		return sp.Answer(rt.EmptySeq, _noroom, revision, rt.EmptySeq)
+	}
+	if done.At(_readsPast).Bool() {
+		return sp.Answer(rt.EmptySeq, _oldrevision, revision, rt.EmptySeq)
+	}
+	return sp.Answer(done.At(_changes), _text, func() rt.Value {
+		if rt.Eq(done.At(_changes), rt.EmptySeq) {
+			return revision
+		}
+		return rt.Int(rt.Add(revision.Int(), 1))
+	}(), done.At(_result))
 }
 
-// Answer is defined at Operations.tla:104.
+// Answer is defined at Operations.tla:129.
 func (sp *spec) Answer(changes rt.Value, error_ rt.Value, revision rt.Value, result rt.Value) rt.Value {
 	return _shapeChangesReply.Record(changes, _shapeErrorRevisionResult.Record(
 		error_,   // error
@@ -685,64 +692,7 @@ func (sp *spec) Answer(changes rt.Value, error_ rt.Value, revision rt.Value, res
 	))
 }
 
-// ReadsFuture is defined at Operations.tla:70.
-func (sp *spec) ReadsFuture(revision rt.Value, op rt.Value) rt.Value {
-	return rt.Bool(rt.Eq(op.At(_type), _range) && op.At(_revision).Int() > revision.Int() ||
-		rt.Eq(op.At(_type), _txn) &&
-			rt.Exists(rt.Domain(op.At(_ops)), func(i rt.Value) bool {
-				return sp.ReadsFuture(revision, op.At(_ops).At(i)).Bool()
-			}))
-}
-
-// Run is defined at Operations.tla:92.
-func (sp *spec) Run(map_ rt.Lazy, now rt.Lazy, next rt.Lazy, op rt.Value) rt.Value {
-	if rt.Eq(op.At(_type), _range) {
-		return sp.Outcome(
-			rt.EmptySeq,
-			sp.Find(map_.Get(), now.Get(), op),
-			rt.Bool(!rt.Eq(op.At(_revision), rt.Int(0)) && !rt.Eq(op.At(_revision), now.Get())),
-		)
-	}
-	if rt.Eq(op.At(_type), _put) {
-		return sp.Put(map_.Get(), next.Get(), op)
-	}
-	if rt.Eq(op.At(_type), _delete) {
-		return sp.Delete(map_.Get(), now, next, op)
-	}
-	if rt.Eq(op.At(_type), _txn) {
-		all := sp.RunAll(map_, now, next, op.At(_ops))
-		return rt.Update(all, func(old rt.Value) rt.Value {
-			return _shapeSucceededResults.Record(op.At(_succeeded), old)
-		}, _result)
-	}
-	return rt.Fail("Operations.tla:93: no arm of the CASE applies")
-}
-
-// Chosen is defined at Operations.tla:60.
-func (sp *spec) Chosen(map_ rt.Lazy, op rt.Value) rt.Value {
-	if !rt.Eq(op.At(_type), _txn) {
-		return op
-	}
-	succeeded := rt.Forall(rt.Domain(op.At(_compares)), func(i rt.Value) bool {
-		return sp.Holds(map_.Get(), op.At(_compares).At(i))
-	})
-	branch := func() rt.Value {
-		if succeeded {
-			return op.At(_success)
-		}
-		return op.At(_failure)
-	}()
-	return _shapeTypeSucceededOps.Record(
-		_txn,               // type
-		rt.Bool(succeeded), // succeeded
-		rt.Tabulate(
-			rt.Domain(branch),
-			func(i rt.Value) rt.Value { return sp.Chosen(map_, branch.At(i)) },
-		), // ops
-	)
-}
-
-// Obey is defined at Redis.tla:43.
+// Obey is defined at Redis.tla:42.
 func (sp *spec) Obey(map_ rt.Lazy, revision rt.Value, command rt.Value) rt.Value {
 	if rt.Eq(command.At(_type), _GET) {
 		return sp.Get(map_, revision, command.At(_keys))
@@ -764,10 +714,10 @@ func (sp *spec) Obey(map_ rt.Lazy, revision rt.Value, command rt.Value) rt.Value
 	if rt.Eq(command.At(_type), _INCR) {
 		return sp.Incr(map_.Get(), revision, command.At(_key))
 	}
-	return rt.Fail("Redis.tla:44: no arm of the CASE applies")
+	return rt.Fail("Redis.tla:43: no arm of the CASE applies")
 }
 
-// RoomAfter is defined at Redis.tla:52.
+// RoomAfter is defined at Redis.tla:51.
 func (sp *spec) RoomAfter(map_ rt.Lazy, keys rt.Lazy, room rt.Value) rt.Value {
 	if room.Int() < 0 || rt.Eq(keys.Get(), rt.EmptySeq) {
 		return room
@@ -786,149 +736,77 @@ func (sp *spec) RoomAfter(map_ rt.Lazy, keys rt.Lazy, room rt.Value) rt.Value {
 	}), room))
 }
 
-// Find is defined at Operations.tla:36.
-func (sp *spec) Find(map_ rt.Value, now rt.Value, op rt.Value) rt.Value {
-	count := rt.MapCount(map_, op.At(_lo), op.At(_hi))
-	if op.At(_countOnly).Bool() {
-		return sp.Found(now, count, rt.Bool(false), rt.EmptySeq)
+// NeedsMissingKey is defined at Operations.tla:89.
+func (sp *spec) NeedsMissingKey(map_ rt.Lazy, op rt.Value) rt.Value {
+	return rt.Bool(rt.Eq(op.At(_type), _put) &&
+		op.At(_mustExist).Bool() &&
+		!rt.InDomain(op.At(_key), map_.Get()) ||
+		rt.Eq(op.At(_type), _txn) &&
+			rt.Exists(rt.Domain(op.At(_ops)), func(i rt.Value) bool {
+				return sp.NeedsMissingKey(map_, op.At(_ops).At(i)).Bool()
+			}))
+}
+
+// ReadsFuture is defined at Operations.tla:92.
+func (sp *spec) ReadsFuture(revision rt.Value, op rt.Value) rt.Value {
+	return rt.Bool(rt.Eq(op.At(_type), _range) && op.At(_revision).Int() > revision.Int() ||
+		rt.Eq(op.At(_type), _txn) &&
+			rt.Exists(rt.Domain(op.At(_ops)), func(i rt.Value) bool {
+				return sp.ReadsFuture(revision, op.At(_ops).At(i)).Bool()
+			}))
+}
+
+// Run is defined at Operations.tla:116.
+func (sp *spec) Run(map_ rt.Lazy, now rt.Lazy, next rt.Lazy, op rt.Value, room rt.Lazy) rt.Value {
+	if rt.Eq(op.At(_type), _range) {
+		return sp.Find(map_.Get(), now, op, room.Get())
 	}
-	if rt.Eq(op.At(_sortBy), _key) && !op.At(_descending).Bool() &&
-		rt.Eq(op.At(_minMod), rt.Int(0)) &&
-		rt.Eq(op.At(_maxMod), rt.Int(0)) &&
-		rt.Eq(op.At(_minCreate), rt.Int(0)) &&
-		rt.Eq(op.At(_maxCreate), rt.Int(0)) {
-		return sp.Found(
-			now,
-			count,
-			rt.Bool(op.At(_limit).Int() > 0 && count.Int() > op.At(_limit).Int()),
-			rt.MapRange(map_, op.At(_lo), op.At(_hi), op.At(_limit)),
-		)
+	if rt.Eq(op.At(_type), _put) {
+		return sp.Put(map_.Get(), next.Get(), op, room.Get())
 	}
-	all := rt.SortSeq(rt.SelectSeq(
-		rt.MapRange(map_, op.At(_lo), op.At(_hi), rt.Int(0)),
-		func(pair rt.Value) bool {
-			return sp.Wanted(op, rt.Delay(func() rt.Value { return pair.At(rt.Int(2)) }))
-		},
-	), func(p2, q rt.Value) bool { return sp.Precedes(op, p2, q).Bool() })
-	more := op.At(_limit).Int() > 0 && rt.Len(all) > op.At(_limit).Int()
-	return sp.Found(now, count, rt.Bool(more), func() rt.Value {
-		if more {
-			return rt.SubSeq(all, 1, op.At(_limit).Int())
-		}
-		return all
-	}())
-}
-
-// Outcome is defined at Operations.tla:74.
-func (sp *spec) Outcome(changes rt.Value, result rt.Value, readsPast rt.Value) rt.Value {
-	return _shapeChangesResultReadsPast.Record(
-		changes,   // changes
-		result,    // result
-		readsPast, // readsPast
-	)
-}
-
-// Put is defined at Operations.tla:76.
-func (sp *spec) Put(map_ rt.Value, next rt.Value, op rt.Value) rt.Value {
-	exists := rt.InDomain(op.At(_key), map_)
-	old := func() rt.Value {
-		if exists {
-			return map_.At(op.At(_key))
-		}
-		return _shapeValueCreateModVersion.Record(
-			_text,     // value
-			next,      // create
-			rt.Int(0), // mod
-			rt.Int(0), // version
-		)
-	}()
-	entry := _shapeValueCreateModVersion.Record(
-		func() rt.Value {
-			if op.At(_ignoreValue).Bool() {
-				return old.At(_value)
-			}
-			return op.At(_value)
-		}(), // value
-		old.At(_create), // create
-		next,            // mod
-		rt.Int(rt.Add(old.At(_version).Int(), 1)), // version
-	)
-	return sp.Outcome(rt.Tuple(_shapeTypeKeyEntry.Record(
-		_put,        // type
-		op.At(_key), // key
-		entry,       // entry
-	)), _shapeRevisionPairs.Record(next, func() rt.Value {
-		if exists && op.At(_prevKV).Bool() {
-			return rt.Tuple(rt.Tuple(op.At(_key), old))
-		}
-		return rt.EmptySeq
-	}()), rt.Bool(false))
-}
-
-// Delete is defined at Operations.tla:84.
-func (sp *spec) Delete(map_ rt.Value, now rt.Lazy, next rt.Lazy, op rt.Value) rt.Value {
-	count := rt.MapCount(map_, op.At(_lo), op.At(_hi))
-	return sp.Outcome(func() rt.Value {
-		if rt.Eq(count, rt.Int(0)) {
-			return rt.EmptySeq
-		}
-		return rt.Tuple(op)
-	}(), _shapeRevisionCountPairs.Record(
-		func() rt.Value {
-			if rt.Eq(count, rt.Int(0)) {
-				return now.Get()
-			}
-			return next.Get()
-		}(), // revision
-		count, // count
-		func() rt.Value {
-			if op.At(_prevKV).Bool() {
-				return rt.MapRange(map_, op.At(_lo), op.At(_hi), rt.Int(0))
-			}
-			return rt.EmptySeq
-		}(), // pairs
-	), rt.Bool(false))
-}
-
-// RunAll is defined at Operations.tla:98.
-func (sp *spec) RunAll(map_ rt.Lazy, now rt.Lazy, next rt.Lazy, ops rt.Value) rt.Value {
-	if rt.Eq(ops, rt.EmptySeq) {
-		return sp.Outcome(rt.EmptySeq, rt.EmptySeq, rt.Bool(false))
+	if rt.Eq(op.At(_type), _delete) {
+		return sp.Delete(map_, now, next, op, room.Get())
 	}
-	first := sp.Run(map_, now, next, rt.Head(ops))
-	rest := sp.RunAll(
-		rt.Delay(func() rt.Value { return sp.Changed(map_, first.At(_changes)) }),
-		rt.Delay(func() rt.Value {
-			if rt.Eq(first.At(_changes), rt.EmptySeq) {
-				return now.Get()
-			}
-			return next.Get()
-		}),
-		next,
-		rt.Tail(ops),
-	)
-	return sp.Outcome(
-		rt.Concat(first.At(_changes), rest.At(_changes)),
-		rt.Concat(rt.Tuple(first.At(_result)), rest.At(_result)),
-		rt.Bool(first.At(_readsPast).Bool() || rest.At(_readsPast).Bool()),
-	)
+	if rt.Eq(op.At(_type), _undecided) {
+		return sp.NoRoom()
+	}
+	if rt.Eq(op.At(_type), _txn) {
+		all := sp.RunAll(map_, now, next, op.At(_ops), room)
+		return rt.Update(all, func(old rt.Value) rt.Value {
+			return _shapeSucceededResults.Record(op.At(_succeeded), old)
+		}, _result)
+	}
+	return rt.Fail("Operations.tla:117: no arm of the CASE applies")
 }
 
-// Holds is defined at Operations.tla:53.
-func (sp *spec) Holds(map_ rt.Value, compare rt.Value) bool {
-	pairs := rt.MapRange(map_, compare.At(_lo), compare.At(_hi), rt.Int(0))
-	if rt.Eq(pairs, rt.EmptySeq) {
-		return !rt.Eq(compare.At(_target), _value) && sp.Relates(rt.Int(0), compare).Bool()
+// Chosen is defined at Operations.tla:80.
+func (sp *spec) Chosen(map_ rt.Lazy, op rt.Value, room rt.Lazy) rt.Value {
+	if !rt.Eq(op.At(_type), _txn) {
+		return op
 	}
-	return rt.Forall(rt.Domain(pairs), func(i rt.Value) bool {
-		return sp.Relates(
-			sp.Attribute(rt.Delay(func() rt.Value { return pairs.At(i) }), compare.At(_target)),
-			compare,
-		).Bool()
+	verdicts := rt.Image(rt.Domain(op.At(_compares)), func(i rt.Value) rt.Value {
+		return sp.Verdict(map_.Get(), op.At(_compares).At(i), room.Get())
 	})
+	succeeded := !rt.In(_fails, verdicts)
+	branch := rt.Delay(func() rt.Value {
+		if succeeded {
+			return op.At(_success)
+		}
+		return op.At(_failure)
+	})
+	if succeeded && rt.In(_noroom, verdicts) {
+		return _shapeType.Record(_undecided)
+	}
+	return _shapeTypeSucceededOps.Record(
+		_txn,               // type
+		rt.Bool(succeeded), // succeeded
+		rt.Tabulate(rt.Domain(branch.Get()), func(i rt.Value) rt.Value {
+			return sp.Chosen(map_, branch.Get().At(i), room)
+		}), // ops
+	)
 }
 
-// Get is defined at Redis.tla:19.
+// Get is defined at Redis.tla:18.
 func (sp *spec) Get(map_ rt.Lazy, revision rt.Value, keys rt.Value) rt.Value {
 	return sp.Result(revision, rt.EmptySeq, rt.Tabulate(rt.Domain(keys), func(i rt.Value) rt.Value {
 		if rt.InDomain(keys.At(i), map_.Get()) {
@@ -938,12 +816,12 @@ func (sp *spec) Get(map_ rt.Lazy, revision rt.Value, keys rt.Value) rt.Value {
 	}))
 }
 
-// Exists is defined at Redis.tla:25.
+// Exists is defined at Redis.tla:24.
 func (sp *spec) Exists(map_ rt.Lazy, revision rt.Value, keys rt.Value) rt.Value {
 	return sp.Result(revision, rt.EmptySeq, rt.Int(rt.Len(sp.Present(map_, keys))))
 }
 
-// Set is defined at Redis.tla:27.
+// Set is defined at Redis.tla:26.
 func (sp *spec) Set(map_ rt.Lazy, revision rt.Value, pairs rt.Lazy, condition rt.Value) rt.Value {
 	if rt.Eq(condition, _always) ||
 		rt.Forall(rt.Domain(pairs.Get()), func(i rt.Value) bool {
@@ -961,7 +839,7 @@ func (sp *spec) Set(map_ rt.Lazy, revision rt.Value, pairs rt.Lazy, condition rt
 	return sp.Result(revision, rt.EmptySeq, rt.Bool(false))
 }
 
-// Del is defined at Redis.tla:32.
+// Del is defined at Redis.tla:31.
 func (sp *spec) Del(map_ rt.Lazy, revision rt.Value, keys rt.Value) rt.Value {
 	found := sp.Present(map_, keys)
 	return sp.Result(revision, rt.Tabulate(rt.Domain(found), func(i rt.Value) rt.Value {
@@ -969,7 +847,7 @@ func (sp *spec) Del(map_ rt.Lazy, revision rt.Value, keys rt.Value) rt.Value {
 	}), rt.Int(rt.Cardinality(rt.Image(rt.Domain(found), func(i rt.Value) rt.Value { return found.At(i) }))))
 }
 
-// Incr is defined at Redis.tla:36.
+// Incr is defined at Redis.tla:35.
 func (sp *spec) Incr(map_ rt.Value, revision rt.Value, key rt.Value) rt.Value {
 	old := func() rt.Value {
 		if rt.InDomain(key, map_) {
@@ -987,66 +865,169 @@ func (sp *spec) Incr(map_ rt.Value, revision rt.Value, key rt.Value) rt.Value {
 	return sp.Result(revision, rt.Tuple(sp.Stored(map_, revision, key, new_)), new_)
 }
 
-// Found is defined at Operations.tla:34.
-func (sp *spec) Found(now rt.Value, count rt.Value, more rt.Value, pairs rt.Value) rt.Value {
-	return _shapeRevisionCountMorePairs.Record(
-		now,   // revision
-		count, // count
-		more,  // more
-		pairs, // pairs
+// Find is defined at Operations.tla:49.
+func (sp *spec) Find(map_ rt.Value, now rt.Lazy, op rt.Value, room rt.Value) rt.Value {
+	if op.At(_countOnly).Bool() {
+		return sp.Found(
+			now.Get(),
+			op,
+			rt.MapCount(map_, op.At(_lo), op.At(_hi)),
+			rt.Bool(false),
+			rt.EmptySeq,
+			room,
+		)
+	}
+	asStored := rt.Eq(op.At(_sortBy), _key) && !op.At(_descending).Bool() &&
+		rt.Eq(op.At(_minMod), rt.Int(0)) &&
+		rt.Eq(op.At(_maxMod), rt.Int(0)) &&
+		rt.Eq(op.At(_minCreate), rt.Int(0)) &&
+		rt.Eq(op.At(_maxCreate), rt.Int(0))
+	loaded := sp.Load(map_, op.At(_lo), op.At(_hi), func() rt.Value {
+		if asStored {
+			return op.At(_limit)
+		}
+		return rt.Int(0)
+	}(), room)
+	length := rt.Delay(func() rt.Value { return rt.Int(rt.Len(loaded.At(_pairs))) })
+	if loaded.At(_left).Int() < 0 {
+		return sp.NoRoom()
+	}
+	if asStored {
+		count := func() rt.Value {
+			if op.At(_limit).Int() > 0 && rt.Eq(length.Get(), op.At(_limit)) {
+				return rt.MapCount(map_, op.At(_lo), op.At(_hi))
+			}
+			return length.Get()
+		}()
+		return sp.Found(
+			now.Get(),
+			op,
+			count,
+			rt.Bool(count.Int() > length.Get().Int()),
+			loaded.At(_pairs),
+			loaded.At(_left),
+		)
+	}
+	all := rt.SortSeq(rt.SelectSeq(loaded.At(_pairs), func(pair rt.Value) bool {
+		return sp.Wanted(op, rt.Delay(func() rt.Value { return pair.At(rt.Int(2)) }))
+	}), func(p2, q rt.Value) bool { return sp.Precedes(op, p2, q).Bool() })
+	more := op.At(_limit).Int() > 0 && rt.Len(all) > op.At(_limit).Int()
+	return sp.Found(now.Get(), op, length.Get(), rt.Bool(more), func() rt.Value {
+		if more {
+			return rt.SubSeq(all, 1, op.At(_limit).Int())
+		}
+		return all
+	}(), loaded.At(_left))
+}
+
+// Put is defined at Operations.tla:100.
+func (sp *spec) Put(map_ rt.Value, next rt.Value, op rt.Value, room rt.Value) rt.Value {
+	exists := rt.InDomain(op.At(_key), map_)
+	shown := exists && op.At(_prevKV).Bool()
+	value := func() rt.Value {
+		if !op.At(_ignoreValue).Bool() {
+			return op.At(_value)
+		}
+		if exists {
+			return map_.At(op.At(_key)).At(_value)
+		}
+		return _text
+	}()
+	return sp.Outcome(
+		rt.Tuple(sp.Storing(map_, next, op.At(_key), value)),
+		_shapeRevisionPairs.Record(next, func() rt.Value {
+			if shown {
+				return rt.Tuple(rt.Tuple(op.At(_key), map_.At(op.At(_key))))
+			}
+			return rt.EmptySeq
+		}()),
+		rt.Bool(false),
+		func() rt.Value {
+			if exists && (op.At(_prevKV).Bool() || op.At(_ignoreValue).Bool()) {
+				return rt.Int(rt.Sub(
+					rt.Sub(rt.Sub(room.Int(), rt.Len(op.At(_key))), rt.Len(map_.At(op.At(_key)).At(_value))),
+					sp.PairBytes().Int(),
+				))
+			}
+			return room
+		}(),
 	)
 }
 
-// Wanted is defined at Operations.tla:27.
-func (sp *spec) Wanted(op rt.Value, entry rt.Lazy) bool {
-	return sp.Between(
-		rt.Delay(func() rt.Value { return entry.Get().At(_mod) }),
-		op.At(_minMod),
-		rt.Delay(func() rt.Value { return op.At(_maxMod) }),
-	) &&
-		sp.Between(
-			rt.Delay(func() rt.Value { return entry.Get().At(_create) }),
-			op.At(_minCreate),
-			rt.Delay(func() rt.Value { return op.At(_maxCreate) }),
-		)
+// Delete is defined at Operations.tla:108.
+func (sp *spec) Delete(map_ rt.Lazy, now rt.Lazy, next rt.Lazy, op rt.Value, room rt.Value) rt.Value {
+	shown := func() rt.Value {
+		if op.At(_prevKV).Bool() {
+			return sp.Load(map_.Get(), op.At(_lo), op.At(_hi), rt.Int(0), room)
+		}
+		return _shapePairsLeft.Record(rt.EmptySeq, room)
+	}()
+	count := func() rt.Value {
+		if op.At(_prevKV).Bool() {
+			return rt.Int(rt.Len(shown.At(_pairs)))
+		}
+		return rt.MapCount(map_.Get(), op.At(_lo), op.At(_hi))
+	}()
+	return sp.Outcome(func() rt.Value {
+		if rt.Eq(count, rt.Int(0)) {
+			return rt.EmptySeq
+		}
+		return rt.Tuple(op)
+	}(), _shapeRevisionCountPairs.Record(
+		func() rt.Value {
+			if rt.Eq(count, rt.Int(0)) {
+				return now.Get()
+			}
+			return next.Get()
+		}(), // revision
+		count,            // count
+		shown.At(_pairs), // pairs
+	), rt.Bool(false), shown.At(_left))
 }
 
-// Precedes is defined at Operations.tla:29.
-func (sp *spec) Precedes(op rt.Value, p2 rt.Value, q rt.Value) rt.Value {
-	a := sp.Attribute(rt.Known(p2), op.At(_sortBy))
-	b := sp.Attribute(rt.Known(q), op.At(_sortBy))
-	if rt.Eq(a, b) {
-		return rt.BytesLess(p2.At(rt.Int(1)), q.At(rt.Int(1)))
-	}
-	return rt.Bool(!rt.Eq(sp.Below(a, b, op.At(_sortBy)), op.At(_descending)))
+// NoRoom is defined at Operations.tla:44.
+func (sp *spec) NoRoom() rt.Value {
+	return sp.memo.NoRoom.Get(func() rt.Value {
+		return sp.Outcome(rt.EmptySeq, rt.EmptySeq, rt.Bool(false), rt.Int(rt.Sub(0, 1)))
+	})
 }
 
-// Relates is defined at Operations.tla:47.
-func (sp *spec) Relates(actual rt.Value, compare rt.Value) rt.Value {
-	if rt.Eq(compare.At(_relation), _text2) {
-		return rt.Bool(rt.Eq(actual, compare.At(_operand)))
+// RunAll is defined at Operations.tla:123.
+func (sp *spec) RunAll(map_ rt.Lazy, now rt.Lazy, next rt.Lazy, ops rt.Value, room rt.Lazy) rt.Value {
+	if rt.Eq(ops, rt.EmptySeq) || room.Get().Int() < 0 {
+		return sp.Outcome(rt.EmptySeq, rt.EmptySeq, rt.Bool(false), room.Get())
 	}
-	if rt.Eq(compare.At(_relation), _text3) {
-		return rt.Bool(!rt.Eq(actual, compare.At(_operand)))
-	}
-	if rt.Eq(compare.At(_relation), _text4) {
-		return sp.Below(actual, compare.At(_operand), compare.At(_target))
-	}
-	if rt.Eq(compare.At(_relation), _text5) {
-		return sp.Below(compare.At(_operand), actual, compare.At(_target))
-	}
-	return rt.Fail("Operations.tla:48: no arm of the CASE applies")
+	first := sp.Run(map_, now, next, rt.Head(ops), room)
+	rest := sp.RunAll(
+		rt.Delay(func() rt.Value { return sp.Changed(map_, first.At(_changes)) }),
+		rt.Delay(func() rt.Value {
+			if rt.Eq(first.At(_changes), rt.EmptySeq) {
+				return now.Get()
+			}
+			return next.Get()
+		}),
+		next,
+		rt.Tail(ops),
+		rt.Delay(func() rt.Value { return first.At(_left) }),
+	)
+	return sp.Outcome(
+		rt.Concat(first.At(_changes), rest.At(_changes)),
+		rt.Concat(rt.Tuple(first.At(_result)), rest.At(_result)),
+		rt.Bool(first.At(_readsPast).Bool() || rest.At(_readsPast).Bool()),
+		rest.At(_left),
+	)
 }
 
-// Attribute is defined at Operations.tla:22.
-func (sp *spec) Attribute(pair rt.Lazy, name rt.Value) rt.Value {
-	if rt.Eq(name, _key) {
-		return pair.Get().At(rt.Int(1))
+// Verdict is defined at Operations.tla:74.
+func (sp *spec) Verdict(map_ rt.Value, compare rt.Value, room rt.Value) rt.Value {
+	loaded := sp.Load(map_, compare.At(_lo), compare.At(_hi), rt.Int(0), room)
+	if loaded.At(_left).Int() < 0 {
+		return _noroom
 	}
-	if rt.Eq(name, _lease) {
-		return rt.Int(0)
+	if sp.Holds(loaded.At(_pairs), compare) {
+		return _holds
 	}
-	return pair.Get().At(rt.Int(2)).At(name)
+	return _fails
 }
 
 // Result is defined at Redis.tla:14.
@@ -1059,19 +1040,14 @@ func (sp *spec) Result(revision rt.Value, changes rt.Value, result rt.Value) rt.
 	}(), result)
 }
 
-// Present is defined at Redis.tla:22.
+// Present is defined at Redis.tla:21.
 func (sp *spec) Present(map_ rt.Lazy, keys rt.Value) rt.Value {
 	return rt.SelectSeq(keys, func(key rt.Value) bool { return rt.InDomain(key, map_.Get()) })
 }
 
 // Stored is defined at Redis.tla:16.
 func (sp *spec) Stored(map_ rt.Value, revision rt.Value, key rt.Value, value rt.Value) rt.Value {
-	return sp.Put(map_, rt.Int(rt.Add(revision.Int(), 1)), _shapeKeyValueIgnoreValuePrevKV.Record(
-		key,            // key
-		value,          // value
-		rt.Bool(false), // ignoreValue
-		rt.Bool(false), // prevKV
-	)).At(_changes).At(rt.Int(1))
+	return sp.Storing(map_, rt.Int(rt.Add(revision.Int(), 1)), key, value)
 }
 
 // IsInteger is defined at Decimal.tla:24.
@@ -1093,28 +1069,101 @@ func (sp *spec) Successor(text rt.Value) rt.Value {
 		return _0
 	}
 	if sp.IsNegative(text) {
-		return rt.Concat(_text6, sp.OneLess(sp.Magnitude(text)))
+		return rt.Concat(_text2, sp.OneLess(sp.Magnitude(text)))
 	}
 	return sp.OneMore(text)
 }
 
-// Between is defined at Operations.tla:26.
-func (sp *spec) Between(n rt.Lazy, lo rt.Value, hi rt.Lazy) bool {
-	return (rt.Eq(lo, rt.Int(0)) || n.Get().Int() >= lo.Int()) &&
-		(rt.Eq(hi.Get(), rt.Int(0)) || n.Get().Int() <= hi.Get().Int())
+// Found is defined at Operations.tla:46.
+func (sp *spec) Found(now rt.Value, op rt.Value, count rt.Value, more rt.Value, pairs rt.Value, left rt.Value) rt.Value {
+	return sp.Outcome(rt.EmptySeq, _shapeRevisionCountMorePairs.Record(
+		now,   // revision
+		count, // count
+		more,  // more
+		pairs, // pairs
+	), rt.Bool(!rt.Eq(op.At(_revision), rt.Int(0)) && !rt.Eq(op.At(_revision), now)), left)
 }
 
-// Below is defined at Operations.tla:23.
-func (sp *spec) Below(a rt.Value, b rt.Value, name rt.Value) rt.Value {
-	if rt.OneOf(name, _key, _value) {
-		return rt.BytesLess(a, b)
+// Wanted is defined at Operations.tla:31.
+func (sp *spec) Wanted(op rt.Value, entry rt.Lazy) bool {
+	return sp.Between(
+		rt.Delay(func() rt.Value { return entry.Get().At(_mod) }),
+		op.At(_minMod),
+		rt.Delay(func() rt.Value { return op.At(_maxMod) }),
+	) &&
+		sp.Between(
+			rt.Delay(func() rt.Value { return entry.Get().At(_create) }),
+			op.At(_minCreate),
+			rt.Delay(func() rt.Value { return op.At(_maxCreate) }),
+		)
+}
+
+// Precedes is defined at Operations.tla:33.
+func (sp *spec) Precedes(op rt.Value, p2 rt.Value, q rt.Value) rt.Value {
+	a := sp.Attribute(rt.Known(p2), op.At(_sortBy))
+	b := sp.Attribute(rt.Known(q), op.At(_sortBy))
+	if rt.Eq(a, b) {
+		return rt.BytesLess(p2.At(rt.Int(1)), q.At(rt.Int(1)))
 	}
-	return rt.Bool(a.Int() < b.Int())
+	return rt.Bool(!rt.Eq(sp.Below(a, b, op.At(_sortBy)), op.At(_descending)))
+}
+
+// Load is defined at Operations.tla:40.
+func (sp *spec) Load(map_ rt.Value, lo rt.Value, hi rt.Value, limit rt.Value, room rt.Value) rt.Value {
+	return rt.MapLoad(map_, lo, hi, limit, _value, sp.PairBytes(), room)
+}
+
+// Storing is defined at Operations.tla:96.
+func (sp *spec) Storing(map_ rt.Value, next rt.Value, key rt.Value, value rt.Value) rt.Value {
+	old := func() rt.Value {
+		if rt.InDomain(key, map_) {
+			return map_.At(key)
+		}
+		return _shapeCreateVersion.Record(next, rt.Int(0))
+	}()
+	return _shapeTypeKeyEntry.Record(
+		_put, // type
+		key,  // key
+		_shapeValueCreateModVersion.Record(
+			value,           // value
+			old.At(_create), // create
+			next,            // mod
+			rt.Int(rt.Add(old.At(_version).Int(), 1)), // version
+		), // entry
+	)
+}
+
+// PairBytes is defined at Operations.tla:39.
+func (sp *spec) PairBytes() rt.Value {
+	return rt.Int(256)
+}
+
+// Outcome is defined at Operations.tla:43.
+func (sp *spec) Outcome(changes rt.Value, result rt.Value, readsPast rt.Value, left rt.Value) rt.Value {
+	return _shapeChangesResultReadsPastLeft.Record(
+		changes,   // changes
+		result,    // result
+		readsPast, // readsPast
+		left,      // left
+	)
+}
+
+// Holds is defined at Operations.tla:69.
+func (sp *spec) Holds(pairs rt.Value, compare rt.Value) bool {
+	if rt.Eq(pairs, rt.EmptySeq) {
+		return !rt.Eq(compare.At(_target), _value) && sp.Relates(rt.Int(0), compare).Bool()
+	}
+	return rt.Forall(rt.Domain(pairs), func(i rt.Value) bool {
+		return sp.Relates(
+			sp.Attribute(rt.Delay(func() rt.Value { return pairs.At(i) }), compare.At(_target)),
+			compare,
+		).Bool()
+	})
 }
 
 // IsNegative is defined at Decimal.tla:15.
 func (sp *spec) IsNegative(text rt.Value) bool {
-	return rt.Len(text) > 0 && rt.Eq(sp.CharAt(text, rt.Int(1)), _text6)
+	return rt.Len(text) > 0 && rt.Eq(sp.CharAt(text, rt.Int(1)), _text2)
 }
 
 // Magnitude is defined at Decimal.tla:16.
@@ -1167,6 +1216,48 @@ func (sp *spec) OneMore(digits rt.Value) rt.Value {
 		sp.Leading(digits),
 		sp.Digits().At(rt.Int(rt.Add(sp.Place(rt.Known(last)).Int(), 1))),
 	)
+}
+
+// Between is defined at Operations.tla:30.
+func (sp *spec) Between(n rt.Lazy, lo rt.Value, hi rt.Lazy) bool {
+	return (rt.Eq(lo, rt.Int(0)) || n.Get().Int() >= lo.Int()) &&
+		(rt.Eq(hi.Get(), rt.Int(0)) || n.Get().Int() <= hi.Get().Int())
+}
+
+// Below is defined at Operations.tla:27.
+func (sp *spec) Below(a rt.Value, b rt.Value, name rt.Value) rt.Value {
+	if rt.OneOf(name, _key, _value) {
+		return rt.BytesLess(a, b)
+	}
+	return rt.Bool(a.Int() < b.Int())
+}
+
+// Attribute is defined at Operations.tla:26.
+func (sp *spec) Attribute(pair rt.Lazy, name rt.Value) rt.Value {
+	if rt.Eq(name, _key) {
+		return pair.Get().At(rt.Int(1))
+	}
+	if rt.Eq(name, _lease) {
+		return rt.Int(0)
+	}
+	return pair.Get().At(rt.Int(2)).At(name)
+}
+
+// Relates is defined at Operations.tla:63.
+func (sp *spec) Relates(actual rt.Value, compare rt.Value) rt.Value {
+	if rt.Eq(compare.At(_relation), _text3) {
+		return rt.Bool(rt.Eq(actual, compare.At(_operand)))
+	}
+	if rt.Eq(compare.At(_relation), _text4) {
+		return rt.Bool(!rt.Eq(actual, compare.At(_operand)))
+	}
+	if rt.Eq(compare.At(_relation), _text5) {
+		return sp.Below(actual, compare.At(_operand), compare.At(_target))
+	}
+	if rt.Eq(compare.At(_relation), _text6) {
+		return sp.Below(compare.At(_operand), actual, compare.At(_target))
+	}
+	return rt.Fail("Operations.tla:64: no arm of the CASE applies")
 }
 
 // CharAt is defined at Decimal.tla:13.
@@ -1235,9 +1326,11 @@ var (
 	_descending                      = rt.Name("descending")
 	_entry                           = rt.Name("entry")
 	_event                           = rt.Name("event")
+	_fails                           = rt.Name("fails")
 	_failure                         = rt.Name("failure")
 	_futurerevision                  = rt.Name("future revision")
 	_hi                              = rt.Name("hi")
+	_holds                           = rt.Name("holds")
 	_id                              = rt.Name("id")
 	_ignoreValue                     = rt.Name("ignoreValue")
 	_incarnation                     = rt.Name("incarnation")
@@ -1248,6 +1341,7 @@ var (
 	_kind                            = rt.Name("kind")
 	_lane                            = rt.Name("lane")
 	_lease                           = rt.Name("lease")
+	_left                            = rt.Name("left")
 	_limit                           = rt.Name("limit")
 	_lo                              = rt.Name("lo")
 	_local                           = rt.Name("local")
@@ -1258,6 +1352,7 @@ var (
 	_mod                             = rt.Name("mod")
 	_mustExist                       = rt.Name("mustExist")
 	_node                            = rt.Name("node")
+	_noroom                          = rt.Name("no room")
 	_notaninteger                    = rt.Name("not an integer")
 	_oldrevision                     = rt.Name("old revision")
 	_op                              = rt.Name("op")
@@ -1282,20 +1377,22 @@ var (
 	_room                            = rt.Name("room")
 	_shapeChangesRepliesRevision     = rt.NewShape("changes", "replies", "revision")
 	_shapeChangesReply               = rt.NewShape("changes", "reply")
-	_shapeChangesResultReadsPast     = rt.NewShape("changes", "result", "readsPast")
+	_shapeChangesResultReadsPastLeft = rt.NewShape("changes", "result", "readsPast", "left")
 	_shapeClusterNodeIncarnationLane = rt.NewShape("cluster", "node", "incarnation", "lane", "counter")
 	_shapeCounterRequests            = rt.NewShape("counter", "requests")
+	_shapeCreateVersion              = rt.NewShape("create", "version")
 	_shapeErrorRevisionResult        = rt.NewShape("error", "revision", "result")
 	_shapeEvent                      = rt.NewShape("event")
 	_shapeEventCmd                   = rt.NewShape("event", "cmd")
 	_shapeEventIndex                 = rt.NewShape("event", "index")
 	_shapeIdBody                     = rt.NewShape("id", "body")
 	_shapeIdOps                      = rt.NewShape("id", "ops")
-	_shapeKeyValueIgnoreValuePrevKV  = rt.NewShape("key", "value", "ignoreValue", "prevKV")
+	_shapePairsLeft                  = rt.NewShape("pairs", "left")
 	_shapeRevisionCountMorePairs     = rt.NewShape("revision", "count", "more", "pairs")
 	_shapeRevisionCountPairs         = rt.NewShape("revision", "count", "pairs")
 	_shapeRevisionPairs              = rt.NewShape("revision", "pairs")
 	_shapeSucceededResults           = rt.NewShape("succeeded", "results")
+	_shapeType                       = rt.NewShape("type")
 	_shapeTypeKey                    = rt.NewShape("type", "key")
 	_shapeTypeKeyEntry               = rt.NewShape("type", "key", "entry")
 	_shapeTypeSucceededOps           = rt.NewShape("type", "succeeded", "ops")
@@ -1306,15 +1403,17 @@ var (
 	_success                         = rt.Name("success")
 	_target                          = rt.Name("target")
 	_text                            = rt.Name("")
-	_text2                           = rt.Name("=")
-	_text3                           = rt.Name("!=")
-	_text4                           = rt.Name("<")
-	_text5                           = rt.Name(">")
-	_text6                           = rt.Name("-")
+	_text2                           = rt.Name("-")
+	_text3                           = rt.Name("=")
+	_text4                           = rt.Name("!=")
+	_text5                           = rt.Name("<")
+	_text6                           = rt.Name(">")
 	_txn                             = rt.Name("txn")
 	_type                            = rt.Name("type")
+	_undecided                       = rt.Name("undecided")
 	_value                           = rt.Name("value")
 	_version                         = rt.Name("version")
+	_within                          = rt.Name("within")
 	_write                           = rt.Name("write")
 )
 
@@ -1508,6 +1607,10 @@ var specSources = map[string]string{
 		"(* [value, create, mod, version]. An operation is a record whose type is     *)\n" +
 		"(* \"range\", \"put\", \"delete\" or \"txn\". It yields a list of changes rather     *)\n" +
 		"(* than a new map, so that a request that fails half way leaves no trace.    *)\n" +
+		"(*                                                                           *)\n" +
+		"(* A request is an operation, or [type |-> \"within\", room, op]. That one may *)\n" +
+		"(* load only room bytes, and otherwise fails. So no request can exhaust a    *)\n" +
+		"(* replica's memory, and all replicas agree on which ones fail.              *)\n" +
 		"EXTENDS Integers, Sequences, TLC, OrderedMap\n" +
 		"\n" +
 		"\\* By halves, since a batch may hold more changes than a stack has room for.\n" +
@@ -1534,18 +1637,30 @@ var specSources = map[string]string{
 		"        b == Attribute(q, op.sortBy)\n" +
 		"    IN  IF a = b THEN BytesLess(p[1], q[1]) ELSE Below(a, b, op.sortBy) # op.descending\n" +
 		"\n" +
-		"Found(now, count, more, pairs) == [revision |-> now, count |-> count, more |-> more, pairs |-> pairs]\n" +
+		"\\* About what a pair takes in memory, beyond its key and value.\n" +
+		"PairBytes == 256\n" +
+		"Load(map, lo, hi, limit, room) == MapLoad(map, lo, hi, limit, \"value\", PairBytes, room)\n" +
 		"\n" +
-		"Find(map, now, op) ==\n" +
-		"    LET count == MapCount(map, op.lo, op.hi) IN\n" +
-		"    IF op.countOnly THEN Found(now, count, FALSE, <<>>)\n" +
-		"    ELSE IF /\\ op.sortBy = \"key\" /\\ ~op.descending\n" +
-		"            /\\ op.minMod = 0 /\\ op.maxMod = 0 /\\ op.minCreate = 0 /\\ op.maxCreate = 0\n" +
-		"    THEN Found(now, count, op.limit > 0 /\\ count > op.limit, MapRange(map, op.lo, op.hi, op.limit))\n" +
-		"    ELSE LET all == SortSeq(SelectSeq(MapRange(map, op.lo, op.hi, 0), LAMBDA pair : Wanted(op, pair[2])),\n" +
-		"                            LAMBDA p, q : Precedes(op, p, q))\n" +
-		"             more == op.limit > 0 /\\ Len(all) > op.limit\n" +
-		"         IN  Found(now, count, more, IF more THEN SubSeq(all, 1, op.limit) ELSE all)\n" +
+		"\\* The room left is negative if there was too little, and the rest then means nothing.\n" +
+		"Outcome(changes, result, readsPast, left) == [changes |-> changes, result |-> result, readsPast |-> readsPast, left |-> left]\n" +
+		"NoRoom == Outcome(<<>>, <<>>, FALSE, -1)\n" +
+		"\n" +
+		"Found(now, op, count, more, pairs, left) ==\n" +
+		"    Outcome(<<>>, [revision |-> now, count |-> count, more |-> more, pairs |-> pairs], op.revision # 0 /\\ op.revision # now, left)\n" +
+		"\n" +
+		"Find(map, now, op, room) ==\n" +
+		"    IF op.countOnly THEN Found(now, op, MapCount(map, op.lo, op.hi), FALSE, <<>>, room)\n" +
+		"    ELSE LET asStored == /\\ op.sortBy = \"key\" /\\ ~op.descending\n" +
+		"                         /\\ op.minMod = 0 /\\ op.maxMod = 0 /\\ op.minCreate = 0 /\\ op.maxCreate = 0\n" +
+		"             loaded == Load(map, op.lo, op.hi, IF asStored THEN op.limit ELSE 0, room)\n" +
+		"             length == Len(loaded.pairs)\n" +
+		"         IN  IF loaded.left < 0 THEN NoRoom\n" +
+		"             ELSE IF asStored\n" +
+		"             THEN LET count == IF op.limit > 0 /\\ length = op.limit THEN MapCount(map, op.lo, op.hi) ELSE length\n" +
+		"                  IN  Found(now, op, count, count > length, loaded.pairs, loaded.left)\n" +
+		"             ELSE LET all == SortSeq(SelectSeq(loaded.pairs, LAMBDA pair : Wanted(op, pair[2])), LAMBDA p, q : Precedes(op, p, q))\n" +
+		"                      more == op.limit > 0 /\\ Len(all) > op.limit\n" +
+		"                  IN  Found(now, op, length, more, IF more THEN SubSeq(all, 1, op.limit) ELSE all, loaded.left)\n" +
 		"\n" +
 		"Relates(actual, compare) ==\n" +
 		"    CASE compare.relation = \"=\"  -> actual = compare.operand\n" +
@@ -1553,18 +1668,24 @@ var specSources = map[string]string{
 		"      [] compare.relation = \"<\"  -> Below(actual, compare.operand, compare.target)\n" +
 		"      [] compare.relation = \">\"  -> Below(compare.operand, actual, compare.target)\n" +
 		"\n" +
-		"Holds(map, compare) ==\n" +
-		"    LET pairs == MapRange(map, compare.lo, compare.hi, 0)\n" +
-		"    IN  IF pairs = <<>> THEN compare.target # \"value\" /\\ Relates(0, compare)\n" +
-		"        ELSE \\A i \\in DOMAIN pairs : Relates(Attribute(pairs[i], compare.target), compare)\n" +
+		"Holds(pairs, compare) ==\n" +
+		"    IF pairs = <<>> THEN compare.target # \"value\" /\\ Relates(0, compare)\n" +
+		"    ELSE \\A i \\in DOMAIN pairs : Relates(Attribute(pairs[i], compare.target), compare)\n" +
+		"\n" +
+		"\\* A comparison keeps nothing of what it loads, so each has all the room.\n" +
+		"Verdict(map, compare, room) ==\n" +
+		"    LET loaded == Load(map, compare.lo, compare.hi, 0, room)\n" +
+		"    IN  IF loaded.left < 0 THEN \"no room\" ELSE IF Holds(loaded.pairs, compare) THEN \"holds\" ELSE \"fails\"\n" +
 		"\n" +
 		"\\* Every comparison, however deeply nested, looks at the store as it was before the request.\n" +
-		"RECURSIVE Chosen(_, _)\n" +
-		"Chosen(map, op) ==\n" +
+		"RECURSIVE Chosen(_, _, _)\n" +
+		"Chosen(map, op, room) ==\n" +
 		"    IF op.type # \"txn\" THEN op\n" +
-		"    ELSE LET succeeded == \\A i \\in DOMAIN op.compares : Holds(map, op.compares[i])\n" +
+		"    ELSE LET verdicts == {Verdict(map, op.compares[i], room) : i \\in DOMAIN op.compares}\n" +
+		"             succeeded == \"fails\" \\notin verdicts\n" +
 		"             branch == IF succeeded THEN op.success ELSE op.failure\n" +
-		"         IN  [type |-> \"txn\", succeeded |-> succeeded, ops |-> [i \\in DOMAIN branch |-> Chosen(map, branch[i])]]\n" +
+		"         IN  IF succeeded /\\ \"no room\" \\in verdicts THEN [type |-> \"undecided\"]\n" +
+		"             ELSE [type |-> \"txn\", succeeded |-> succeeded, ops |-> [i \\in DOMAIN branch |-> Chosen(map, branch[i], room)]]\n" +
 		"\n" +
 		"RECURSIVE NeedsMissingKey(_, _), ReadsFuture(_, _)\n" +
 		"NeedsMissingKey(map, op) ==\n" +
@@ -1574,47 +1695,55 @@ var specSources = map[string]string{
 		"    \\/ op.type = \"range\" /\\ op.revision > revision\n" +
 		"    \\/ op.type = \"txn\" /\\ \\E i \\in DOMAIN op.ops : ReadsFuture(revision, op.ops[i])\n" +
 		"\n" +
-		"Outcome(changes, result, readsPast) == [changes |-> changes, result |-> result, readsPast |-> readsPast]\n" +
+		"Storing(map, next, key, value) ==\n" +
+		"    LET old == IF key \\in DOMAIN map THEN map[key] ELSE [create |-> next, version |-> 0]\n" +
+		"    IN  [type |-> \"put\", key |-> key, entry |-> [value |-> value, create |-> old.create, mod |-> next, version |-> old.version + 1]]\n" +
 		"\n" +
-		"Put(map, next, op) ==\n" +
+		"Put(map, next, op, room) ==\n" +
 		"    LET exists == op.key \\in DOMAIN map\n" +
-		"        old == IF exists THEN map[op.key] ELSE [value |-> \"\", create |-> next, mod |-> 0, version |-> 0]\n" +
-		"        entry == [value |-> IF op.ignoreValue THEN old.value ELSE op.value,\n" +
-		"                  create |-> old.create, mod |-> next, version |-> old.version + 1]\n" +
-		"    IN  Outcome(<<[type |-> \"put\", key |-> op.key, entry |-> entry]>>,\n" +
-		"                [revision |-> next, pairs |-> IF exists /\\ op.prevKV THEN <<<<op.key, old>>>> ELSE <<>>], FALSE)\n" +
+		"        shown == exists /\\ op.prevKV\n" +
+		"        value == IF ~op.ignoreValue THEN op.value ELSE IF exists THEN map[op.key].value ELSE \"\"\n" +
+		"    IN  Outcome(<<Storing(map, next, op.key, value)>>,\n" +
+		"                [revision |-> next, pairs |-> IF shown THEN <<<<op.key, map[op.key]>>>> ELSE <<>>], FALSE,\n" +
+		"                IF exists /\\ (op.prevKV \\/ op.ignoreValue) THEN room - Len(op.key) - Len(map[op.key].value) - PairBytes ELSE room)\n" +
 		"\n" +
-		"Delete(map, now, next, op) ==\n" +
-		"    LET count == MapCount(map, op.lo, op.hi)\n" +
+		"Delete(map, now, next, op, room) ==\n" +
+		"    LET shown == IF op.prevKV THEN Load(map, op.lo, op.hi, 0, room) ELSE [pairs |-> <<>>, left |-> room]\n" +
+		"        count == IF op.prevKV THEN Len(shown.pairs) ELSE MapCount(map, op.lo, op.hi)\n" +
 		"    IN  Outcome(IF count = 0 THEN <<>> ELSE <<op>>,\n" +
-		"                [revision |-> IF count = 0 THEN now ELSE next, count |-> count,\n" +
-		"                 pairs |-> IF op.prevKV THEN MapRange(map, op.lo, op.hi, 0) ELSE <<>>], FALSE)\n" +
+		"                [revision |-> IF count = 0 THEN now ELSE next, count |-> count, pairs |-> shown.pairs], FALSE, shown.left)\n" +
 		"\n" +
 		"\\* All changes of a request share the revision next, which is also now from the first of them on.\n" +
-		"RECURSIVE Run(_, _, _, _), RunAll(_, _, _, _)\n" +
-		"Run(map, now, next, op) ==\n" +
-		"    CASE op.type = \"range\"  -> Outcome(<<>>, Find(map, now, op), op.revision # 0 /\\ op.revision # now)\n" +
-		"      [] op.type = \"put\"    -> Put(map, next, op)\n" +
-		"      [] op.type = \"delete\" -> Delete(map, now, next, op)\n" +
-		"      [] op.type = \"txn\"    -> LET all == RunAll(map, now, next, op.ops)\n" +
-		"                               IN  [all EXCEPT !.result = [succeeded |-> op.succeeded, results |-> @]]\n" +
-		"RunAll(map, now, next, ops) ==\n" +
-		"    IF ops = <<>> THEN Outcome(<<>>, <<>>, FALSE)\n" +
-		"    ELSE LET first == Run(map, now, next, Head(ops))\n" +
-		"             rest == RunAll(Changed(map, first.changes), IF first.changes = <<>> THEN now ELSE next, next, Tail(ops))\n" +
-		"         IN  Outcome(first.changes \\o rest.changes, <<first.result>> \\o rest.result, first.readsPast \\/ rest.readsPast)\n" +
+		"RECURSIVE Run(_, _, _, _, _), RunAll(_, _, _, _, _)\n" +
+		"Run(map, now, next, op, room) ==\n" +
+		"    CASE op.type = \"range\"     -> Find(map, now, op, room)\n" +
+		"      [] op.type = \"put\"       -> Put(map, next, op, room)\n" +
+		"      [] op.type = \"delete\"    -> Delete(map, now, next, op, room)\n" +
+		"      [] op.type = \"undecided\" -> NoRoom\n" +
+		"      [] op.type = \"txn\"       -> LET all == RunAll(map, now, next, op.ops, room)\n" +
+		"                                  IN  [all EXCEPT !.result = [succeeded |-> op.succeeded, results |-> @]]\n" +
+		"RunAll(map, now, next, ops, room) ==\n" +
+		"    IF ops = <<>> \\/ room < 0 THEN Outcome(<<>>, <<>>, FALSE, room)\n" +
+		"    ELSE LET first == Run(map, now, next, Head(ops), room)\n" +
+		"             rest == RunAll(Changed(map, first.changes), IF first.changes = <<>> THEN now ELSE next, next, Tail(ops), first.left)\n" +
+		"         IN  Outcome(first.changes \\o rest.changes, <<first.result>> \\o rest.result, first.readsPast \\/ rest.readsPast, rest.left)\n" +
 		"\n" +
 		"Answer(changes, error, revision, result) ==\n" +
 		"    [changes |-> changes, reply |-> [error |-> error, revision |-> revision, result |-> result]]\n" +
 		"\n" +
-		"\\* The changes that one request makes, and its reply.\n" +
-		"Execute(map, revision, request) ==\n" +
-		"    LET op == Chosen(map, request) IN\n" +
+		"ExecuteWithin(map, revision, operation, room) ==\n" +
+		"    LET op == Chosen(map, operation, room) IN\n" +
 		"    IF NeedsMissingKey(map, op) THEN Answer(<<>>, \"key not found\", revision, <<>>)\n" +
 		"    ELSE IF ReadsFuture(revision, op) THEN Answer(<<>>, \"future revision\", revision, <<>>)\n" +
-		"    ELSE LET done == Run(map, revision, revision + 1, op)\n" +
-		"         IN  IF done.readsPast THEN Answer(<<>>, \"old revision\", revision, <<>>)\n" +
+		"    ELSE LET done == Run(map, revision, revision + 1, op, room)\n" +
+		"         IN  IF done.left < 0 THEN Answer(<<>>, \"no room\", revision, <<>>)\n" +
+		"             ELSE IF done.readsPast THEN Answer(<<>>, \"old revision\", revision, <<>>)\n" +
 		"             ELSE Answer(done.changes, \"\", IF done.changes = <<>> THEN revision ELSE revision + 1, done.result)\n" +
+		"\n" +
+		"\\* The changes that one request makes, and its reply. One that names no room has the most that TLC can count.\n" +
+		"Execute(map, revision, request) ==\n" +
+		"    IF request.type = \"within\" THEN ExecuteWithin(map, revision, request.op, request.room)\n" +
+		"    ELSE ExecuteWithin(map, revision, request, 2147483647)\n" +
 		"=============================================================================\n",
 	"Redis.tla": "" +
 		"-------------------------------- MODULE Redis --------------------------------\n" +
@@ -1632,8 +1761,7 @@ var specSources = map[string]string{
 		"\n" +
 		"Result(revision, changes, result) == Answer(changes, \"\", IF changes = <<>> THEN revision ELSE revision + 1, result)\n" +
 		"\n" +
-		"Stored(map, revision, key, value) ==\n" +
-		"    Put(map, revision + 1, [key |-> key, value |-> value, ignoreValue |-> FALSE, prevKV |-> FALSE]).changes[1]\n" +
+		"Stored(map, revision, key, value) == Storing(map, revision + 1, key, value)\n" +
 		"\n" +
 		"Get(map, revision, keys) ==\n" +
 		"    Result(revision, <<>>, [i \\in DOMAIN keys |-> IF keys[i] \\in DOMAIN map THEN <<map[keys[i]].value>> ELSE <<>>])\n" +

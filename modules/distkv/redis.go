@@ -10,5 +10,5 @@ import (
 // serveRedis is the front end that module.toml names for Redis's protocol.
 func serveRedis(ctx context.Context, clients *core.Clients) error {
 	clients.Ready(nil) // serveEtcd probes the same store
-	return redisapi.Serve(ctx, clients.Listener(), clients.Call)
+	return redisapi.Serve(ctx, clients)
 }

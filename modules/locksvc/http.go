@@ -16,10 +16,14 @@ import (
 )
 
 const (
-	maxBodyBytes = 64 << 10
-	// timeLimit bounds the wait for a request's bytes, and for the cluster's decision.
+	maxBodyBytes   = 64 << 10
+	maxHeaderBytes = 16 << 10
+	// timeLimit bounds the wait for a request's bytes, for the cluster's decision, and for the client to take the answer.
 	timeLimit = 7 * time.Second
 )
+
+const tooManyConnections = "HTTP/1.1 429 Too Many Requests\r\nContent-Type: application/json\r\nConnection: close\r\n\r\n" +
+	`{"error":"this node has too many connections"}` + "\n"
 
 // serveLocks is the front end that module.toml names.
 func serveLocks(ctx context.Context, clients *core.Clients) error {
@@ -40,7 +44,8 @@ func serveLocks(ctx context.Context, clients *core.Clients) error {
 		return err
 	})
 
-	server := &http.Server{Handler: routes, ReadTimeout: timeLimit, IdleTimeout: maxTTL}
+	clients.RefuseWith(tooManyConnections)
+	server := &http.Server{Handler: routes, MaxHeaderBytes: maxHeaderBytes, ReadTimeout: timeLimit, IdleTimeout: maxTTL}
 	defer server.Close()
 	defer context.AfterFunc(ctx, func() { server.Close() })()
 	if err := server.Serve(clients.Listener()); ctx.Err() == nil {
@@ -74,6 +79,7 @@ func badRequest(err error) error {
 func answering[A standing | queue](do func(*http.Request) (A, error)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		answer, err := do(r)
+		_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(timeLimit)) // it fails only if the client has gone
 		w.Header().Set("Content-Type", "application/json")
 		if err == nil {
 			_ = json.NewEncoder(w).Encode(answer) // a client that has gone asks again

@@ -2,6 +2,7 @@ package locksvc
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"time"
@@ -20,6 +21,10 @@ var (
 type keeperCalls struct{ clients *core.Clients }
 
 func (k keeperCalls) acquire(ctx context.Context, r acquireBody) (standing, error) {
+	if k.clients.DiskFull() {
+		return standing{}, &failure{Status: http.StatusInsufficientStorage,
+			Message: "this node's disk is nearly full; claims can still be renewed and released"}
+	}
 	claim, locks := core.String(r.Claim), make([]core.Value, len(r.Locks))
 	for i, lock := range r.Locks {
 		locks[i] = core.String(lock)
@@ -78,5 +83,9 @@ func (k keeperCalls) standing(ctx context.Context, limit time.Duration, request 
 func (k keeperCalls) call(ctx context.Context, limit time.Duration, request core.Value) (core.Value, error) {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	return k.clients.Call(ctx, request)
+	reply, err := k.clients.Call(ctx, request)
+	if errors.Is(err, core.ErrBusy) {
+		err = &failure{Status: http.StatusTooManyRequests, Message: err.Error()}
+	}
+	return reply, err
 }

@@ -17,7 +17,10 @@ const (
 	keyOverhead = 24
 )
 
-var errShareOverflow = fmt.Errorf("%w this node's share of the counter", resp.ErrOverflow)
+var (
+	errShareOverflow = fmt.Errorf("%w this node's share of the counter", resp.ErrOverflow)
+	errLargeSet      = fmt.Errorf("the members come to more than %d bytes, which is the limit for one reply", resp.MaxReplyBytes)
+)
 
 var commandShape = core.NewShape("type", "counter", "lo", "hi", "keys", "amount")
 
@@ -30,13 +33,13 @@ type command struct {
 }
 
 var commands = map[string]resp.Command[command]{
-	"sadd":      {Arity: -3, Parse: parser("sadd")},
+	"sadd":      {Arity: -3, Adds: true, Parse: parser("sadd")},
 	"srem":      {Arity: -3, Parse: parser("srem")},
 	"sismember": {Arity: 3, Parse: parser("sismember")},
 	"smembers":  {Arity: 2, Parse: parser("smembers")},
 	"scard":     {Arity: 2, Parse: parser("scard")},
 	"get":       {Arity: 2, Parse: parser("get")},
-	"incrby":    {Arity: 3, Parse: parseIncrby},
+	"incrby":    {Arity: 3, Adds: true, Parse: parseIncrby},
 }
 
 // parser is for a name, and then any members. It keeps out what the provider would fail on again and again.
@@ -97,8 +100,12 @@ func (c command) reply(result core.Value) resp.Reply {
 		return resp.Bulk(strconv.FormatInt(value.Int(), 10))
 	case "members":
 		members, start := make([]resp.Reply, value.Len()), len(c.prefix())
+		size := 0
 		for i := range members {
 			members[i] = resp.Bulk(value.At(i).At(0).Text()[start:])
+			if size += len(members[i]); size > resp.MaxReplyBytes {
+				return resp.Error(errLargeSet)
+			}
 		}
 		return resp.Array(members)
 	default:

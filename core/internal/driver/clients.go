@@ -3,17 +3,48 @@ package driver
 import (
 	"context"
 	"fmt"
+	"sync"
+	"time"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/plug"
 	"github.com/mpcal-link/mpcal-link/core/internal/resource"
+	"github.com/mpcal-link/mpcal-link/internal/disk"
 )
 
 // Clients is what a front end is given.
 type Clients struct {
 	Host     *plug.Node
 	Listener string
+	Door     *Door
+	Disk     *DiskWatch
 	Requests *resource.Requests
 	Started  chan func(context.Context) error // takes the front end's probe, once
+}
+
+const (
+	// leastFreeBytes is well above what the store needs to commit, so that there is room to delete.
+	leastFreeBytes = 256 << 20
+	diskCheckEvery = 100 * time.Millisecond
+)
+
+// DiskWatch says whether a folder's disk is nearly full, cheaply enough to ask for each request.
+type DiskWatch struct {
+	dir string
+
+	mu      sync.Mutex
+	checked time.Time
+	full    bool
+}
+
+// Full is false if the disk cannot be asked. A write then finds out for itself.
+func (w *DiskWatch) Full() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if time.Since(w.checked) >= diskCheckEvery {
+		free, err := disk.Free(w.dir)
+		w.checked, w.full = time.Now(), err == nil && free < leastFreeBytes
+	}
+	return w.full
 }
 
 // Handle lets a public package pass Clients around without showing them.
@@ -35,8 +66,10 @@ func (b Binding) fronts() []Front {
 func (n *Node) addFrontend(b Binding) {
 	requests := resource.NewRequests(n.bell)
 	n.addDevice(b, requests)
+	watch := &DiskWatch{dir: n.plug.Dir}
 	for _, front := range b.fronts() {
-		clients := &Clients{Host: n.plug, Listener: front.Listener, Requests: requests, Started: make(chan func(context.Context) error, 1)}
+		clients := &Clients{Host: n.plug, Listener: front.Listener, Disk: watch, Requests: requests,
+			Door: newDoor(n.plug.Listener(front.Listener), n.plug.Log), Started: make(chan func(context.Context) error, 1)}
 		n.fronts = append(n.fronts, clients)
 		n.services = append(n.services, func(ctx context.Context) error {
 			if err := front.Frontend(ctx, &Handle{clients}); err != nil && ctx.Err() == nil {

@@ -2,7 +2,9 @@ package resource
 
 import (
 	"context"
+	"errors"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
 
@@ -10,11 +12,15 @@ import (
 	"github.com/mpcal-link/mpcal-link/core/internal/value"
 )
 
-// Unanswered requests may take up requestBudget bytes, and each counts as at least leastRequest.
+// Unanswered requests may take up requestBudget bytes, and so may those that wait their turn.
+// Each counts as at least leastRequest.
 const (
 	requestBudget = 64 << 20
 	leastRequest  = 8 << 10
 )
+
+// ErrBusy is core.ErrBusy.
+var ErrBusy = errors.New("too many requests are waiting at this node")
 
 var (
 	requestShape = value.NewShape("id", "body")
@@ -27,6 +33,7 @@ var (
 type Requests struct {
 	bell     Bell
 	budget   *semaphore.Weighted
+	waiting  atomic.Int64 // the cost of the calls that wait for the budget
 	visible  inputs[value.Value]
 	replies  outputs[reply]
 	lastRead int64 // the id of the last request that a finished step took
@@ -56,7 +63,7 @@ func NewRequests(bell Bell) *Requests {
 // A request that was handed over stays with the spec even if ctx ends.
 func (r *Requests) Call(ctx context.Context, body value.Value) (value.Value, error) {
 	c := caller{make(chan value.Value, 1), int64(min(max(value.Size(body), leastRequest), requestBudget))}
-	if err := r.budget.Acquire(ctx, c.cost); err != nil {
+	if err := r.admit(ctx, c.cost); err != nil {
 		return value.Value{}, err
 	}
 	r.mu.Lock()
@@ -71,6 +78,14 @@ func (r *Requests) Call(ctx context.Context, body value.Value) (value.Value, err
 	case <-ctx.Done():
 		return value.Value{}, ctx.Err()
 	}
+}
+
+func (r *Requests) admit(ctx context.Context, cost int64) error {
+	defer r.waiting.Add(-cost)
+	if r.waiting.Add(cost) > requestBudget {
+		return ErrBusy
+	}
+	return r.budget.Acquire(ctx, cost)
 }
 
 func (r *Requests) Poll() {

@@ -14,6 +14,9 @@ var natives = map[string]func(args ...Value) Value{
 	"OrderedMap!MapRange": func(a ...Value) Value {
 		return MapRange(a[0], Range{a[1].Text(), a[2].Text()}, a[3].Int())
 	},
+	"OrderedMap!MapLoad": func(a ...Value) Value {
+		return MapLoad(a[0], Range{a[1].Text(), a[2].Text()}, a[3].Int(), a[4], a[5].Int(), a[6].Int())
+	},
 	"OrderedMap!MapCount": func(a ...Value) Value {
 		return Int(MapCount(a[0], Range{a[1].Text(), a[2].Text()}))
 	},

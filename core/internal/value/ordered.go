@@ -52,6 +52,25 @@ func MapRange(m Value, r Range, limit int64) Value {
 	return Tuple(pairs...)
 }
 
+var loadShape = NewShape("pairs", "left")
+
+// MapLoad is that of the module OrderedMap. It stops reading as soon as the room is used up.
+func MapLoad(m Value, r Range, limit int64, field Value, overhead, room int64) Value {
+	var pairs []Value
+	scan(m, r, true, func(key string, result Value) bool {
+		if room < 0 {
+			return false
+		}
+		room -= int64(len(key)) + Len(Apply(result, field)) + overhead
+		pairs = append(pairs, Tuple(String(key), result))
+		return room >= 0 && int64(len(pairs)) != limit
+	})
+	if room < 0 {
+		return loadShape.Record(EmptySeq, Int(-1))
+	}
+	return loadShape.Record(Tuple(pairs...), Int(room))
+}
+
 // MapAll yields the keys of m in order with their results, without loading a stored map.
 func MapAll(m Value) iter.Seq2[string, Value] {
 	return func(yield func(string, Value) bool) { scan(m, Range{}, true, yield) }

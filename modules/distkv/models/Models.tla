@@ -4,7 +4,7 @@
 (* is the history of calls, through both APIs.                              *)
 EXTENDS System, FiniteSets, Reference
 
-CONSTANTS Kinds,           \* of request: some of "put", "create", "delete", "get", "peek" and PipelineNames
+CONSTANTS Kinds,           \* of request: some of "put", "create", "delete", "get", "peek", PipelineNames and BoundedNames
           MaxDuplicates,   \* commands that the provider decides again
           MayClose         \* whether a stream may close while its node runs
 
@@ -21,6 +21,7 @@ CreateOp(value) == [type |-> "txn", success |-> <<PutOp(value)>>, failure |-> <<
 
 Request(name, value) ==
     IF name \in PipelineNames THEN PipelineRequest(name, value)
+    ELSE IF name \in BoundedNames THEN BoundedRequest(name, value)
     ELSE [name |-> name, value |-> value, size |-> 1,
           kind |-> CASE name = "get" -> "read" [] name = "peek" -> "local" [] OTHER -> "write",
           op   |-> CASE name = "put" -> PutOp(value) [] name = "create" -> CreateOp(value)
@@ -30,6 +31,7 @@ Requests(i) == {Request(name, ValueOf(i)) : name \in Kinds}
 (* Each of etcd's requests returns the value that it found under Key.       *)
 Expected(state, request) ==
     IF request.name \in PipelineNames THEN AfterLines(state, Script(request.name, request.value), "")
+    ELSE IF request.name \in BoundedNames THEN AfterBounded(state, request.name, request.value)
     ELSE LET found == state.values[Key] IN
          [said |-> found,
           state |-> CASE request.name = "put" -> Written(state, Key :> request.value)
@@ -40,6 +42,7 @@ Expected(state, request) ==
 Said(call) ==
     LET result == call.replies[1].result IN
     IF call.body.name \in PipelineNames THEN result
+    ELSE IF call.body.name \in BoundedNames THEN BoundedSaid(call.replies[1])
     ELSE LET pairs == IF "results" \in DOMAIN result THEN result.results[1].pairs ELSE result.pairs
          IN  IF pairs = <<>> THEN Absent ELSE pairs[1][2].value
 
@@ -59,7 +62,7 @@ Explains(state, placed) ==
 
 Linearizable == Explains(Empty, {})
 
-AnsweredOnce == \A i \in Answered : Len(clients[i].replies) = 1 /\ clients[i].replies[1].error = ""
+AnsweredOnce == \A i \in Answered : Len(clients[i].replies) = 1 /\ (clients[i].body.name \in BoundedNames \/ clients[i].replies[1].error = "")
 
 ReplicasAgree ==
     \A a, b \in Nodes : applied[a] = applied[b] => data[a] = data[b] /\ revision[a] = revision[b] /\ latest[a] = latest[b]

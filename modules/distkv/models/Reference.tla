@@ -65,7 +65,36 @@ AfterLines(state, lines, shown) ==
              rest == AfterLines(first.state, Tail(lines), shown \o Shown(state, Head(lines)))
          IN  [rest EXCEPT !.said = <<first.said>> \o @]
 -----------------------------------------------------------------------------
-(* The requests that the front end makes of those lines.                    *)
+(* Two of etcd's requests that show what they find. "swap" reads the first  *)
+(* key and puts Other, and "drain" deletes both. They have room for two     *)
+(* pairs whose values come to 2 bytes, or for one of any length.            *)
+BoundedNames == {"swap", "drain"}
+
+AfterBounded(state, name, v) ==
+    LET held == SelectSeq(<<Key, Other>>, LAMBDA key : state.values[key] # Absent)
+        shown == IF name = "drain" \/ held = <<>> THEN held ELSE <<held[1]>> \o SelectSeq(held, LAMBDA key : key = Other)
+        said == Joined(state, shown)
+    IN  IF Len(shown) = 2 /\ Len(said) > 2 THEN [state |-> state, said |-> "no room"]
+        ELSE [said |-> said,
+              state |-> IF name = "swap" THEN Written(state, Other :> v)
+                        ELSE IF held = <<>> THEN state ELSE Written(state, Empty.values)]
+
+BoundedRequest(name, value) ==
+    LET first == [type |-> "range", lo |-> Key, hi |-> "", limit |-> 1, revision |-> 0, countOnly |-> FALSE,
+                  sortBy |-> "key", descending |-> FALSE, minMod |-> 0, maxMod |-> 0, minCreate |-> 0, maxCreate |-> 0]
+        put == [type |-> "put", key |-> Other, value |-> value, prevKV |-> TRUE, ignoreValue |-> FALSE, mustExist |-> FALSE]
+        ops == IF name = "swap" THEN <<first, put>> ELSE <<[type |-> "delete", lo |-> Key, hi |-> "", prevKV |-> TRUE]>>
+    IN  [name |-> name, value |-> value, size |-> 1, kind |-> "write",
+         op   |-> [type |-> "within", room |-> 2 * (256 + Len(Key)) + 2,
+                   op |-> [type |-> "txn", compares |-> <<>>, success |-> ops, failure |-> <<>>]]]
+
+RECURSIVE ValuesIn(_)
+ValuesIn(pairs) == IF pairs = <<>> THEN "" ELSE pairs[1][2].value \o ValuesIn(Tail(pairs))
+BoundedSaid(reply) ==
+    IF reply.error # "" THEN reply.error
+    ELSE LET results == reply.result.results IN ValuesIn(results[1].pairs \o IF Len(results) = 2 THEN results[2].pairs ELSE <<>>)
+-----------------------------------------------------------------------------
+(* The requests that the front end makes of Redis's lines.                  *)
 Parsed(line) ==
     LET verb == line[1]
         args == Tail(line)

@@ -6,42 +6,52 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/tidwall/redcon"
+
+	"github.com/mpcal-link/mpcal-link/modules/internal/ration"
 )
 
 // lingerLimit bounds how long a client that has been refused may go on sending.
 const lingerLimit = 2 * time.Second
 
-var errInMulti = errors.New("not run: it follows MULTI, and transactions are not supported; send DISCARD")
+var (
+	errInMulti        = errors.New("not run: it follows MULTI, and transactions are not supported; send DISCARD")
+	errDiskFull       = errors.New("not run: this node's disk is nearly full; reads and deletes go on")
+	errTooManyClients = errors.New("max number of clients reached")
+)
 
 // A connection is what the server remembers of one client.
 type connection[Op any] struct {
 	*server[Op]
+	conn    *ration.Conn
+	late    time.Duration // how long the node kept the commands waiting before it read them
 	inMulti bool
 	quit    bool
 	stalled bool // it has waited out the time limit, and the store has not caught up since
 }
 
-func (s *server[Op]) converse(ctx context.Context, conn net.Conn) {
+func (s *server[Op]) converse(ctx context.Context, conn *ration.Conn) {
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
-	in, out := reader{from: conn}, newWriter(conn)
+	in, out := reader{from: conn, begun: conn.Receiving}, newWriter(conn)
 	defer out.flush()
-	for c := (connection[Op]{server: s}); ; {
+	for c := (connection[Op]{server: s, conn: conn}); ; {
 		commands, err := in.batch()
 		_, malformed := errors.AsType[protocolError](err)
-		if c.answer(ctx, commands, out) != nil || err != nil && !malformed {
+		var room ration.Share
+		room, c.late = conn.Received()
+		gone := c.answer(ctx, commands, out) != nil
+		if room.Return(); gone || err != nil && !malformed {
 			return
 		}
 		if malformed && !c.quit {
 			_ = out.send(Error(err))
 		}
 		if malformed || c.quit {
-			hangUp(conn, out)
+			hangUp(conn.Conn, out)
 			return
 		}
 	}
@@ -52,7 +62,7 @@ func hangUp(conn net.Conn, out *writer) {
 	_ = conn.SetDeadline(time.Now().Add(lingerLimit))
 	go func() {
 		out.flush()
-		if tcp, ok := conn.(*net.TCPConn); ok {
+		if tcp, ok := conn.(interface{ CloseWrite() error }); ok {
 			_ = tcp.CloseWrite()
 		}
 	}()
@@ -74,16 +84,17 @@ func (c *connection[Op]) answer(ctx context.Context, commands [][]string, out *w
 		}
 	}
 	sent := 0
+	var room ration.Share // of the replies that are not yet the writer's
+	defer func() { room.Return() }()
 	for len(ops) > 0 {
 		if err := out.send(replies[sent:places[0]]...); err != nil {
 			return err
 		}
+		room.Return()
 		clear(replies[sent:places[0]])
 		sent = places[0]
-		results, err := c.run(ctx, ops)
-		if err != nil {
-			results = slices.Repeat([]Reply{Error(err)}, len(ops))
-		}
+		var results []Reply
+		results, room = c.runWithRoom(ctx, ops)
 		for i, result := range results {
 			replies[places[i]] = result
 		}
@@ -116,9 +127,13 @@ func (c *connection[Op]) interpret(word string, args []string) (op Op, reply Rep
 	case !known:
 		err = unknown(word, args)
 	case len(args)+1 == command.Arity, command.Arity < 0 && len(args)+1 >= -command.Arity:
-		if op, err = command.Parse(args); err == nil {
+		if op, err = command.Parse(args); err != nil {
+			break
+		}
+		if !command.Adds || !c.DiskFull() {
 			return op, nil
 		}
+		err = errDiskFull
 	}
 	if errors.Is(err, ErrArity) {
 		err = fmt.Errorf("%w for '%s' command", ErrArity, name)

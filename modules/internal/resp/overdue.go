@@ -4,13 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
-	"time"
+
+	"github.com/mpcal-link/mpcal-link/core"
+	"github.com/mpcal-link/mpcal-link/modules/internal/ration"
 )
 
 var (
 	errUnknownOutcome = errors.New("timed out: the command may or may not take effect")
 	errNotRun         = errors.New("not run: the store has yet to answer a command that timed out")
+	errBusy           = fmt.Errorf("not run: %w", core.ErrBusy)
+	errTooMuch        = fmt.Errorf("the values come to more than %d bytes; ask for fewer keys", MaxReplyBytes)
 )
 
 // overdue counts the batches that ran out of time and are still in the store. No other is let in meanwhile.
@@ -38,18 +43,42 @@ func (o *overdue) whenCleared() <-chan struct{} {
 	return o.cleared
 }
 
-// run returns within the time limit. A stalled connection does not wait again, or each batch of a long
-// pipeline would, and the client would give up and send it all again.
-func (c *connection[Op]) run(ctx context.Context, ops []Op) ([]Reply, error) {
-	limit := time.NewTimer(timeLimit)
-	defer limit.Stop()
+// runWithRoom returns replies to the first of ops, or to more, within the time limit. It tries with little room first,
+// and takes more from the node's if that is too little. The caller returns it.
+func (c *connection[Op]) runWithRoom(ctx context.Context, ops []Op) (replies []Reply, room ration.Share) {
+	limit, cancel := context.WithTimeout(ctx, timeLimit-c.late)
+	defer cancel()
+	c.late = 0
+	for i, bytes := range ration.Rooms(0, MaxReplyBytes) {
+		rest := ops[len(replies):]
+		var more []Reply
+		var err error
+		if room, err = c.conn.Load(limit, bytes); err != nil || limit.Err() != nil {
+			err = errBusy
+		} else {
+			more, err = c.run(ctx, limit.Done(), rest, bytes, &room)
+		}
+		if err != nil {
+			more = slices.Repeat([]Reply{Error(err)}, len(rest))
+		}
+		if replies = append(replies, more...); len(replies) == len(ops) || i > 0 && len(more) > 0 {
+			return replies, room
+		}
+		room.Return()
+	}
+	return append(replies, Error(errTooMuch)), room
+}
+
+// run returns once limit is closed, and then takes over room. A stalled connection does not wait again, or each batch
+// of a long pipeline would, and the client would give up and send it all again.
+func (c *connection[Op]) run(ctx context.Context, limit <-chan struct{}, ops []Op, bytes int, room *ration.Share) ([]Reply, error) {
 	if cleared := c.overdue.whenCleared(); cleared != nil {
 		if c.stalled {
 			return nil, errNotRun
 		}
 		select {
 		case <-cleared:
-		case <-limit.C:
+		case <-limit:
 			c.stalled = true
 			return nil, errNotRun
 		}
@@ -61,17 +90,21 @@ func (c *connection[Op]) run(ctx context.Context, ops []Op) ([]Reply, error) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		replies, err = c.Run(ctx, ops)
+		replies, err = c.Run(ctx, ops, bytes)
 	}()
 	select {
 	case <-done:
+		if errors.Is(err, core.ErrBusy) {
+			return nil, errBusy
+		}
 		if err != nil {
 			return nil, fmt.Errorf("the command may or may not take effect: %w", err)
 		}
 		return replies, nil
-	case <-limit.C:
+	case <-limit:
 		c.stalled = true
 		c.overdue.add(1)
+		room.ReturnAfter(done)
 		go func() {
 			<-done
 			c.overdue.add(-1)

@@ -31,6 +31,7 @@ var errTooLarge = protocolError(fmt.Sprintf("command is larger than %d bytes", m
 // A reader runs redcon's parser over a bounded buffer. redcon's own reader has no bound, and can panic.
 type reader struct {
 	from    io.Reader
+	begun   func() // is told that part of a command has come, and the rest is awaited
 	buffer  []byte
 	pending []byte // the part of buffer that is not parsed yet
 	words   [][]byte
@@ -38,6 +39,7 @@ type reader struct {
 
 // batch waits for a command, and returns it with those that came with it. An error follows the commands.
 func (r *reader) batch() (commands [][]string, err error) {
+	defer r.shrink()
 	for size := 0; len(commands) < maxBatch && size < batchBytes; {
 		command, length, err := r.parse()
 		switch {
@@ -58,12 +60,20 @@ func (r *reader) batch() (commands [][]string, err error) {
 	return commands, nil
 }
 
+// shrink lets go of a buffer that grew for a large command, so that a connection that falls silent holds little.
+func (r *reader) shrink() {
+	if cap(r.buffer) > 4*readBytes && len(r.pending) <= 4*readBytes {
+		r.buffer, r.words = bytes.Clone(r.pending), nil
+		r.pending = r.buffer
+	}
+}
+
 func (r *reader) fill() error {
-	if len(r.pending) == 0 && cap(r.buffer) > 4*readBytes {
-		r.buffer, r.words = nil, nil
+	if len(r.pending) > 0 {
+		r.begun()
 	}
 	r.buffer = slices.Grow(append(r.buffer[:0], r.pending...), readBytes)
-	n, err := io.ReadAtLeast(r.from, r.buffer[len(r.buffer):cap(r.buffer)], 1)
+	n, err := io.ReadAtLeast(r.from, r.buffer[len(r.buffer):min(cap(r.buffer), len(r.buffer)+4*readBytes)], 1)
 	r.pending = r.buffer[:len(r.buffer)+n]
 	return err
 }

@@ -12,11 +12,17 @@ import (
 	"net"
 	"sync"
 	"time"
+
+	"github.com/mpcal-link/mpcal-link/core"
+	"github.com/mpcal-link/mpcal-link/modules/internal/ration"
 )
 
 const (
 	timeLimit   = 4 * time.Second
 	acceptPause = 50 * time.Millisecond
+
+	// MaxReplyBytes bounds the values in the reply to one command.
+	MaxReplyBytes = 64 << 20
 )
 
 // A Store is what a module serves. Op is its own form of a command.
@@ -26,15 +32,21 @@ type Store[Op any] struct {
 
 	// Run applies ops in order, and returns a reply for each. They are the commands of one connection that were
 	// waiting: at most 256, and under 3 MiB. A connection has one call at a time, and connections call concurrently.
-	// It may stop early, after at least one, and is given the rest again once those replies are on their way.
+	// It stops before an op that would take the replies beyond room bytes, and is given the rest again, with more room
+	// or once those replies are on their way.
 	// It must wait for the outcome until ctx ends, which is when the server stops.
-	Run func(ctx context.Context, ops []Op) ([]Reply, error)
+	Run func(ctx context.Context, ops []Op, room int) ([]Reply, error)
+
+	// DiskFull refuses the commands that add data.
+	DiskFull func() bool
 }
 
 // A Command is one of Redis's.
 type Command[Op any] struct {
 	// Arity counts the name too, as in Redis: 2 means exactly two words, and -2 at least two.
 	Arity int
+	// Adds says that it may make the store larger.
+	Adds bool
 	// Parse is given the words after the name. The client gets its error's text after "ERR ".
 	Parse func(args []string) (Op, error)
 }
@@ -44,9 +56,16 @@ type server[Op any] struct {
 	overdue overdue
 }
 
-// Serve answers clients on the listener until ctx ends, and then closes it and their connections.
-func (store Store[Op]) Serve(ctx context.Context, listener net.Listener) error {
-	s := &server[Op]{Store: store}
+// Serve answers a front end's clients until ctx ends. It fills in DiskFull.
+func (store Store[Op]) Serve(ctx context.Context, clients *core.Clients) error {
+	clients.RefuseWith(string(Error(errTooManyClients)))
+	store.DiskFull = clients.DiskFull
+	return store.serve(ctx, clients.Listener())
+}
+
+// serve closes the listener and its connections when ctx ends.
+func (store Store[Op]) serve(ctx context.Context, listener net.Listener) error {
+	s, meter := &server[Op]{Store: store}, ration.NewMeter()
 	var connections sync.WaitGroup
 	defer connections.Wait()
 	ctx, cancel := context.WithCancel(ctx)
@@ -56,7 +75,7 @@ func (store Store[Op]) Serve(ctx context.Context, listener net.Listener) error {
 		conn, err := listener.Accept()
 		switch {
 		case err == nil:
-			connections.Go(func() { s.converse(ctx, conn) })
+			connections.Go(func() { s.converse(ctx, meter.Watch(conn)) })
 		case ctx.Err() != nil:
 			return nil
 		case errors.Is(err, net.ErrClosed):

@@ -13,6 +13,8 @@ import (
 	"testing/iotest"
 	"testing/synctest"
 	"time"
+
+	"github.com/mpcal-link/mpcal-link/modules/internal/ration"
 )
 
 // A journal is a store whose one command, ADD, appends a word and returns how many there are. It stops after "pause".
@@ -24,7 +26,7 @@ type journal struct {
 	batches []int
 }
 
-func (j *journal) run(ctx context.Context, words []string) (replies []Reply, _ error) {
+func (j *journal) run(ctx context.Context, words []string, _ int) (replies []Reply, _ error) {
 	select {
 	case <-j.open:
 	case <-ctx.Done():
@@ -72,7 +74,7 @@ func serve(t *testing.T, test func(t *testing.T, j *journal, dial func() client)
 			return args[0], nil
 		}}
 		go func() {
-			if err := (Store[string]{Commands: map[string]Command[string]{"add": add}, Run: j.run}).Serve(t.Context(), listener); err != nil {
+			if err := (Store[string]{Commands: map[string]Command[string]{"add": add}, Run: j.run}).serve(t.Context(), listener); err != nil {
 				t.Error(err)
 			}
 		}()
@@ -151,7 +153,7 @@ func TestAClientThatNeverReadsIsPushedBack(t *testing.T) {
 	serve(t, func(t *testing.T, _ *journal, dial func() client) {
 		c, echo := dial(), Array([]Reply{Bulk("echo"), Bulk(strings.Repeat("x", 1<<20))})
 		_ = c.SetWriteDeadline(time.Now().Add(time.Hour))
-		for sent := 0; sent < 3*maxUnsentBytes; sent += len(echo) {
+		for sent := 0; sent < 2*ration.PoolBytes; sent += len(echo) {
 			if _, err := c.Write(echo); err != nil {
 				dial().exchange("ping\r\n", "+PONG")
 				return
@@ -162,7 +164,7 @@ func TestAClientThatNeverReadsIsPushedBack(t *testing.T) {
 }
 
 func TestACommandMayArriveByteByByte(t *testing.T) {
-	in := reader{from: iotest.OneByteReader(strings.NewReader("*2\r\n$3\r\nadd\r\n$0\r\n\r\nadd 'a b'\r\n"))}
+	in := reader{begun: func() {}, from: iotest.OneByteReader(strings.NewReader("*2\r\n$3\r\nadd\r\n$0\r\n\r\nadd 'a b'\r\n"))}
 	for _, want := range []string{"", "a b"} {
 		commands, err := in.batch()
 		if len(commands) != 1 || err != nil {

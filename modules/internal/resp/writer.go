@@ -1,59 +1,74 @@
 package resp
 
 import (
-	"io"
+	"cmp"
+	"net"
+	"slices"
 	"sync"
+
+	"github.com/mpcal-link/mpcal-link/modules/internal/ration"
 )
 
-// maxUnsentBytes is how far a client may fall behind in reading before its commands are no longer read.
-const maxUnsentBytes = 64 << 20
+// chunkOverhead is what it takes to keep a chunk in a list.
+const chunkOverhead = 64
 
 // A writer sends replies from a goroutine of its own. Most clients write a whole pipeline before they read,
 // so a server that stopped reading as soon as the socket was full would deadlock with them.
 type writer struct {
-	to io.Writer
+	to *ration.Conn
 
 	mu      sync.Mutex
 	changed *sync.Cond
-	unsent  []byte
+	unsent  net.Buffers
+	room    ration.Share // of unsent
+	behind  int          // the bytes that are unsent or being sent
 	sending bool
 	err     error
 }
 
-func newWriter(to io.Writer) *writer {
+func newWriter(to *ration.Conn) *writer {
 	w := &writer{to: to}
 	w.changed = sync.NewCond(&w.mu)
 	return w
 }
 
-// send fails if an earlier write did.
+// send waits for room if the client is behind in reading. It fails if an earlier write did.
 func (w *writer) send(replies ...Reply) error {
+	chunk := slices.Concat(replies...)
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for _, reply := range replies {
-		w.unsent = append(w.unsent, reply...)
+	if len(chunk) == 0 {
+		return w.err
 	}
-	if !w.sending && len(w.unsent) > 0 {
+	if w.behind+len(chunk) > ration.FreeBytes {
+		w.mu.Unlock()
+		room, err := w.to.Queue(len(chunk) + chunkOverhead)
+		if w.mu.Lock(); err != nil {
+			return err
+		}
+		w.room.Add(room)
+	}
+	w.unsent, w.behind = append(w.unsent, chunk), w.behind+len(chunk)
+	if !w.sending {
 		w.sending = true
 		go w.drain()
-	}
-	for len(w.unsent) > maxUnsentBytes && w.sending {
-		w.changed.Wait()
 	}
 	return w.err
 }
 
 func (w *writer) drain() {
+	w.to.Sending()
+	defer w.to.Sent()
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for len(w.unsent) > 0 && w.err == nil {
-		chunk := w.unsent
+	for len(w.unsent) > 0 {
+		chunks, room, size := w.unsent, w.room.Move(), w.behind
 		w.unsent = nil
-		w.changed.Broadcast()
 		w.mu.Unlock()
-		_, err := w.to.Write(chunk)
+		_, err := chunks.WriteTo(w.to)
+		room.Return()
 		w.mu.Lock()
-		w.err = err
+		w.behind, w.err = w.behind-size, cmp.Or(w.err, err)
 	}
 	w.sending = false
 	w.changed.Broadcast()

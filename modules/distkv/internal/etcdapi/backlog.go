@@ -4,11 +4,15 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+
+	"github.com/mpcal-link/mpcal-link/core"
 )
 
 const (
 	// maxAbandonedBytes is well below what the client-requests resource holds before it admits no more.
 	maxAbandonedBytes = 16 << 20
+	// maxHeldBackBytes bounds the requests that wait behind them.
+	maxHeldBackBytes = 32 << 20
 	// leastRequestBytes is what that resource counts a small request as.
 	leastRequestBytes = 8 << 10
 )
@@ -19,16 +23,21 @@ type backlog struct {
 	// awaitMajority returns once the store has reached a majority, and so is working them off.
 	awaitMajority func()
 	cleared       atomic.Pointer[chan struct{}] // nil while there is room
+	heldBack      atomic.Int64
 
 	mu    sync.Mutex
 	bytes int
 }
 
 // awaitRoom holds back a request that needs a majority while too many others are abandoned.
-func (b *backlog) awaitRoom(ctx context.Context) error {
+func (b *backlog) awaitRoom(ctx context.Context, size int) error {
 	cleared := b.cleared.Load()
 	if cleared == nil {
 		return nil
+	}
+	defer b.heldBack.Add(-int64(size))
+	if b.heldBack.Add(int64(size)) > maxHeldBackBytes {
+		return core.ErrBusy
 	}
 	select {
 	case <-*cleared:

@@ -32,6 +32,9 @@ func (s *Server) Status(ctx context.Context, _ *pb.StatusRequest) (*pb.StatusRes
 	if response.Leader == 0 {
 		response.Errors = []string{rpctypes.ErrNoLeader.Error()}
 	}
+	if s.node.DiskFull() {
+		response.Errors = append(response.Errors, rpctypes.ErrNoSpace.Error())
+	}
 	return response, nil
 }
 
@@ -52,7 +55,7 @@ func (s *Server) MemberList(ctx context.Context, _ *pb.MemberListRequest) (*pb.M
 	return response, nil
 }
 
-// Alarm lists the alarms, of which there are none. `endpoint health` asks from etcdctl 3.5 on.
+// Alarm lists this node's alarm, if its disk is nearly full. `endpoint health` asks from etcdctl 3.5 on.
 func (s *Server) Alarm(ctx context.Context, r *pb.AlarmRequest) (*pb.AlarmResponse, error) {
 	if r.Action != pb.AlarmRequest_GET {
 		return nil, unsupported("raising or clearing an alarm")
@@ -61,5 +64,9 @@ func (s *Server) Alarm(ctx context.Context, r *pb.AlarmRequest) (*pb.AlarmRespon
 	if err != nil {
 		return nil, err
 	}
-	return &pb.AlarmResponse{Header: header}, nil
+	response := &pb.AlarmResponse{Header: header}
+	if s.node.DiskFull() {
+		response.Alarms = []*pb.AlarmMember{{MemberID: header.MemberId, Alarm: pb.AlarmType_NOSPACE}}
+	}
+	return response, nil
 }

@@ -31,6 +31,9 @@ func (s *Server) Put(ctx context.Context, r *pb.PutRequest) (*pb.PutResponse, er
 	if err := checkPut(r); err != nil {
 		return nil, err
 	}
+	if s.node.DiskFull() {
+		return nil, rpctypes.ErrGRPCNoSpace
+	}
 	result, header, err := s.submit(ctx, r, kindWrite, putOp(r))
 	if err != nil {
 		return nil, err
@@ -54,6 +57,9 @@ func (s *Server) DeleteRange(ctx context.Context, r *pb.DeleteRangeRequest) (*pb
 func (s *Server) Txn(ctx context.Context, r *pb.TxnRequest) (*pb.TxnResponse, error) {
 	if err := checkTxn(r); err != nil {
 		return nil, err
+	}
+	if s.node.DiskFull() && puts(r) {
+		return nil, rpctypes.ErrGRPCNoSpace
 	}
 	result, header, err := s.submit(ctx, r, txnKind(r), txnOp(r))
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 // The records that the spec takes.
 var (
 	requestShape = core.NewShape("kind", "size", "op")
+	withinShape  = core.NewShape("type", "room", "op")
 	rangeShape   = core.NewShape("type", "lo", "hi", "limit", "revision", "countOnly", "keysOnly",
 		"sortBy", "descending", "minMod", "maxMod", "minCreate", "maxCreate")
 	putShape     = core.NewShape("type", "key", "value", "prevKV", "ignoreValue", "mustExist")
@@ -24,6 +25,7 @@ var (
 	kindRead  = core.String("read")  // linearizable
 	kindLocal = core.String("local") // serializable
 
+	typeWithin = core.String("within")
 	typeRange  = core.String("range")
 	typePut    = core.String("put")
 	typeDelete = core.String("delete")
@@ -55,6 +57,23 @@ var (
 
 // emptyRead reads nothing but the revision.
 var emptyRead = rangeOp(&pb.RangeRequest{Key: []byte("health"), RangeEnd: []byte("health"), CountOnly: true})
+
+func request(kind core.Value, size int, op core.Value) core.Value {
+	return requestShape.Record(kind, core.Int(int64(size)), op)
+}
+
+// loads reports whether an operation may read values out of the store.
+func loads(op core.Value) bool {
+	switch op.Field("type").Text() {
+	case typeRange.Text():
+		return !op.Field("countOnly").Bool()
+	case typePut.Text():
+		return op.Field("prevKV").Bool() || op.Field("ignoreValue").Bool()
+	case typeDelete.Text():
+		return op.Field("prevKV").Bool()
+	}
+	return true
+}
 
 // bounds turns etcd's key and range end into the half-open range [lo, hi).
 func bounds(key, end []byte) (lo, hi core.Value) {
@@ -128,6 +147,13 @@ func tupleOf[T any](items []T, convert func(T) core.Value) core.Value {
 		values[i] = convert(item)
 	}
 	return core.Tuple(values...)
+}
+
+// puts reports whether any branch of a transaction has a Put.
+func puts(r *pb.TxnRequest) bool {
+	return r != nil && slices.ContainsFunc(slices.Concat(r.Success, r.Failure), func(op *pb.RequestOp) bool {
+		return op.GetRequestPut() != nil || puts(op.GetRequestTxn())
+	})
 }
 
 // txnKind is local only if the transaction has reads and all ask for it. One with nothing but

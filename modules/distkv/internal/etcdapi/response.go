@@ -12,10 +12,20 @@ import (
 	"github.com/mpcal-link/mpcal-link/core"
 )
 
+// noRoom is the store's error for a request that would load too much.
+const noRoom = "no room"
+
+var errLoadsTooMuch = status.Errorf(codes.ResourceExhausted, "mpcal-link: the request would load more than %d MiB, and has no effect; "+
+	"page with a limit, or narrow the range: a sort, a filter, a compare and prev_kv load all of it", maxLoadBytes>>20)
+
 func replyError(reply core.Value) error {
 	switch reason := reply.Field("error").Text(); reason {
 	case "":
 		return nil
+	case noRoom:
+		return errLoadsTooMuch
+	case "reply lost": // the node caught up from a snapshot that holds the write
+		return rpctypes.ErrGRPCTimeout
 	case "future revision":
 		return rpctypes.ErrGRPCFutureRev
 	case "old revision":

@@ -8,15 +8,20 @@ package etcdapi
 
 import (
 	"context"
+	"errors"
 	"net"
 	"time"
 
 	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
 	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
+	"golang.org/x/sync/semaphore"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/encoding"
+	"google.golang.org/grpc/encoding/proto"
 	"google.golang.org/grpc/keepalive"
 
 	"github.com/mpcal-link/mpcal-link/core"
+	"github.com/mpcal-link/mpcal-link/modules/internal/ration"
 )
 
 const (
@@ -26,6 +31,10 @@ const (
 	maxMessageBytes = 4 << 20
 	// A fixed window spares the pings with which gRPC would estimate one.
 	windowBytes = 4 << 20
+	// A stream's own window is gRPC's least. It widens that once the request is being read.
+	streamWindowBytes = 64 << 10
+	maxHeaderBytes    = 16 << 10
+	handshakeLimit    = 10 * time.Second
 	// Workers keep their grown stacks between requests. gRPC starts a goroutine when all are busy.
 	streamWorkers = 256
 	// minPingInterval is etcd's. gRPC's default drops clients that ping more often than every 5 minutes.
@@ -34,9 +43,12 @@ const (
 
 // A Node is the store as one node offers it.
 type Node struct {
-	// Call gives a request to the spec and waits for its reply. After an error the request
-	// may or may not take effect.
+	// Call gives a request to the spec and waits for its reply. After an error other than
+	// core.ErrBusy, the request may or may not take effect.
 	Call func(ctx context.Context, request core.Value) (core.Value, error)
+
+	// DiskFull refuses the requests that add data.
+	DiskFull func() bool
 
 	ID        int
 	Cluster   uint64
@@ -56,14 +68,16 @@ type Server struct {
 	node      Node
 	timeLimit time.Duration
 	backlog   backlog
+	meter     *ration.Meter
+	inFlight  *semaphore.Weighted
 }
 
 // NewServer makes the server of a node.
 func NewServer(node Node) *Server {
-	s := &Server{node: node, timeLimit: defaultTimeLimit}
+	s := &Server{node: node, timeLimit: defaultTimeLimit, meter: ration.NewMeter(), inFlight: semaphore.NewWeighted(maxInFlight)}
 	s.backlog.awaitMajority = func() {
-		// With no deadline, this ends only with a reply.
-		_, _ = node.Call(context.Background(), requestShape.Record(kindRead, core.Int(int64(emptyRead.Size())), emptyRead))
+		// With no deadline, this ends with a reply, or when the node is so busy that it refuses others too.
+		_, _ = node.Call(context.Background(), request(kindRead, emptyRead.Size(), emptyRead))
 	}
 	return s
 }
@@ -72,19 +86,23 @@ func NewServer(node Node) *Server {
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	server := grpc.NewServer(
 		grpc.MaxRecvMsgSize(maxMessageBytes),
-		grpc.StaticStreamWindowSize(windowBytes),
+		grpc.MaxHeaderListSize(maxHeaderBytes),
+		grpc.MaxConcurrentStreams(maxInFlightPerConnection),
+		grpc.ConnectionTimeout(handshakeLimit),
+		grpc.ForceServerCodecV2(encodedReplies{encoding.GetCodecV2(proto.Name)}),
+		grpc.StaticStreamWindowSize(streamWindowBytes),
 		grpc.StaticConnWindowSize(windowBytes),
 		grpc.NumStreamWorkers(streamWorkers),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: minPingInterval, PermitWithoutStream: true}),
 		grpc.UnknownServiceHandler(refuseCall),
 	)
-	server.RegisterService(only(pb.KV_ServiceDesc, "Range", "Put", "DeleteRange", "Txn"), s)
-	server.RegisterService(only(pb.Cluster_ServiceDesc, "MemberList"), s)
-	server.RegisterService(only(pb.Maintenance_ServiceDesc, "Status", "Alarm"), s)
+	server.RegisterService(s.metered(only(pb.KV_ServiceDesc, "Range", "Put", "DeleteRange", "Txn")), s)
+	server.RegisterService(s.metered(only(pb.Cluster_ServiceDesc, "MemberList")), s)
+	server.RegisterService(s.metered(only(pb.Maintenance_ServiceDesc, "Status", "Alarm")), s)
 
 	defer server.Stop()
 	defer context.AfterFunc(ctx, server.Stop)()
-	if err := server.Serve(listener); ctx.Err() == nil {
+	if err := server.Serve(meteredListener{listener, s.meter}); ctx.Err() == nil {
 		return err
 	}
 	return nil
@@ -107,7 +125,10 @@ func (s *Server) call(ctx context.Context, kind, op core.Value) (core.Value, *pb
 		ctx, cancel = context.WithTimeout(ctx, s.timeLimit)
 		defer cancel()
 	}
-	reply, err := s.handOver(ctx, kind, size, op)
+	reply, err := s.handOverWithRoom(ctx, kind, size, op)
+	if errors.Is(err, core.ErrBusy) {
+		return core.Value{}, nil, rpctypes.ErrGRPCRequestTooManyRequests
+	}
 	if err != nil {
 		// Never the context's own error: clientv3 sends a write again on DeadlineExceeded or Canceled.
 		return core.Value{}, nil, rpctypes.ErrGRPCTimeout
@@ -123,16 +144,66 @@ func (s *Server) call(ctx context.Context, kind, op core.Value) (core.Value, *pb
 	}, nil
 }
 
-func (s *Server) handOver(ctx context.Context, kind core.Value, size int, op core.Value) (core.Value, error) {
-	request := requestShape.Record(kind, core.Int(int64(size)), op)
-	if kind.Text() == kindLocal.Text() {
-		return s.node.Call(ctx, request)
+// handOverWithRoom lets an operation load little at first, and more of the node's room each time that the store finds
+// it too little. Such a try changes nothing, so a write is still applied once.
+func (s *Server) handOverWithRoom(ctx context.Context, kind core.Value, size int, op core.Value) (reply core.Value, err error) {
+	x, fromClient := ctx.Value(exchangeKey{}).(*exchange)
+	if !fromClient || !loads(op) {
+		return s.handOver(ctx, kind, size, op)
 	}
-	if err := s.backlog.awaitRoom(ctx); err != nil {
+	for _, bytes := range ration.Rooms(size, maxLoadBytes) {
+		x.room.Return()
+		if x.room, err = x.conn.Load(ctx, bytes); err != nil {
+			return reply, err
+		}
+		bounded := withinShape.Record(typeWithin, core.Int(int64(bytes)), op)
+		if bytes <= ration.FreeBytes {
+			reply, err = s.handOver(ctx, kind, size, bounded)
+		} else {
+			reply, err = s.handOverLarge(ctx, kind, size, bounded, &x.room)
+		}
+		if err != nil || reply.Field("error").Text() != noRoom {
+			break
+		}
+	}
+	return reply, err
+}
+
+// handOverLarge takes over room if the client gives up, since the store will load as much all the same.
+func (s *Server) handOverLarge(ctx context.Context, kind core.Value, size int, op core.Value, room *ration.Share) (core.Value, error) {
+	if kind.Text() != kindLocal.Text() {
+		if err := s.backlog.awaitRoom(ctx, size); err != nil {
+			return core.Value{}, err
+		}
+	}
+	var reply core.Value
+	var err error
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		reply, err = s.node.Call(context.WithoutCancel(ctx), request(kind, size, op))
+	}()
+	select {
+	case <-done:
+		return reply, err
+	case <-ctx.Done():
+		if kind.Text() != kindLocal.Text() {
+			s.backlog.abandon(size)
+		}
+		room.ReturnAfter(done)
+		return core.Value{}, ctx.Err()
+	}
+}
+
+func (s *Server) handOver(ctx context.Context, kind core.Value, size int, op core.Value) (core.Value, error) {
+	if kind.Text() == kindLocal.Text() {
+		return s.node.Call(ctx, request(kind, size, op))
+	}
+	if err := s.backlog.awaitRoom(ctx, size); err != nil {
 		return core.Value{}, err
 	}
-	reply, err := s.node.Call(ctx, request)
-	if err != nil {
+	reply, err := s.node.Call(ctx, request(kind, size, op))
+	if err != nil && !errors.Is(err, core.ErrBusy) {
 		s.backlog.abandon(size)
 	}
 	return reply, err

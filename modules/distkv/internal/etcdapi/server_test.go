@@ -30,9 +30,10 @@ func serve(t *testing.T, call callFunc) *clientv3.Client {
 	}
 	server := NewServer(Node{
 		Call: call, ID: 2, Cluster: 77, Addresses: []string{"", listener.Addr().String()},
-		Dir:    t.TempDir(),
-		Leader: func() uint64 { return 0 },
-		Term:   func() uint64 { return 5 },
+		DiskFull: func() bool { return false },
+		Dir:      t.TempDir(),
+		Leader:   func() uint64 { return 0 },
+		Term:     func() uint64 { return 5 },
 	})
 	server.timeLimit = 20 * time.Millisecond
 	stopped := make(chan error)

@@ -18,6 +18,8 @@ const (
 	// maxOpBytes bounds a request as a value, which is far larger if it nests many tiny operations.
 	// It must fit in one event of the link.
 	maxOpBytes = 8 << 20
+	// maxLoadBytes bounds what one request reads out of the store, as Operations.tla counts it.
+	maxLoadBytes = 32 << 20
 )
 
 var (

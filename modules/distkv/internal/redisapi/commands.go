@@ -21,10 +21,10 @@ var commands = map[string]resp.Command[command]{
 	"get":    {Arity: 2, Parse: read(typeGet, func(found core.Value) resp.Reply { return optional(found.At(0)) })},
 	"mget":   {Arity: -2, Parse: read(typeGet, optionals)},
 	"exists": {Arity: -2, Parse: read(typeExists, count)},
-	"set":    {Arity: -3, Parse: set},
-	"mset":   {Arity: -3, Parse: func(args []string) (command, error) { return store(args, always) }},
+	"set":    {Arity: -3, Adds: true, Parse: set},
+	"mset":   {Arity: -3, Adds: true, Parse: func(args []string) (command, error) { return store(args, always) }},
 	"del":    {Arity: -2, Parse: del},
-	"incr":   {Arity: 2, Parse: incr},
+	"incr":   {Arity: 2, Adds: true, Parse: incr},
 }
 
 var (

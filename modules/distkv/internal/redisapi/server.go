@@ -6,18 +6,14 @@ package redisapi
 
 import (
 	"context"
-	"fmt"
-	"net"
+	"errors"
 	"slices"
 
 	"github.com/mpcal-link/mpcal-link/core"
 	"github.com/mpcal-link/mpcal-link/modules/internal/resp"
 )
 
-// maxReadBytes bounds the values that one request reads.
-const maxReadBytes = 64 << 20
-
-var errTooMuch = fmt.Errorf("the values come to more than %d bytes; ask for fewer keys", maxReadBytes)
+var errReplyLost = errors.New("this node caught up from a snapshot, which holds no replies")
 
 var (
 	requestShape  = core.NewShape("kind", "size", "op")
@@ -29,28 +25,28 @@ var (
 	refusals = map[string]error{"not an integer": resp.ErrNotInteger, "overflow": resp.ErrOverflow}
 )
 
-// Call gives a request to the spec and waits for its reply.
-type Call func(ctx context.Context, request core.Value) (core.Value, error)
-
-// Serve answers clients on the listener until ctx ends.
-func Serve(ctx context.Context, listener net.Listener, call Call) error {
-	return resp.Store[command]{Commands: commands, Run: call.pipeline}.Serve(ctx, listener)
+// Serve answers clients until ctx ends.
+func Serve(ctx context.Context, clients *core.Clients) error {
+	return resp.Store[command]{Commands: commands, Run: caller(clients.Call).pipeline}.Serve(ctx, clients)
 }
 
-func (call Call) pipeline(ctx context.Context, batch []command) ([]resp.Reply, error) {
+// A caller gives a request to the spec and waits for its reply.
+type caller func(ctx context.Context, request core.Value) (core.Value, error)
+
+func (call caller) pipeline(ctx context.Context, batch []command, room int) ([]resp.Reply, error) {
 	kind := kindRead
 	if slices.ContainsFunc(batch, func(c command) bool { return c.writes }) {
 		kind = kindWrite
 	}
-	op := pipelineShape.Record(typePipeline, core.Int(maxReadBytes), tupleOf(batch, func(c command) core.Value { return c.op }))
+	op := pipelineShape.Record(typePipeline, core.Int(int64(room)), tupleOf(batch, func(c command) core.Value { return c.op }))
 	answer, err := call(ctx, requestShape.Record(kind, core.Int(int64(op.Size())), op))
 	if err != nil {
 		return nil, err
 	}
-	outcomes := answer.Field("result")
-	if outcomes.Len() == 0 {
-		return []resp.Reply{resp.Error(errTooMuch)}, nil
+	if answer.Field("error").Text() == "reply lost" {
+		return nil, errReplyLost
 	}
+	outcomes := answer.Field("result")
 	replies := make([]resp.Reply, outcomes.Len())
 	for i, c := range batch[:len(replies)] {
 		outcome := outcomes.At(i)
