@@ -76,6 +76,9 @@ func Torture(ctx context.Context, options Options, torture TortureOptions, clien
 		Seed: torture.Seed, Deck: chaos.TortureDeck, Faults: math.MaxInt, Patience: cmp.Or(torture.Timeout, defaultPatience),
 		Log: options.Out, Rest: 500 * time.Millisecond, Duration: torture.Duration, Finish: clients.Finish,
 	}
+	for _, process := range trial.Hosts {
+		process.Apart = true // so that a perfect failure detector hears of a node that is kept down
+	}
 	if err = trial.Run(ctx); errors.As(err, new(chaos.Stall)) {
 		err = fmt.Errorf("%w: %w", ErrStall, err)
 	}

@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strconv"
 	"syscall"
+
+	"github.com/dustin/go-humanize/english"
 )
 
 // victims returns the nodes that the fault strikes, in a cluster of this size.
@@ -78,17 +81,21 @@ func (n *network) inflict(f fault) (what string, mend func()) {
 		n.cut()
 		return "cut every connection between nodes", nil
 	case partition:
-		what, stops = "partition %v from the rest", func(from, to int) bool { return among(from) != among(to) }
+		what, stops = "partition %s from the rest", func(from, to int) bool { return among(from) != among(to) }
 	case mute:
-		what, stops = "block what %v send to the rest", func(from, to int) bool { return among(from) && !among(to) }
+		what, stops = "block traffic from %s to the rest", func(from, to int) bool { return among(from) && !among(to) }
 	case deafen:
-		what, stops = "block what the rest send to %v", func(from, to int) bool { return !among(from) && among(to) }
+		what, stops = "block traffic from the rest to %s", func(from, to int) bool { return !among(from) && among(to) }
 	case bridge:
-		what, stops = "part %v from each other only", func(from, to int) bool { return among(from) && among(to) }
+		what, stops = "part %s from each other only", func(from, to int) bool { return among(from) && among(to) }
 	default:
 		return "", nil
 	}
-	what, heal := fmt.Sprintf(what, f.nodes), n.block(stops)
+	var ids []string
+	for _, node := range slices.Sorted(slices.Values(f.nodes)) {
+		ids = append(ids, strconv.Itoa(node))
+	}
+	what, heal := fmt.Sprintf(what, english.PluralWord(len(ids), "node", "")+" "+english.WordSeries(ids, "and")), n.block(stops)
 	if f.choice>>8&1 == 0 { // a bit that has no part in choosing the nodes
 		return what, heal
 	}

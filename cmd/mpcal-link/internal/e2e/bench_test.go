@@ -17,15 +17,9 @@ import (
 	"github.com/mpcal-link/mpcal-link/cmd/mpcal-link/internal/launch"
 )
 
-// benchCommand gives bench a temporary folder of its own, with a name short enough for sockets.
 func benchCommand(t *testing.T, args ...string) (cmd *exec.Cmd, temporary string) {
 	t.Helper()
-	temporary, err := os.MkdirTemp("", "bench")
-	check(t, err)
-	t.Cleanup(func() { os.RemoveAll(temporary) })
-	cmd = exec.Command(binary(t), append([]string{"bench"}, args...)...)
-	cmd.Env = append(os.Environ(), "TMPDIR="+temporary)
-	return cmd, temporary
+	return withScratch(t, append([]string{"bench"}, args...)...)
 }
 
 func wantEmpty(t *testing.T, dir string) {

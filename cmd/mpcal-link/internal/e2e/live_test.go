@@ -20,21 +20,34 @@ type liveReport struct {
 	exit                     int
 }
 
+// withScratch gives the command a temporary folder of its own, with a name short enough for sockets.
+func withScratch(t *testing.T, args ...string) (cmd *exec.Cmd, temporary string) {
+	t.Helper()
+	temporary, err := os.MkdirTemp("", "e2e")
+	check(t, err)
+	t.Cleanup(func() { os.RemoveAll(temporary) })
+	cmd = exec.CommandContext(t.Context(), binary(t), args...)
+	cmd.Env = append(os.Environ(), "TMPDIR="+temporary)
+	return cmd, temporary
+}
+
+// decodeOutput runs a command that prints JSON, and returns its exit status.
+func decodeOutput(t *testing.T, cmd *exec.Cmd, report any) (exit int) {
+	t.Helper()
+	var log bytes.Buffer
+	cmd.Stderr = &log
+	output, _ := cmd.Output()
+	if err := json.Unmarshal(output, report); err != nil {
+		t.Fatalf("%v, after %v and:\n%s%s", err, cmd.ProcessState, output, &log)
+	}
+	return cmd.ProcessState.ExitCode()
+}
+
 // With this seed a node restarts soon after a blackout, while the news of its death may still be on its way.
 func checkLive(t *testing.T, args ...string) (report liveReport) {
 	t.Helper()
-	var log bytes.Buffer
-	cmd := exec.CommandContext(t.Context(), binary(t), append([]string{"check", "--live", "--json", "--seed=7"}, args...)...)
-	// A short name, since the plugins' sockets go there too.
-	scratch, err := os.MkdirTemp("", "live")
-	check(t, err)
-	t.Cleanup(func() { os.RemoveAll(scratch) })
-	cmd.Env, cmd.Stderr = append(os.Environ(), "TMPDIR="+scratch), &log
-	output, _ := cmd.Output()
-	if err := json.Unmarshal(output, &report); err != nil {
-		t.Fatalf("%v, after %v and:\n%s%s", err, cmd.ProcessState, output, &log)
-	}
-	report.exit = cmd.ProcessState.ExitCode()
+	cmd, _ := withScratch(t, append([]string{"check", "--live", "--json", "--seed=7"}, args...)...)
+	report.exit = decodeOutput(t, cmd, &report)
 	return report
 }
 

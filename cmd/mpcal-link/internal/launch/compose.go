@@ -16,9 +16,10 @@ type Plan struct {
 	Composition string
 	Nodes       int // or 0 for the composition's default
 	Fuse        bool
-	Record      string // for --record, or ""
-	Restore     string // for --restore, or ""
-	Dir         string // for the data and the log; the same Dir resumes the same cluster
+	Set         []string // for --set
+	Record      string   // for --record, or ""
+	Restore     string   // for --restore, or ""
+	Dir         string   // for the data and the log; the same Dir resumes the same cluster
 }
 
 // DataDir returns the folder that compose is given as --data.
@@ -57,6 +58,9 @@ func Compose(ctx context.Context, plan Plan) (*Cluster, error) {
 	args := []string{"compose", "--unchecked", "--port", "0", "--data", plan.DataDir(), "--fuse=" + strconv.FormatBool(plan.Fuse)}
 	if plan.Nodes != 0 {
 		args = append(args, "--nodes", strconv.Itoa(plan.Nodes))
+	}
+	for _, setting := range plan.Set {
+		args = append(args, "--set", setting)
 	}
 	if plan.Record != "" {
 		args = append(args, "--record", plan.Record)

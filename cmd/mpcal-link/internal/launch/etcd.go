@@ -97,6 +97,22 @@ func (e *Etcd) PIDs() []int {
 	return pids
 }
 
+// Kill kills one server, counted from 0, and returns what starts it again and waits until all serve.
+func (e *Etcd) Kill(member int) (restart func(context.Context) error) {
+	old := e.members[member]
+	old.Kill()
+	return func(ctx context.Context) error {
+		cmd := exec.Command(old.cmd.Path, old.cmd.Args[1:]...)
+		cmd.Env = old.cmd.Env
+		process, err := Start(cmd, old.logPath)
+		if err != nil {
+			return err
+		}
+		e.members[member] = process
+		return await(ctx, e.serves, e.members...)
+	}
+}
+
 // Stop kills the servers. Asked politely, each would spend seconds handing over leadership.
 func (e *Etcd) Stop() {
 	for _, member := range e.members {
