@@ -7,7 +7,7 @@ import rt "github.com/mpcal-link/mpcal-link/core/rtv1"
 // Module is the module batcher, ready to run as a plugin.
 var Module = rt.NewModule(rt.Program{
 	Name:       "batcher",
-	SourceHash: "f3623341ce6441681630a844c33a07ac96dd6d17473d9aa347d945192555f53d",
+	SourceHash: "f6827807ef54b48dd13680c582751f514d6d0c63352ba92c33f0367a99fef76b",
 	Constants: map[string]rt.Value{
 		"Batch": rt.Int(4),
 	},
@@ -293,6 +293,7 @@ var Module = rt.NewModule(rt.Program{
 		{Name: "batcher-batches", Kind: "durable-variable"},
 		{Name: "batcher-serial", Kind: "durable-variable"},
 	},
+	Records:   specRecords,
 	Sources:   specSources,
 	Configure: configure,
 })
@@ -645,6 +646,15 @@ var (
 	_shapeNodeSerialCommands = rt.NewShape("node", "serial", "commands")
 	_wanted                  = rt.Name("wanted")
 )
+
+// The records that the spec makes, by which a store tells whether an edit has left its data behind.
+var specRecords = []string{
+	"cmd, event",
+	"cmd, event, index",
+	"commands, node, serial",
+	"event",
+	"event, index",
+}
 
 var specSources = map[string]string{
 	"Batcher.tla": "" +

@@ -7,7 +7,7 @@ import rt "github.com/mpcal-link/mpcal-link/core/rtv1"
 // Module is the module resend, ready to run as a plugin.
 var Module = rt.NewModule(rt.Program{
 	Name:       "resend",
-	SourceHash: "2049277bded7eb8584b6f17945142b43ad1a895d1f566a36ee21472ba4acb750",
+	SourceHash: "1a75affa2ad427a3916cc9ec5ef64861913c279f616653eed03ead79314e4daf",
 	Constants: map[string]rt.Value{
 		"Window": rt.Int(64),
 	},
@@ -133,6 +133,7 @@ var Module = rt.NewModule(rt.Program{
 		{Name: "network", Kind: "lossy-link"},
 		{Name: "courier-silence", Kind: "timer", Period: 100000000 /* 100ms */, Jitter: 0 /* 0s */},
 	},
+	Records:   specRecords,
 	Sources:   specSources,
 	Configure: configure,
 })
@@ -463,6 +464,16 @@ var (
 	_taken                    = rt.Name("taken")
 	_type                     = rt.Name("type")
 )
+
+// The records that the spec makes, by which a store tells whether an edit has left its data behind.
+var specRecords = []string{
+	"delivered, taken",
+	"event, index, msg, peer",
+	"event, index, peer",
+	"from, index, msg, type",
+	"from, index, type",
+	"packets, released, sent",
+}
 
 var specSources = map[string]string{
 	"Resend.tla": "" +

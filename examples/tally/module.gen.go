@@ -7,7 +7,7 @@ import rt "github.com/mpcal-link/mpcal-link/core/rtv1"
 // Module is the module tally, ready to run as a plugin.
 var Module = rt.NewModule(rt.Program{
 	Name:       "tally",
-	SourceHash: "64861ce7b90dd566820040136fc2f25fdd5e8ef7c659c09d59786b2b1282961e",
+	SourceHash: "01b4c856822dad602b5d05a8feb61f83b423fb52c3e6f714a76bb849fbac73ce",
 	Constants: map[string]rt.Value{
 		"Last": rt.Int(1000000000),
 	},
@@ -135,6 +135,7 @@ var Module = rt.NewModule(rt.Program{
 		{Name: "counter-heard", Kind: "durable-variable"},
 		{Name: "counter-strays", Kind: "durable-variable"},
 	},
+	Records:   specRecords,
 	Sources:   specSources,
 	Configure: configure,
 })
@@ -260,6 +261,9 @@ func (sp *spec) Last() rt.Value {
 func (sp *spec) After(node2 rt.Value) int64 {
 	return rt.Add(rt.Mod(node2.Int(), rt.Cardinality(sp.Nodes())), 1)
 }
+
+// The records that the spec makes, by which a store tells whether an edit has left its data behind.
+var specRecords = []string{}
 
 var specSources = map[string]string{
 	"Tally.tla": "" +

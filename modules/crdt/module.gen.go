@@ -7,7 +7,7 @@ import rt "github.com/mpcal-link/mpcal-link/core/rtv1"
 // Module is the module crdt, ready to run as a plugin.
 var Module = rt.NewModule(rt.Program{
 	Name:       "crdt",
-	SourceHash: "fa52d0a6d84c9c816036a34a74dd9ce07dec865d9f1c384343d2a70b348480f0",
+	SourceHash: "acd54b6c86f65717d2233edb54f46b5e0bd8ce3d00627a5bcae4fffb3ff8c785",
 	Constants: map[string]rt.Value{
 		"Backlog": rt.Int(2000000),
 		"Page":    rt.Int(250000),
@@ -185,6 +185,7 @@ var Module = rt.NewModule(rt.Program{
 				"EXTENDS Bytes\n" +
 				"LOCAL INSTANCE Integers\n" +
 				"LOCAL INSTANCE FiniteSets\n" +
+				"LOCAL INSTANCE Sequences\n" +
 				"\n" +
 				"LOCAL Keys(m, lo, hi) == {k \\in DOMAIN m : ~BytesLess(k, lo) /\\ (hi = \"\" \\/ BytesLess(k, hi))}\n" +
 				"\n" +
@@ -202,6 +203,13 @@ var Module = rt.NewModule(rt.Program{
 				"        Nth(i) == CHOOSE k \\in keys : Cardinality({j \\in keys : BytesLess(j, k)}) = i - 1\n" +
 				"        count == IF limit > 0 /\\ limit < Cardinality(keys) THEN limit ELSE Cardinality(keys)\n" +
 				"    IN  [i \\in 1..count |-> <<Nth(i), m[Nth(i)]>>]\n" +
+				"\n" +
+				"\\* MapRange in bounded memory, for a map of records. Each pair takes from room the lengths of its key and of the\n" +
+				"\\* string in its field, and overhead more. The result has the pairs and the room left, or else no pairs and -1.\n" +
+				"MapLoad(m, lo, hi, limit, field, overhead, room) ==\n" +
+				"    LET pairs == MapRange(m, lo, hi, limit)\n" +
+				"        left[i \\in 0..Len(pairs)] == IF i = 0 THEN room ELSE left[i - 1] - Len(pairs[i][1]) - Len(pairs[i][2][field]) - overhead\n" +
+				"    IN  IF \\E i \\in 0..Len(pairs) : left[i] < 0 THEN [pairs |-> <<>>, left |-> -1] ELSE [pairs |-> pairs, left |-> left[Len(pairs)]]\n" +
 				"=============================================================================\n",
 		}}},
 		{Name: "network", Kind: "fifo-link"},
@@ -209,6 +217,7 @@ var Module = rt.NewModule(rt.Program{
 		{Name: "replica-clock", Kind: "durable-variable"},
 		{Name: "replica-cells", Kind: "durable-map"},
 	},
+	Records:   specRecords,
 	Sources:   specSources,
 	Configure: configure,
 })
@@ -990,6 +999,16 @@ var (
 	_update                           = rt.Name("update")
 	_weight                           = rt.Name("weight")
 )
+
+// The records that the spec makes, by which a store tells whether an edit has left its data behind.
+var specRecords = []string{
+	"after, clock, from, more, pairs, type",
+	"cells, clock, from, trails, type",
+	"changes, clock, event, more",
+	"clock, copy, from, held, type",
+	"clock, pairs",
+	"keys, total, weight",
+}
 
 var specSources = map[string]string{
 	"CRDT.tla": "" +

@@ -28,15 +28,25 @@ BatchLength(requests, taken, room) ==
     IF taken = Len(requests) \/ taken = Batch \/ room <= 0 THEN taken
     ELSE BatchLength(requests, taken + 1, room - requests[taken + 1].body.size)
 
-ProposalID(node, incarnation, lane, counter) ==
-    [cluster |-> Cluster, node |-> node, incarnation |-> incarnation, lane |-> lane, counter |-> counter]
+ProposalID(node, generation, incarnation, lane, counter) ==
+    [cluster |-> Cluster, node |-> node, generation |-> generation, incarnation |-> incarnation, lane |-> lane, counter |-> counter]
 
 IsNew(id, latest) ==
     <<id.node, id.lane>> \in DOMAIN latest =>
         LET last == latest[id.node, id.lane]
         IN  \/ id.cluster # last.cluster
-            \/ id.incarnation > last.incarnation
-            \/ id.incarnation = last.incarnation /\ id.counter > last.counter
+            \/ id.generation > last.generation
+            \/ id.generation = last.generation /\ id.incarnation > last.incarnation
+            \/ id.generation = last.generation /\ id.incarnation = last.incarnation /\ id.counter > last.counter
+
+\* The replies to the batches of some lanes, which took effect within a snapshot.
+RECURSIVE LostReplies(_, _, _)
+LostReplies(lanes, skipped, revision) ==
+    IF skipped = {} THEN <<>>
+    ELSE LET lane == CHOOSE l \in skipped : TRUE
+             lost == [error |-> "reply lost", revision |-> revision, result |-> <<>>]
+         IN  [i \in DOMAIN lanes[lane].requests |-> [id |-> lanes[lane].requests[i].id, body |-> lost]]
+             \o LostReplies(lanes, skipped \ {lane}, revision)
 
 \* The changes that one request makes and its reply, and the same for several in turn.
 Perform(map, revision, op) == IF op.type = "pipeline" THEN Pipeline(map, revision, op) ELSE Execute(map, revision, op)
@@ -62,19 +72,28 @@ macro apply(id, ops) {
         data := Changed(data, done.changes);
         revision := done.revision;
         latest := (<<id.node, id.lane>> :> id) @@ latest;
-        if (id.lane \in 1..Lanes /\ id = ProposalID(self, incarnation, id.lane, lanes[id.lane].counter)) {
+        if (id.lane \in 1..Lanes /\ id = ProposalID(self, generation, incarnation, id.lane, lanes[id.lane].counter)) {
             clients := [i \in DOMAIN ops |-> [id |-> lanes[id.lane].requests[i].id, body |-> done.replies[i]]];
             lanes[id.lane] := Free
         }
     }
 }
 
-archetype Store(ref clients, ref order[_], ref retry[_][_],
+macro restore(blob) {
+    snapshot := blob;
+    with (skipped = {l \in 1..Lanes : lanes[l] # Free /\ ~IsNew(ProposalID(self, generation, incarnation, l, lanes[l].counter), latest)}) {
+        clients := LostReplies(lanes, skipped, revision);
+        lanes := [l \in 1..Lanes |-> IF l \in skipped THEN Free ELSE lanes[l]]
+    }
+}
+
+archetype Store(ref clients, ref order[_], ref retry[_][_], ref snapshot, ref generation,
                 ref incarnation, ref data, ref revision, ref applied, ref latest)
 variables
     writes = <<>>,    \* waiting for a lane
     lanes = [lane \in 1..Lanes |-> Free],
     counter = 0,
+    saving = 0,       \* the index of the snapshot that is being saved
     reads = <<>>,     \* waiting for a barrier to begin
     reading = <<>>;   \* waiting for it to be reached
 {
@@ -97,8 +116,9 @@ serve:
                 } else if (e.event = "Reached") {
                     clients := ReadReplies(data, revision, reading);
                     reading := <<>>
+                } else if (e.event = "Restore") {
+                    restore(e.blob)
                 } else {
-                    \* Restore needs a Checkpoint, which this module never offers.
                     assert e.event = "Close";
                     reads := reading \o reads;
                     reading := <<>>;
@@ -117,7 +137,7 @@ serve:
                 await batch.counter # 0;
                 await retry[lane][batch.counter];
                 order[self] := [event |-> "Propose",
-                                cmd |-> [id |-> ProposalID(self, incarnation, lane, batch.counter),
+                                cmd |-> [id |-> ProposalID(self, generation, incarnation, lane, batch.counter),
                                          ops |-> [i \in DOMAIN batch.requests |-> batch.requests[i].body.op]]]
             }
         } or {
@@ -125,13 +145,21 @@ serve:
             reading := reads;
             reads := <<>>;
             order[self] := [event |-> "Barrier"]
+        } or {
+            await saving = 0 /\ applied > 0;
+            snapshot := <<>>;
+            saving := applied
+        } or {
+            await saving # 0;
+            order[self] := [event |-> "Checkpoint", index |-> saving, blob |-> snapshot];
+            saving := 0
         }
     }
 }
 
 variables clients = <<>>, order = [n \in Nodes |-> <<>>], retry = <<>>;
 
-fair process (store \in Nodes) == instance Store(ref clients, ref order[_], ref retry[_][_], 0, <<>>, 1, 0, <<>>)
+fair process (store \in Nodes) == instance Store(ref clients, ref order[_], ref retry[_][_], <<>>, 0, 0, <<>>, 1, 0, <<>>)
     mapping clients via ClientRequests
     mapping order[_] via Port
     mapping retry[_][_] via Timer;

@@ -7,7 +7,7 @@ import rt "github.com/mpcal-link/mpcal-link/core/rtv1"
 // Module is the module kv, ready to run as a plugin.
 var Module = rt.NewModule(rt.Program{
 	Name:       "kv",
-	SourceHash: "24eea18192fcdc61ff08183c84b2b2dcc48bcad4b8a5d5321862f7ada044f531",
+	SourceHash: "81f0b125795ba0ffdafafb8598010e5509e23b84af9ef8c944fa0364310b3215",
 	Constants: map[string]rt.Value{
 		"Batch":      rt.Int(256),
 		"BatchBytes": rt.Int(1000000),
@@ -158,6 +158,8 @@ var Module = rt.NewModule(rt.Program{
 				"=============================================================================\n",
 		}}},
 		{Name: "retry", Kind: "timer", Period: 300000000 /* 300ms */, Jitter: 0 /* 0s */, Backoff: 10000000000 /* 10s */},
+		{Name: "store-snapshot", Kind: "snapshot", Of: []string{"store-applied", "store-data", "store-latest", "store-revision"}},
+		{Name: "store-generation", Kind: "generation"},
 		{Name: "store-incarnation", Kind: "durable-variable"},
 		{Name: "store-data", Kind: "lazy-map"},
 		{Name: "store-revision", Kind: "lazy-variable"},
@@ -165,6 +167,7 @@ var Module = rt.NewModule(rt.Program{
 		{Name: "store-latest", Kind: "lazy-variable"},
 	},
 	Backup:    &rt.Backup{Port: "order", Index: "store-applied", Omit: []string{"store-incarnation", "store-latest"}},
+	Records:   specRecords,
 	Sources:   specSources,
 	Configure: configure,
 })
@@ -183,7 +186,7 @@ func configure(cluster *rt.Cluster) func(*rt.Node) {
 	}
 }
 
-// storeProcess is a process of store, an instance of the archetype Store (KV.tla:134).
+// storeProcess is a process of store, an instance of the archetype Store (KV.tla:162).
 type storeProcess struct {
 	sp   *spec
 	self rt.Value
@@ -191,6 +194,8 @@ type storeProcess struct {
 	clients     rt.Device
 	order       rt.Device
 	retry       rt.Device
+	snapshot    rt.Device
+	generation  rt.Device
 	incarnation rt.Variable
 	data        rt.Variable
 	revision    rt.Variable
@@ -200,6 +205,7 @@ type storeProcess struct {
 	writes  rt.Value
 	lanes   rt.Value
 	counter rt.Value
+	saving  rt.Value
 	reads   rt.Value
 	reading rt.Value
 }
@@ -217,43 +223,47 @@ func startStore(sp *spec, node *rt.Node, self rt.Value) {
 		func(lane rt.Value) rt.Value { return p.sp.Free() },
 	)
 	p.counter = rt.Int(0)
+	p.saving = rt.Int(0)
 	p.reads = rt.EmptySeq
 	p.reading = rt.EmptySeq
 	p.clients = rt.BindDevice(node, "clients")
 	p.order = rt.BindDevice(node, "order")
 	p.retry = rt.BindDevice(node, "retry")
+	p.snapshot = rt.BindDevice(node, "store-snapshot")
+	p.generation = rt.BindDevice(node, "store-generation")
 	p.incarnation = rt.BindVariable(node, "store-incarnation", rt.Int(0))
 	p.data = rt.BindVariable(node, "store-data", rt.EmptySeq)
 	p.revision = rt.BindVariable(node, "store-revision", rt.Int(1))
 	p.applied = rt.BindVariable(node, "store-applied", rt.Int(0))
 	p.latest = rt.BindVariable(node, "store-latest", rt.EmptySeq)
 	node.Add("store", self, []rt.Code{
-		storeBoot:  {Label: "boot", Pos: "KV.tla:81", Run: p.boot},
-		storeServe: {Label: "serve", Pos: "KV.tla:84", Run: p.serve},
+		storeBoot:  {Label: "boot", Pos: "KV.tla:100", Run: p.boot},
+		storeServe: {Label: "serve", Pos: "KV.tla:103", Run: p.serve},
 	},
 		rt.Local{Name: "writes", Value: &p.writes},
 		rt.Local{Name: "lanes", Value: &p.lanes},
 		rt.Local{Name: "counter", Value: &p.counter},
+		rt.Local{Name: "saving", Value: &p.saving},
 		rt.Local{Name: "reads", Value: &p.reads},
 		rt.Local{Name: "reading", Value: &p.reading},
 	)
 }
 
-// boot is the step at label boot (KV.tla:81).
+// boot is the step at label boot (KV.tla:100).
 func (p *storeProcess) boot(s *rt.Step) rt.Label {
-	// KV.tla:82: incarnation := incarnation + 1;
+	// KV.tla:101: incarnation := incarnation + 1;
 	p.incarnation.Set(s, rt.Int(rt.Add(p.incarnation.Get(s).Int(), 1)))
-	// KV.tla:57: order[self] := [event |-> "Resume", index |-> applied]
+	// KV.tla:67: order[self] := [event |-> "Resume", index |-> applied]
 	if !p.order.Write(s, _shapeEventIndex.Record(_Resume, p.applied.Get(s)), p.self) {
 		return rt.Blocked
 	}
 	return storeServe
 }
 
-// serve is the step at label serve (KV.tla:84).
+// serve is the step at label serve (KV.tla:103).
 func (p *storeProcess) serve(s *rt.Step) rt.Label {
-	// KV.tla:86: either {
-	switch s.Choose(5) {
+	// KV.tla:105: either {
+	switch s.Choose(7) {
 	case 0:
 		if !p.serveArm1(s) {
 			return rt.Blocked
@@ -270,28 +280,36 @@ func (p *storeProcess) serve(s *rt.Step) rt.Label {
 		if !p.serveArm4(s) {
 			return rt.Blocked
 		}
-	default:
+	case 4:
 		if !p.serveArm5(s) {
+			return rt.Blocked
+		}
+	case 5:
+		if !p.serveArm6(s) {
+			return rt.Blocked
+		}
+	default:
+		if !p.serveArm7(s) {
 			return rt.Blocked
 		}
 	}
 	return storeServe
 }
 
-// serveArm1 is an arm of an either in serve (KV.tla:87). It reports whether the step goes on.
+// serveArm1 is an arm of an either in serve (KV.tla:106). It reports whether the step goes on.
 func (p *storeProcess) serveArm1(s *rt.Step) bool {
-	// KV.tla:87: with (requests = clients, local = OfKind(requests, "local")) {
+	// KV.tla:106: with (requests = clients, local = OfKind(requests, "local")) {
 	fromClients, ok := p.clients.Read(s)
 	if !ok {
 		return false
 	}
 	requests := fromClients
 	local := p.sp.OfKind(requests, _local)
-	// KV.tla:88: writes := writes \o OfKind(requests, "write");
+	// KV.tla:107: writes := writes \o OfKind(requests, "write");
 	s.Set(&p.writes, rt.Concat(p.writes, p.sp.OfKind(requests, _write)))
-	// KV.tla:89: reads := reads \o OfKind(requests, "read");
+	// KV.tla:108: reads := reads \o OfKind(requests, "read");
 	s.Set(&p.reads, rt.Concat(p.reads, p.sp.OfKind(requests, _read)))
-	// KV.tla:90: if (local # <<>>) { clients := ReadReplies(data, revision, local) }
+	// KV.tla:109: if (local # <<>>) { clients := ReadReplies(data, revision, local) }
 	if !rt.Eq(local, rt.EmptySeq) {
 		if !p.clients.Write(s, p.sp.ReadReplies(p.data.Get(s), p.revision.Get(s), local)) {
 			return false
@@ -300,40 +318,45 @@ func (p *storeProcess) serveArm1(s *rt.Step) bool {
 	return true
 }
 
-// serveArm2 is an arm of an either in serve (KV.tla:93). It reports whether the step goes on.
+// serveArm2 is an arm of an either in serve (KV.tla:112). It reports whether the step goes on.
 func (p *storeProcess) serveArm2(s *rt.Step) bool {
-	// KV.tla:93: with (e = order[self]) {
+	// KV.tla:112: with (e = order[self]) {
 	fromOrder, ok := p.order.Read(s, p.self)
 	if !ok {
 		return false
 	}
 	e := fromOrder
-	// KV.tla:94: if (e.event = "Accept") {
+	// KV.tla:113: if (e.event = "Accept") {
 	if rt.Eq(e.At(_event), _Accept) {
-		// KV.tla:95: applied := e.index;
+		// KV.tla:114: applied := e.index;
 		p.applied.Set(s, e.At(_index))
-		// KV.tla:96: if (IsNew(e.cmd.id, latest)) { apply(e.cmd.id, e.cmd.ops) }
+		// KV.tla:115: if (IsNew(e.cmd.id, latest)) { apply(e.cmd.id, e.cmd.ops) }
 		if p.sp.IsNew(e.At(_cmd).At(_id), p.latest.Get(s)) {
-			// KV.tla:61: with (done = PerformAll(data, revision, ops)) {
+			// KV.tla:71: with (done = PerformAll(data, revision, ops)) {
 			done := p.sp.PerformAll(rt.Known(p.data.Get(s)), p.revision.Get(s), e.At(_cmd).At(_ops))
-			// KV.tla:62: data := Changed(data, done.changes);
+			// KV.tla:72: data := Changed(data, done.changes);
 			p.data.Set(s, p.sp.Changed(rt.Known(p.data.Get(s)), done.At(_changes)))
-			// KV.tla:63: revision := done.revision;
+			// KV.tla:73: revision := done.revision;
 			p.revision.Set(s, done.At(_revision))
-			// KV.tla:64: latest := (<<id.node, id.lane>> :> id) @@ latest;
+			// KV.tla:74: latest := (<<id.node, id.lane>> :> id) @@ latest;
 			p.latest.Set(s, rt.Merge(rt.Single(
 				rt.Tuple(e.At(_cmd).At(_id).At(_node), e.At(_cmd).At(_id).At(_lane)),
 				e.At(_cmd).At(_id),
 			), p.latest.Get(s)))
-			// KV.tla:65: if (id.lane \in 1..Lanes /\ id = ProposalID(self, incarnation, id.lane, lanes[id.lane].counter)) {
+			// KV.tla:75: if (id.lane \in 1..Lanes /\ id = ProposalID(self, generation, incarnation, id.lane, lanes[id.lane].counter)) {
+			fromGeneration, ok := p.generation.Read(s)
+			if !ok {
+				return false
+			}
 			if rt.In(e.At(_cmd).At(_id).At(_lane), rt.Interval(1, p.sp.Lanes().Int())) &&
 				rt.Eq(e.At(_cmd).At(_id), p.sp.ProposalID(
 					p.self,
+					fromGeneration,
 					p.incarnation.Get(s),
 					e.At(_cmd).At(_id).At(_lane),
 					p.lanes.At(e.At(_cmd).At(_id).At(_lane)).At(_counter),
 				)) {
-				// KV.tla:66: clients := [i \in DOMAIN ops |-> [id |-> lanes[id.lane].requests[i].id, body |-> done.replies[i]]];
+				// KV.tla:76: clients := [i \in DOMAIN ops |-> [id |-> lanes[id.lane].requests[i].id, body |-> done.replies[i]]];
 				if !p.clients.Write(s, rt.Tabulate(rt.Domain(e.At(_cmd).At(_ops)), func(i rt.Value) rt.Value {
 					return _shapeIdBody.Record(
 						p.lanes.At(e.At(_cmd).At(_id).At(_lane)).At(_requests).At(i).At(_id),
@@ -342,27 +365,60 @@ func (p *storeProcess) serveArm2(s *rt.Step) bool {
 				})) {
 					return false
 				}
-				// KV.tla:67: lanes[id.lane] := Free
+				// KV.tla:77: lanes[id.lane] := Free
 				s.Set(&p.lanes, rt.Store(p.lanes, p.sp.Free(), e.At(_cmd).At(_id).At(_lane)))
 			}
 		}
 	} else if rt.Eq(e.At(_event), _Reached) {
-		// KV.tla:98: clients := ReadReplies(data, revision, reading);
+		// KV.tla:117: clients := ReadReplies(data, revision, reading);
 		if !p.clients.Write(s, p.sp.ReadReplies(p.data.Get(s), p.revision.Get(s), p.reading)) {
 			return false
 		}
-		// KV.tla:99: reading := <<>>
+		// KV.tla:118: reading := <<>>
 		s.Set(&p.reading, rt.EmptySeq)
-	} else {
-		// KV.tla:102: assert e.event = "Close";
-		if !rt.Eq(e.At(_event), _Close) {
-			rt.Fail("KV.tla:102: assertion failed")
+	} else if rt.Eq(e.At(_event), _Restore) {
+		// KV.tla:83: snapshot := blob;
+		if !p.snapshot.Write(s, e.At(_blob)) {
+			return false
 		}
-		// KV.tla:103: reads := reading \o reads;
+		// KV.tla:84: with (skipped = {l \in 1..Lanes : lanes[l] # Free /\ ~IsNew(ProposalID(self, generation, incarnation, l, lanes[l].counter), latest)}) {
+		fromGeneration, ok := p.generation.Read(s)
+		if !ok {
+			return false
+		}
+		skipped := rt.Try(func() rt.Value {
+			return rt.Filter(rt.Interval(1, p.sp.Lanes().Int()), func(l rt.Value) bool {
+				return !rt.Eq(p.lanes.At(l), p.sp.Free()) &&
+					!p.sp.IsNew(
+						p.sp.ProposalID(p.self, fromGeneration, p.incarnation.Get(s), l, p.lanes.At(l).At(_counter)),
+						p.latest.Get(s),
+					)
+			})
+		})
+		// KV.tla:85: clients := LostReplies(lanes, skipped, revision);
+		if !p.clients.Write(s, p.sp.LostReplies(p.lanes, skipped.Get(), p.revision.Get(s))) {
+			return false
+		}
+		// KV.tla:86: lanes := [l \in 1..Lanes |-> IF l \in skipped THEN Free ELSE lanes[l]]
+		s.Set(
+			&p.lanes,
+			rt.Tabulate(rt.Interval(1, p.sp.Lanes().Int()), func(l rt.Value) rt.Value {
+				if rt.In(l, skipped.Get()) {
+					return p.sp.Free()
+				}
+				return p.lanes.At(l)
+			}),
+		)
+	} else {
+		// KV.tla:122: assert e.event = "Close";
+		if !rt.Eq(e.At(_event), _Close) {
+			rt.Fail("KV.tla:122: assertion failed")
+		}
+		// KV.tla:123: reads := reading \o reads;
 		s.Set(&p.reads, rt.Concat(p.reading, p.reads))
-		// KV.tla:104: reading := <<>>;
+		// KV.tla:124: reading := <<>>;
 		s.Set(&p.reading, rt.EmptySeq)
-		// KV.tla:57: order[self] := [event |-> "Resume", index |-> applied]
+		// KV.tla:67: order[self] := [event |-> "Resume", index |-> applied]
 		if !p.order.Write(s, _shapeEventIndex.Record(_Resume, p.applied.Get(s)), p.self) {
 			return false
 		}
@@ -370,46 +426,46 @@ func (p *storeProcess) serveArm2(s *rt.Step) bool {
 	return true
 }
 
-// serveArm3 is an arm of an either in serve (KV.tla:109). It reports whether the step goes on.
+// serveArm3 is an arm of an either in serve (KV.tla:129). It reports whether the step goes on.
 func (p *storeProcess) serveArm3(s *rt.Step) bool {
-	// KV.tla:109: await writes # <<>> /\ \E lane \in 1..Lanes : lanes[lane].counter = 0;
+	// KV.tla:129: await writes # <<>> /\ \E lane \in 1..Lanes : lanes[lane].counter = 0;
 	if !(!rt.Eq(p.writes, rt.EmptySeq) &&
 		rt.Exists(rt.Interval(1, p.sp.Lanes().Int()), func(lane rt.Value) bool {
 			return rt.Eq(p.lanes.At(lane).At(_counter), rt.Int(0))
 		})) {
 		return false
 	}
-	// KV.tla:110: with (lane = CHOOSE l \in 1..Lanes : lanes[l].counter = 0, count = BatchLength(writes, 0, BatchBytes)) {
+	// KV.tla:130: with (lane = CHOOSE l \in 1..Lanes : lanes[l].counter = 0, count = BatchLength(writes, 0, BatchBytes)) {
 	lane := rt.Choose(rt.Interval(1, p.sp.Lanes().Int()), func(l rt.Value) bool {
 		return rt.Eq(p.lanes.At(l).At(_counter), rt.Int(0))
 	})
 	count := p.sp.BatchLength(p.writes, rt.Int(0), rt.Known(p.sp.BatchBytes()))
-	// KV.tla:111: counter := counter + 1;
+	// KV.tla:131: counter := counter + 1;
 	s.Set(&p.counter, rt.Int(rt.Add(p.counter.Int(), 1)))
-	// KV.tla:112: lanes[lane] := [counter |-> counter, requests |-> SubSeq(writes, 1, count)];
+	// KV.tla:132: lanes[lane] := [counter |-> counter, requests |-> SubSeq(writes, 1, count)];
 	s.Set(&p.lanes, rt.Store(
 		p.lanes,
 		_shapeCounterRequests.Record(p.counter, rt.SubSeq(p.writes, 1, count.Int())),
 		lane,
 	))
-	// KV.tla:113: writes := SubSeq(writes, count + 1, Len(writes))
+	// KV.tla:133: writes := SubSeq(writes, count + 1, Len(writes))
 	s.Set(&p.writes, rt.SubSeq(p.writes, rt.Add(count.Int(), 1), rt.Len(p.writes)))
 	return true
 }
 
-// serveArm4 is an arm of an either in serve (KV.tla:116). It reports whether the step goes on.
+// serveArm4 is an arm of an either in serve (KV.tla:136). It reports whether the step goes on.
 func (p *storeProcess) serveArm4(s *rt.Step) bool {
-	// KV.tla:116: with (lane \in 1..Lanes, batch = lanes[lane]) {
+	// KV.tla:136: with (lane \in 1..Lanes, batch = lanes[lane]) {
 	lane, ok := s.Pick(rt.Interval(1, p.sp.Lanes().Int()))
 	if !ok {
 		return false
 	}
 	batch := p.lanes.At(lane)
-	// KV.tla:117: await batch.counter # 0;
+	// KV.tla:137: await batch.counter # 0;
 	if !!rt.Eq(batch.At(_counter), rt.Int(0)) {
 		return false
 	}
-	// KV.tla:118: await retry[lane][batch.counter];
+	// KV.tla:138: await retry[lane][batch.counter];
 	fromRetry, ok := p.retry.Read(s, lane, batch.At(_counter))
 	if !ok {
 		return false
@@ -417,9 +473,14 @@ func (p *storeProcess) serveArm4(s *rt.Step) bool {
 	if !fromRetry.Bool() {
 		return false
 	}
-	// KV.tla:119: order[self] := [event |-> "Propose",
+	// KV.tla:140: cmd |-> [id |-> ProposalID(self, generation, incarnation, lane, batch.counter),
+	fromGeneration, ok := p.generation.Read(s)
+	if !ok {
+		return false
+	}
+	// KV.tla:139: order[self] := [event |-> "Propose",
 	if !p.order.Write(s, _shapeEventCmd.Record(_Propose, _shapeIdOps.Record(
-		p.sp.ProposalID(p.self, p.incarnation.Get(s), lane, batch.At(_counter)),
+		p.sp.ProposalID(p.self, fromGeneration, p.incarnation.Get(s), lane, batch.At(_counter)),
 		rt.Tabulate(rt.Domain(batch.At(_requests)), func(i rt.Value) rt.Value {
 			return batch.At(_requests).At(i).At(_body).At(_op)
 		}),
@@ -429,20 +490,58 @@ func (p *storeProcess) serveArm4(s *rt.Step) bool {
 	return true
 }
 
-// serveArm5 is an arm of an either in serve (KV.tla:124). It reports whether the step goes on.
+// serveArm5 is an arm of an either in serve (KV.tla:144). It reports whether the step goes on.
 func (p *storeProcess) serveArm5(s *rt.Step) bool {
-	// KV.tla:124: await reading = <<>> /\ reads # <<>>;
+	// KV.tla:144: await reading = <<>> /\ reads # <<>>;
 	if !(rt.Eq(p.reading, rt.EmptySeq) && !rt.Eq(p.reads, rt.EmptySeq)) {
 		return false
 	}
-	// KV.tla:125: reading := reads;
+	// KV.tla:145: reading := reads;
 	s.Set(&p.reading, p.reads)
-	// KV.tla:126: reads := <<>>;
+	// KV.tla:146: reads := <<>>;
 	s.Set(&p.reads, rt.EmptySeq)
-	// KV.tla:127: order[self] := [event |-> "Barrier"]
+	// KV.tla:147: order[self] := [event |-> "Barrier"]
 	if !p.order.Write(s, _shapeEvent.Record(_Barrier), p.self) {
 		return false
 	}
+	return true
+}
+
+// serveArm6 is an arm of an either in serve (KV.tla:149). It reports whether the step goes on.
+func (p *storeProcess) serveArm6(s *rt.Step) bool {
+	// KV.tla:149: await saving = 0 /\ applied > 0;
+	if !(rt.Eq(p.saving, rt.Int(0)) && p.applied.Get(s).Int() > 0) {
+		return false
+	}
+	// KV.tla:150: snapshot := <<>>;
+	if !p.snapshot.Write(s, rt.EmptySeq) {
+		return false
+	}
+	// KV.tla:151: saving := applied
+	s.Set(&p.saving, p.applied.Get(s))
+	return true
+}
+
+// serveArm7 is an arm of an either in serve (KV.tla:153). It reports whether the step goes on.
+func (p *storeProcess) serveArm7(s *rt.Step) bool {
+	// KV.tla:153: await saving # 0;
+	if !!rt.Eq(p.saving, rt.Int(0)) {
+		return false
+	}
+	// KV.tla:154: order[self] := [event |-> "Checkpoint", index |-> saving, blob |-> snapshot];
+	fromSnapshot, ok := p.snapshot.Read(s)
+	if !ok {
+		return false
+	}
+	if !p.order.Write(s, _shapeEventIndexBlob.Record(
+		_Checkpoint,  // event
+		p.saving,     // index
+		fromSnapshot, // blob
+	), p.self) {
+		return false
+	}
+	// KV.tla:155: saving := 0
+	s.Set(&p.saving, rt.Int(0))
 	return true
 }
 
@@ -493,7 +592,7 @@ func (sp *spec) OfKind(requests rt.Value, kind rt.Value) rt.Value {
 	return rt.SelectSeq(requests, func(r rt.Value) bool { return rt.Eq(r.At(_body).At(_kind), kind) })
 }
 
-// ReadReplies is defined at KV.tla:51.
+// ReadReplies is defined at KV.tla:61.
 func (sp *spec) ReadReplies(map_ rt.Value, revision rt.Value, requests rt.Value) rt.Value {
 	return rt.Tabulate(rt.Domain(requests), func(i rt.Value) rt.Value {
 		return _shapeIdBody.Record(
@@ -509,8 +608,11 @@ func (sp *spec) IsNew(id rt.Value, latest rt.Value) bool {
 		func() bool {
 			last := latest.At(rt.Tuple(id.At(_node), id.At(_lane)))
 			return !rt.Eq(id.At(_cluster), last.At(_cluster)) ||
-				id.At(_incarnation).Int() > last.At(_incarnation).Int() ||
-				rt.Eq(id.At(_incarnation), last.At(_incarnation)) &&
+				id.At(_generation).Int() > last.At(_generation).Int() ||
+				rt.Eq(id.At(_generation), last.At(_generation)) &&
+					id.At(_incarnation).Int() > last.At(_incarnation).Int() ||
+				rt.Eq(id.At(_generation), last.At(_generation)) &&
+					rt.Eq(id.At(_incarnation), last.At(_incarnation)) &&
 					id.At(_counter).Int() > last.At(_counter).Int()
 		}()
 }
@@ -540,17 +642,18 @@ func (sp *spec) Changed(map_ rt.Lazy, changes rt.Value) rt.Value {
 }
 
 // ProposalID is defined at KV.tla:31.
-func (sp *spec) ProposalID(node2 rt.Value, incarnation rt.Value, lane rt.Value, counter rt.Value) rt.Value {
-	return _shapeClusterNodeIncarnationLane.Record(
+func (sp *spec) ProposalID(node2 rt.Value, generation rt.Value, incarnation rt.Value, lane rt.Value, counter rt.Value) rt.Value {
+	return _shapeClusterNodeGenerationIncarn.Record(
 		sp.Cluster(), // cluster
 		node2,        // node
+		generation,   // generation
 		incarnation,  // incarnation
 		lane,         // lane
 		counter,      // counter
 	)
 }
 
-// PerformAll is defined at KV.tla:44.
+// PerformAll is defined at KV.tla:54.
 func (sp *spec) PerformAll(map_ rt.Lazy, revision rt.Value, ops rt.Value) rt.Value {
 	if rt.Eq(ops, rt.EmptySeq) {
 		return _shapeChangesRepliesRevision.Record(
@@ -572,6 +675,24 @@ func (sp *spec) PerformAll(map_ rt.Lazy, revision rt.Value, ops rt.Value) rt.Val
 	)
 }
 
+// LostReplies is defined at KV.tla:44.
+func (sp *spec) LostReplies(lanes rt.Value, skipped rt.Value, revision rt.Value) rt.Value {
+	if rt.Eq(skipped, rt.EmptySet) {
+		return rt.EmptySeq
+	}
+	lane := rt.Choose(skipped, func(l rt.Value) bool { return true })
+	lost := rt.Delay(func() rt.Value {
+		return _shapeErrorRevisionResult.Record(
+			_replylost,  // error
+			revision,    // revision
+			rt.EmptySeq, // result
+		)
+	})
+	return rt.Concat(rt.Tabulate(rt.Domain(lanes.At(lane).At(_requests)), func(i rt.Value) rt.Value {
+		return _shapeIdBody.Record(lanes.At(lane).At(_requests).At(i).At(_id), lost.Get())
+	}), sp.LostReplies(lanes, rt.Minus(skipped, rt.SetOf(lane)), revision))
+}
+
 // BatchLength is defined at KV.tla:27.
 func (sp *spec) BatchLength(requests rt.Value, taken rt.Value, room rt.Lazy) rt.Value {
 	if rt.Eq(taken, rt.Int(rt.Len(requests))) ||
@@ -587,7 +708,7 @@ func (sp *spec) BatchLength(requests rt.Value, taken rt.Value, room rt.Lazy) rt.
 	}))
 }
 
-// Perform is defined at KV.tla:42.
+// Perform is defined at KV.tla:52.
 func (sp *spec) Perform(map_ rt.Lazy, revision rt.Value, op rt.Value) rt.Value {
 	if rt.Eq(op.At(_type), _pipeline) {
 		return sp.Pipeline(map_, revision, op)
@@ -1287,135 +1408,168 @@ func (sp *spec) Place(digit rt.Lazy) rt.Value {
 
 // The spec's strings and record shapes.
 var (
-	_0                               = rt.Name("0")
-	_1                               = rt.Name("-1")
-	_12                              = rt.Name("1")
-	_2                               = rt.Name("2")
-	_3                               = rt.Name("3")
-	_4                               = rt.Name("4")
-	_5                               = rt.Name("5")
-	_6                               = rt.Name("6")
-	_7                               = rt.Name("7")
-	_8                               = rt.Name("8")
-	_9                               = rt.Name("9")
-	_9223372036854775807             = rt.Name("9223372036854775807")
-	_9223372036854775808             = rt.Name("-9223372036854775808")
-	_Accept                          = rt.Name("Accept")
-	_Barrier                         = rt.Name("Barrier")
-	_Close                           = rt.Name("Close")
-	_DEL                             = rt.Name("DEL")
-	_EXISTS                          = rt.Name("EXISTS")
-	_GET                             = rt.Name("GET")
-	_INCR                            = rt.Name("INCR")
-	_Propose                         = rt.Name("Propose")
-	_Reached                         = rt.Name("Reached")
-	_Resume                          = rt.Name("Resume")
-	_SET                             = rt.Name("SET")
-	_always                          = rt.Name("always")
-	_body                            = rt.Name("body")
-	_changes                         = rt.Name("changes")
-	_cluster                         = rt.Name("cluster")
-	_cmd                             = rt.Name("cmd")
-	_commands                        = rt.Name("commands")
-	_compares                        = rt.Name("compares")
-	_condition                       = rt.Name("condition")
-	_countOnly                       = rt.Name("countOnly")
-	_counter                         = rt.Name("counter")
-	_create                          = rt.Name("create")
-	_delete                          = rt.Name("delete")
-	_descending                      = rt.Name("descending")
-	_entry                           = rt.Name("entry")
-	_event                           = rt.Name("event")
-	_fails                           = rt.Name("fails")
-	_failure                         = rt.Name("failure")
-	_futurerevision                  = rt.Name("future revision")
-	_hi                              = rt.Name("hi")
-	_holds                           = rt.Name("holds")
-	_id                              = rt.Name("id")
-	_ignoreValue                     = rt.Name("ignoreValue")
-	_incarnation                     = rt.Name("incarnation")
-	_index                           = rt.Name("index")
-	_key                             = rt.Name("key")
-	_keynotfound                     = rt.Name("key not found")
-	_keys                            = rt.Name("keys")
-	_kind                            = rt.Name("kind")
-	_lane                            = rt.Name("lane")
-	_lease                           = rt.Name("lease")
-	_left                            = rt.Name("left")
-	_limit                           = rt.Name("limit")
-	_lo                              = rt.Name("lo")
-	_local                           = rt.Name("local")
-	_maxCreate                       = rt.Name("maxCreate")
-	_maxMod                          = rt.Name("maxMod")
-	_minCreate                       = rt.Name("minCreate")
-	_minMod                          = rt.Name("minMod")
-	_mod                             = rt.Name("mod")
-	_mustExist                       = rt.Name("mustExist")
-	_node                            = rt.Name("node")
-	_noroom                          = rt.Name("no room")
-	_notaninteger                    = rt.Name("not an integer")
-	_oldrevision                     = rt.Name("old revision")
-	_op                              = rt.Name("op")
-	_operand                         = rt.Name("operand")
-	_ops                             = rt.Name("ops")
-	_overflow                        = rt.Name("overflow")
-	_pairs                           = rt.Name("pairs")
-	_pipeline                        = rt.Name("pipeline")
-	_present                         = rt.Name("present")
-	_prevKV                          = rt.Name("prevKV")
-	_put                             = rt.Name("put")
-	_range                           = rt.Name("range")
-	_read                            = rt.Name("read")
-	_readsPast                       = rt.Name("readsPast")
-	_relation                        = rt.Name("relation")
-	_remove                          = rt.Name("remove")
-	_replies                         = rt.Name("replies")
-	_reply                           = rt.Name("reply")
-	_requests                        = rt.Name("requests")
-	_result                          = rt.Name("result")
-	_revision                        = rt.Name("revision")
-	_room                            = rt.Name("room")
-	_shapeChangesRepliesRevision     = rt.NewShape("changes", "replies", "revision")
-	_shapeChangesReply               = rt.NewShape("changes", "reply")
-	_shapeChangesResultReadsPastLeft = rt.NewShape("changes", "result", "readsPast", "left")
-	_shapeClusterNodeIncarnationLane = rt.NewShape("cluster", "node", "incarnation", "lane", "counter")
-	_shapeCounterRequests            = rt.NewShape("counter", "requests")
-	_shapeCreateVersion              = rt.NewShape("create", "version")
-	_shapeErrorRevisionResult        = rt.NewShape("error", "revision", "result")
-	_shapeEvent                      = rt.NewShape("event")
-	_shapeEventCmd                   = rt.NewShape("event", "cmd")
-	_shapeEventIndex                 = rt.NewShape("event", "index")
-	_shapeIdBody                     = rt.NewShape("id", "body")
-	_shapeIdOps                      = rt.NewShape("id", "ops")
-	_shapePairsLeft                  = rt.NewShape("pairs", "left")
-	_shapeRevisionCountMorePairs     = rt.NewShape("revision", "count", "more", "pairs")
-	_shapeRevisionCountPairs         = rt.NewShape("revision", "count", "pairs")
-	_shapeRevisionPairs              = rt.NewShape("revision", "pairs")
-	_shapeSucceededResults           = rt.NewShape("succeeded", "results")
-	_shapeType                       = rt.NewShape("type")
-	_shapeTypeKey                    = rt.NewShape("type", "key")
-	_shapeTypeKeyEntry               = rt.NewShape("type", "key", "entry")
-	_shapeTypeSucceededOps           = rt.NewShape("type", "succeeded", "ops")
-	_shapeValueCreateModVersion      = rt.NewShape("value", "create", "mod", "version")
-	_size                            = rt.Name("size")
-	_sortBy                          = rt.Name("sortBy")
-	_succeeded                       = rt.Name("succeeded")
-	_success                         = rt.Name("success")
-	_target                          = rt.Name("target")
-	_text                            = rt.Name("")
-	_text2                           = rt.Name("-")
-	_text3                           = rt.Name("=")
-	_text4                           = rt.Name("!=")
-	_text5                           = rt.Name("<")
-	_text6                           = rt.Name(">")
-	_txn                             = rt.Name("txn")
-	_type                            = rt.Name("type")
-	_undecided                       = rt.Name("undecided")
-	_value                           = rt.Name("value")
-	_version                         = rt.Name("version")
-	_within                          = rt.Name("within")
-	_write                           = rt.Name("write")
+	_0                                = rt.Name("0")
+	_1                                = rt.Name("-1")
+	_12                               = rt.Name("1")
+	_2                                = rt.Name("2")
+	_3                                = rt.Name("3")
+	_4                                = rt.Name("4")
+	_5                                = rt.Name("5")
+	_6                                = rt.Name("6")
+	_7                                = rt.Name("7")
+	_8                                = rt.Name("8")
+	_9                                = rt.Name("9")
+	_9223372036854775807              = rt.Name("9223372036854775807")
+	_9223372036854775808              = rt.Name("-9223372036854775808")
+	_Accept                           = rt.Name("Accept")
+	_Barrier                          = rt.Name("Barrier")
+	_Checkpoint                       = rt.Name("Checkpoint")
+	_Close                            = rt.Name("Close")
+	_DEL                              = rt.Name("DEL")
+	_EXISTS                           = rt.Name("EXISTS")
+	_GET                              = rt.Name("GET")
+	_INCR                             = rt.Name("INCR")
+	_Propose                          = rt.Name("Propose")
+	_Reached                          = rt.Name("Reached")
+	_Restore                          = rt.Name("Restore")
+	_Resume                           = rt.Name("Resume")
+	_SET                              = rt.Name("SET")
+	_always                           = rt.Name("always")
+	_blob                             = rt.Name("blob")
+	_body                             = rt.Name("body")
+	_changes                          = rt.Name("changes")
+	_cluster                          = rt.Name("cluster")
+	_cmd                              = rt.Name("cmd")
+	_commands                         = rt.Name("commands")
+	_compares                         = rt.Name("compares")
+	_condition                        = rt.Name("condition")
+	_countOnly                        = rt.Name("countOnly")
+	_counter                          = rt.Name("counter")
+	_create                           = rt.Name("create")
+	_delete                           = rt.Name("delete")
+	_descending                       = rt.Name("descending")
+	_entry                            = rt.Name("entry")
+	_event                            = rt.Name("event")
+	_fails                            = rt.Name("fails")
+	_failure                          = rt.Name("failure")
+	_futurerevision                   = rt.Name("future revision")
+	_generation                       = rt.Name("generation")
+	_hi                               = rt.Name("hi")
+	_holds                            = rt.Name("holds")
+	_id                               = rt.Name("id")
+	_ignoreValue                      = rt.Name("ignoreValue")
+	_incarnation                      = rt.Name("incarnation")
+	_index                            = rt.Name("index")
+	_key                              = rt.Name("key")
+	_keynotfound                      = rt.Name("key not found")
+	_keys                             = rt.Name("keys")
+	_kind                             = rt.Name("kind")
+	_lane                             = rt.Name("lane")
+	_lease                            = rt.Name("lease")
+	_left                             = rt.Name("left")
+	_limit                            = rt.Name("limit")
+	_lo                               = rt.Name("lo")
+	_local                            = rt.Name("local")
+	_maxCreate                        = rt.Name("maxCreate")
+	_maxMod                           = rt.Name("maxMod")
+	_minCreate                        = rt.Name("minCreate")
+	_minMod                           = rt.Name("minMod")
+	_mod                              = rt.Name("mod")
+	_mustExist                        = rt.Name("mustExist")
+	_node                             = rt.Name("node")
+	_noroom                           = rt.Name("no room")
+	_notaninteger                     = rt.Name("not an integer")
+	_oldrevision                      = rt.Name("old revision")
+	_op                               = rt.Name("op")
+	_operand                          = rt.Name("operand")
+	_ops                              = rt.Name("ops")
+	_overflow                         = rt.Name("overflow")
+	_pairs                            = rt.Name("pairs")
+	_pipeline                         = rt.Name("pipeline")
+	_present                          = rt.Name("present")
+	_prevKV                           = rt.Name("prevKV")
+	_put                              = rt.Name("put")
+	_range                            = rt.Name("range")
+	_read                             = rt.Name("read")
+	_readsPast                        = rt.Name("readsPast")
+	_relation                         = rt.Name("relation")
+	_remove                           = rt.Name("remove")
+	_replies                          = rt.Name("replies")
+	_reply                            = rt.Name("reply")
+	_replylost                        = rt.Name("reply lost")
+	_requests                         = rt.Name("requests")
+	_result                           = rt.Name("result")
+	_revision                         = rt.Name("revision")
+	_room                             = rt.Name("room")
+	_shapeChangesRepliesRevision      = rt.NewShape("changes", "replies", "revision")
+	_shapeChangesReply                = rt.NewShape("changes", "reply")
+	_shapeChangesResultReadsPastLeft  = rt.NewShape("changes", "result", "readsPast", "left")
+	_shapeClusterNodeGenerationIncarn = rt.NewShape("cluster", "node", "generation", "incarnation", "lane", "counter")
+	_shapeCounterRequests             = rt.NewShape("counter", "requests")
+	_shapeCreateVersion               = rt.NewShape("create", "version")
+	_shapeErrorRevisionResult         = rt.NewShape("error", "revision", "result")
+	_shapeEvent                       = rt.NewShape("event")
+	_shapeEventCmd                    = rt.NewShape("event", "cmd")
+	_shapeEventIndex                  = rt.NewShape("event", "index")
+	_shapeEventIndexBlob              = rt.NewShape("event", "index", "blob")
+	_shapeIdBody                      = rt.NewShape("id", "body")
+	_shapeIdOps                       = rt.NewShape("id", "ops")
+	_shapePairsLeft                   = rt.NewShape("pairs", "left")
+	_shapeRevisionCountMorePairs      = rt.NewShape("revision", "count", "more", "pairs")
+	_shapeRevisionCountPairs          = rt.NewShape("revision", "count", "pairs")
+	_shapeRevisionPairs               = rt.NewShape("revision", "pairs")
+	_shapeSucceededResults            = rt.NewShape("succeeded", "results")
+	_shapeType                        = rt.NewShape("type")
+	_shapeTypeKey                     = rt.NewShape("type", "key")
+	_shapeTypeKeyEntry                = rt.NewShape("type", "key", "entry")
+	_shapeTypeSucceededOps            = rt.NewShape("type", "succeeded", "ops")
+	_shapeValueCreateModVersion       = rt.NewShape("value", "create", "mod", "version")
+	_size                             = rt.Name("size")
+	_sortBy                           = rt.Name("sortBy")
+	_succeeded                        = rt.Name("succeeded")
+	_success                          = rt.Name("success")
+	_target                           = rt.Name("target")
+	_text                             = rt.Name("")
+	_text2                            = rt.Name("-")
+	_text3                            = rt.Name("=")
+	_text4                            = rt.Name("!=")
+	_text5                            = rt.Name("<")
+	_text6                            = rt.Name(">")
+	_txn                              = rt.Name("txn")
+	_type                             = rt.Name("type")
+	_undecided                        = rt.Name("undecided")
+	_value                            = rt.Name("value")
+	_version                          = rt.Name("version")
+	_within                           = rt.Name("within")
+	_write                            = rt.Name("write")
 )
+
+// The records that the spec makes, by which a store tells whether an edit has left its data behind.
+var specRecords = []string{
+	"blob, event, index",
+	"body, id",
+	"changes, left, readsPast, result",
+	"changes, replies, revision",
+	"changes, reply",
+	"cluster, counter, generation, incarnation, lane, node",
+	"cmd, event",
+	"count, more, pairs, revision",
+	"count, pairs, revision",
+	"counter, requests",
+	"create, mod, value, version",
+	"create, version",
+	"entry, key, type",
+	"error, result, revision",
+	"event",
+	"event, index",
+	"id, ops",
+	"key, type",
+	"left, pairs",
+	"ops, succeeded, type",
+	"pairs, revision",
+	"results, succeeded",
+	"type",
+}
 
 var specSources = map[string]string{
 	"Decimal.tla": "" +
@@ -1490,15 +1644,25 @@ var specSources = map[string]string{
 		"    IF taken = Len(requests) \\/ taken = Batch \\/ room <= 0 THEN taken\n" +
 		"    ELSE BatchLength(requests, taken + 1, room - requests[taken + 1].body.size)\n" +
 		"\n" +
-		"ProposalID(node, incarnation, lane, counter) ==\n" +
-		"    [cluster |-> Cluster, node |-> node, incarnation |-> incarnation, lane |-> lane, counter |-> counter]\n" +
+		"ProposalID(node, generation, incarnation, lane, counter) ==\n" +
+		"    [cluster |-> Cluster, node |-> node, generation |-> generation, incarnation |-> incarnation, lane |-> lane, counter |-> counter]\n" +
 		"\n" +
 		"IsNew(id, latest) ==\n" +
 		"    <<id.node, id.lane>> \\in DOMAIN latest =>\n" +
 		"        LET last == latest[id.node, id.lane]\n" +
 		"        IN  \\/ id.cluster # last.cluster\n" +
-		"            \\/ id.incarnation > last.incarnation\n" +
-		"            \\/ id.incarnation = last.incarnation /\\ id.counter > last.counter\n" +
+		"            \\/ id.generation > last.generation\n" +
+		"            \\/ id.generation = last.generation /\\ id.incarnation > last.incarnation\n" +
+		"            \\/ id.generation = last.generation /\\ id.incarnation = last.incarnation /\\ id.counter > last.counter\n" +
+		"\n" +
+		"\\* The replies to the batches of some lanes, which took effect within a snapshot.\n" +
+		"RECURSIVE LostReplies(_, _, _)\n" +
+		"LostReplies(lanes, skipped, revision) ==\n" +
+		"    IF skipped = {} THEN <<>>\n" +
+		"    ELSE LET lane == CHOOSE l \\in skipped : TRUE\n" +
+		"             lost == [error |-> \"reply lost\", revision |-> revision, result |-> <<>>]\n" +
+		"         IN  [i \\in DOMAIN lanes[lane].requests |-> [id |-> lanes[lane].requests[i].id, body |-> lost]]\n" +
+		"             \\o LostReplies(lanes, skipped \\ {lane}, revision)\n" +
 		"\n" +
 		"\\* The changes that one request makes and its reply, and the same for several in turn.\n" +
 		"Perform(map, revision, op) == IF op.type = \"pipeline\" THEN Pipeline(map, revision, op) ELSE Execute(map, revision, op)\n" +
@@ -1524,19 +1688,28 @@ var specSources = map[string]string{
 		"        data := Changed(data, done.changes);\n" +
 		"        revision := done.revision;\n" +
 		"        latest := (<<id.node, id.lane>> :> id) @@ latest;\n" +
-		"        if (id.lane \\in 1..Lanes /\\ id = ProposalID(self, incarnation, id.lane, lanes[id.lane].counter)) {\n" +
+		"        if (id.lane \\in 1..Lanes /\\ id = ProposalID(self, generation, incarnation, id.lane, lanes[id.lane].counter)) {\n" +
 		"            clients := [i \\in DOMAIN ops |-> [id |-> lanes[id.lane].requests[i].id, body |-> done.replies[i]]];\n" +
 		"            lanes[id.lane] := Free\n" +
 		"        }\n" +
 		"    }\n" +
 		"}\n" +
 		"\n" +
-		"archetype Store(ref clients, ref order[_], ref retry[_][_],\n" +
+		"macro restore(blob) {\n" +
+		"    snapshot := blob;\n" +
+		"    with (skipped = {l \\in 1..Lanes : lanes[l] # Free /\\ ~IsNew(ProposalID(self, generation, incarnation, l, lanes[l].counter), latest)}) {\n" +
+		"        clients := LostReplies(lanes, skipped, revision);\n" +
+		"        lanes := [l \\in 1..Lanes |-> IF l \\in skipped THEN Free ELSE lanes[l]]\n" +
+		"    }\n" +
+		"}\n" +
+		"\n" +
+		"archetype Store(ref clients, ref order[_], ref retry[_][_], ref snapshot, ref generation,\n" +
 		"                ref incarnation, ref data, ref revision, ref applied, ref latest)\n" +
 		"variables\n" +
 		"    writes = <<>>,    \\* waiting for a lane\n" +
 		"    lanes = [lane \\in 1..Lanes |-> Free],\n" +
 		"    counter = 0,\n" +
+		"    saving = 0,       \\* the index of the snapshot that is being saved\n" +
 		"    reads = <<>>,     \\* waiting for a barrier to begin\n" +
 		"    reading = <<>>;   \\* waiting for it to be reached\n" +
 		"{\n" +
@@ -1559,8 +1732,9 @@ var specSources = map[string]string{
 		"                } else if (e.event = \"Reached\") {\n" +
 		"                    clients := ReadReplies(data, revision, reading);\n" +
 		"                    reading := <<>>\n" +
+		"                } else if (e.event = \"Restore\") {\n" +
+		"                    restore(e.blob)\n" +
 		"                } else {\n" +
-		"                    \\* Restore needs a Checkpoint, which this module never offers.\n" +
 		"                    assert e.event = \"Close\";\n" +
 		"                    reads := reading \\o reads;\n" +
 		"                    reading := <<>>;\n" +
@@ -1579,7 +1753,7 @@ var specSources = map[string]string{
 		"                await batch.counter # 0;\n" +
 		"                await retry[lane][batch.counter];\n" +
 		"                order[self] := [event |-> \"Propose\",\n" +
-		"                                cmd |-> [id |-> ProposalID(self, incarnation, lane, batch.counter),\n" +
+		"                                cmd |-> [id |-> ProposalID(self, generation, incarnation, lane, batch.counter),\n" +
 		"                                         ops |-> [i \\in DOMAIN batch.requests |-> batch.requests[i].body.op]]]\n" +
 		"            }\n" +
 		"        } or {\n" +
@@ -1587,13 +1761,21 @@ var specSources = map[string]string{
 		"            reading := reads;\n" +
 		"            reads := <<>>;\n" +
 		"            order[self] := [event |-> \"Barrier\"]\n" +
+		"        } or {\n" +
+		"            await saving = 0 /\\ applied > 0;\n" +
+		"            snapshot := <<>>;\n" +
+		"            saving := applied\n" +
+		"        } or {\n" +
+		"            await saving # 0;\n" +
+		"            order[self] := [event |-> \"Checkpoint\", index |-> saving, blob |-> snapshot];\n" +
+		"            saving := 0\n" +
 		"        }\n" +
 		"    }\n" +
 		"}\n" +
 		"\n" +
 		"variables clients = <<>>, order = [n \\in Nodes |-> <<>>], retry = <<>>;\n" +
 		"\n" +
-		"fair process (store \\in Nodes) == instance Store(ref clients, ref order[_], ref retry[_][_], 0, <<>>, 1, 0, <<>>)\n" +
+		"fair process (store \\in Nodes) == instance Store(ref clients, ref order[_], ref retry[_][_], <<>>, 0, 0, <<>>, 1, 0, <<>>)\n" +
 		"    mapping clients via ClientRequests\n" +
 		"    mapping order[_] via Port\n" +
 		"    mapping retry[_][_] via Timer;\n" +
@@ -1834,6 +2016,8 @@ var specSources = map[string]string{
 		"[instances.store.bind]\n" +
 		"order = { resource = \"port\", requires = \"TotalOrder\" }\n" +
 		"retry = { resource = \"timer\", period = \"300ms\", backoff = \"10s\" }\n" +
+		"snapshot = { resource = \"snapshot\", of = [\"data\", \"revision\", \"applied\", \"latest\"] }\n" +
+		"generation = { resource = \"generation\" }\n" +
 		"incarnation = { resource = \"durable-variable\" }\n" +
 		"data = { resource = \"lazy-map\" }\n" +
 		"revision = { resource = \"lazy-variable\" }\n" +

@@ -7,7 +7,7 @@ import rt "github.com/mpcal-link/mpcal-link/core/rtv1"
 // Module is the module lock, ready to run as a plugin.
 var Module = rt.NewModule(rt.Program{
 	Name:       "lock",
-	SourceHash: "a6e1190440000c562f6a8aeea1f94a866e879c711038660c183656b0e4a7a203",
+	SourceHash: "dd0f4eb555e38e65b7ef9a2deee59c84d0cfe247e34dd34d19188cd7ae16727e",
 	Constants: map[string]rt.Value{
 		"Batch": rt.Int(256),
 	},
@@ -160,6 +160,7 @@ var Module = rt.NewModule(rt.Program{
 		{Name: "keeper-latest", Kind: "lazy-variable"},
 	},
 	Backup:    &rt.Backup{Port: "order", Index: "keeper-applied", Omit: []string{"keeper-incarnation", "keeper-latest"}},
+	Records:   specRecords,
 	Sources:   specSources,
 	Configure: configure,
 })
@@ -907,6 +908,24 @@ var (
 	_waiting                          = rt.Name("waiting")
 	_watch                            = rt.Name("watch")
 )
+
+// The records that the spec makes, by which a store tells whether an edit has left its data behind.
+var specRecords = []string{
+	"body, id",
+	"claim, stamp",
+	"claim, token",
+	"claims, queues, stamp, token",
+	"cluster, counter, incarnation, node",
+	"cmd, event",
+	"counter, overdue, requests",
+	"event",
+	"event, index",
+	"id, ops, overdue",
+	"locks, stamp, token, ttl",
+	"replies, table",
+	"reply, table",
+	"state, token",
+}
 
 var specSources = map[string]string{
 	"Claims.tla": "" +

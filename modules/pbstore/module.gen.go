@@ -7,7 +7,7 @@ import rt "github.com/mpcal-link/mpcal-link/core/rtv1"
 // Module is the module pb, ready to run as a plugin.
 var Module = rt.NewModule(rt.Program{
 	Name:       "pb",
-	SourceHash: "52c106889d7bf129348aaf18fcd65b533c021d11e20c8c2dbd1ad60b7a9d4016",
+	SourceHash: "7bbbed8495d0e35294b16dc0a8130a2d17e779d5b96142ccb137911e3082fb20",
 	Constants: map[string]rt.Value{
 		"Batch":       rt.Int(64),
 		"BatchBytes":  rt.Int(1000000),
@@ -160,6 +160,7 @@ var Module = rt.NewModule(rt.Program{
 		{Name: "server-line", Kind: "durable-variable"},
 		{Name: "server-log", Kind: "durable-log"},
 	},
+	Records:   specRecords,
 	Sources:   specSources,
 	Configure: configure,
 })
@@ -1045,6 +1046,19 @@ var (
 	_successor                  = rt.Name("successor")
 	_type                       = rt.Name("type")
 )
+
+// The records that the spec makes, by which a store tells whether an edit has left its data behind.
+var specRecords = []string{
+	"barrier, from, head, type",
+	"barrier, from, index, type",
+	"bytes, cmd, rank",
+	"cmd, event, index",
+	"cmd, type",
+	"commit, entries, index, line, promote, rank, type",
+	"event",
+	"from, heir, index, life, line, ok, type",
+	"life, node, rank",
+}
 
 var specSources = map[string]string{
 	"PrimaryBackup.tla": "" +

@@ -7,7 +7,7 @@ import rt "github.com/mpcal-link/mpcal-link/core/rtv1"
 // Module is the module raft, ready to run as a plugin.
 var Module = rt.NewModule(rt.Program{
 	Name:       "raft",
-	SourceHash: "a673608db16413b3698080f262ea84aa246bcf06ed52c27afe9580fc27add18f",
+	SourceHash: "09514c89f9161abda711e52e0ac2a1f401e72c572a79e67f00ccc9045439c857",
 	Constants: map[string]rt.Value{
 		"Batch":       rt.Int(64),
 		"BatchBytes":  rt.Int(1000000),
@@ -154,14 +154,22 @@ var Module = rt.NewModule(rt.Program{
 				"      [] OTHER -> s\n" +
 				"=============================================================================\n",
 		}}},
-		{Name: "electionTimer", Kind: "timer", Period: 400000000 /* 400ms */, Jitter: 300000000 /* 300ms */},
+		{Name: "snapshots", Kind: "durable-blob"},
+		{Name: "server-generation", Kind: "generation"},
+		{Name: "electionTimer", Kind: "timer", Period: 350000000 /* 350ms */, Jitter: 150000000 /* 150ms */},
+		{Name: "campaignTimer", Kind: "timer", Period: 100000000 /* 100ms */, Jitter: 150000000 /* 150ms */, Backoff: 5000000000 /* 5s */},
 		{Name: "heartbeat", Kind: "timer", Period: 100000000 /* 100ms */, Jitter: 0 /* 0s */},
 		{Name: "askAgain", Kind: "timer", Period: 100000000 /* 100ms */, Jitter: 0 /* 0s */},
+		{Name: "patience", Kind: "timer", Period: 5000000000 /* 5s */, Jitter: 0 /* 0s */},
 		{Name: "server-term", Kind: "durable-variable"},
 		{Name: "server-votedFor", Kind: "durable-variable"},
 		{Name: "server-log", Kind: "durable-log"},
+		{Name: "server-base", Kind: "durable-variable"},
 		{Name: "server-boots", Kind: "durable-variable"},
+		{Name: "server-joined", Kind: "durable-variable"},
+		{Name: "server-floor", Kind: "durable-variable"},
 	},
+	Records:   specRecords,
 	Sources:   specSources,
 	Configure: configure,
 })
@@ -183,20 +191,27 @@ func configure(cluster *rt.Cluster) func(*rt.Node) {
 	}
 }
 
-// serverProcess is a process of server, an instance of the archetype Server (Raft.tla:264).
+// serverProcess is a process of server, an instance of the archetype Server (Raft.tla:333).
 type serverProcess struct {
 	sp   *spec
 	self rt.Value
 
 	network       rt.Device
 	consumer      rt.Device
+	snapshots     rt.Device
+	generation    rt.Device
 	electionTimer rt.Device
+	campaignTimer rt.Device
 	heartbeat     rt.Device
 	askAgain      rt.Device
+	patience      rt.Device
 	term          rt.Variable
 	votedFor      rt.Variable
 	log           rt.Variable
+	base          rt.Variable
 	boots         rt.Variable
+	joined        rt.Variable
+	floor         rt.Variable
 
 	role      rt.Value
 	leader    rt.Value
@@ -206,6 +221,7 @@ type serverProcess struct {
 	match     rt.Value
 	cursor    rt.Value
 	scanned   rt.Value
+	offer     rt.Value
 	barriers  rt.Value
 	confirmed rt.Value
 	target    rt.Value
@@ -226,24 +242,32 @@ func startServer(sp *spec, node *rt.Node, self rt.Value) {
 	p.match = p.sp.Zeros()
 	p.cursor = p.sp.Unknown()
 	p.scanned = rt.Int(0)
+	p.offer = p.sp.NoOffer()
 	p.barriers = rt.Int(0)
 	p.confirmed = rt.EmptySet
 	p.target = p.sp.Unknown()
 	p.network = rt.BindDevice(node, "network")
 	p.consumer = rt.BindDevice(node, "consumer")
+	p.snapshots = rt.BindDevice(node, "snapshots")
+	p.generation = rt.BindDevice(node, "server-generation")
 	p.electionTimer = rt.BindDevice(node, "electionTimer")
+	p.campaignTimer = rt.BindDevice(node, "campaignTimer")
 	p.heartbeat = rt.BindDevice(node, "heartbeat")
 	p.askAgain = rt.BindDevice(node, "askAgain")
+	p.patience = rt.BindDevice(node, "patience")
 	p.term = rt.BindVariable(node, "server-term", rt.Int(0))
 	p.votedFor = rt.BindVariable(node, "server-votedFor", p.sp.None())
 	p.log = rt.BindVariable(node, "server-log", rt.EmptySeq)
+	p.base = rt.BindVariable(node, "server-base", p.sp.Origin())
 	p.boots = rt.BindVariable(node, "server-boots", rt.Int(0))
+	p.joined = rt.BindVariable(node, "server-joined", rt.Int(0))
+	p.floor = rt.BindVariable(node, "server-floor", p.sp.Reach(p.sp.Origin(), rt.EmptySeq))
 	node.Report("role", func(s *rt.Step) rt.Value { return p.role })
 	node.Report("leader", func(s *rt.Step) rt.Value { return p.leader })
 	node.Report("term", func(s *rt.Step) rt.Value { return p.term.Get(s) })
 	node.Add("server", self, []rt.Code{
-		serverBoot:  {Label: "boot", Pos: "Raft.tla:204", Run: p.boot},
-		serverServe: {Label: "serve", Pos: "Raft.tla:206", Run: p.serve},
+		serverBoot:  {Label: "boot", Pos: "Raft.tla:251", Run: p.boot},
+		serverServe: {Label: "serve", Pos: "Raft.tla:255", Run: p.serve},
 	},
 		rt.Local{Name: "role", Value: &p.role},
 		rt.Local{Name: "leader", Value: &p.leader},
@@ -253,23 +277,35 @@ func startServer(sp *spec, node *rt.Node, self rt.Value) {
 		rt.Local{Name: "match", Value: &p.match},
 		rt.Local{Name: "cursor", Value: &p.cursor},
 		rt.Local{Name: "scanned", Value: &p.scanned},
+		rt.Local{Name: "offer", Value: &p.offer},
 		rt.Local{Name: "barriers", Value: &p.barriers},
 		rt.Local{Name: "confirmed", Value: &p.confirmed},
 		rt.Local{Name: "target", Value: &p.target},
 	)
 }
 
-// boot is the step at label boot (Raft.tla:204).
+// boot is the step at label boot (Raft.tla:251).
 func (p *serverProcess) boot(s *rt.Step) rt.Label {
-	// Raft.tla:205: boots := boots + 1;
+	// Raft.tla:252: boots := boots + 1;
 	p.boots.Set(s, rt.Int(rt.Add(p.boots.Get(s).Int(), 1)))
+	// Raft.tla:253: commit := base.slot;
+	s.Set(&p.commit, p.base.Get(s).At(_slot))
+	// Raft.tla:254: if (joined # generation) { role := "rejoining"; votes := {self} };
+	fromGeneration, ok := p.generation.Read(s)
+	if !ok {
+		return rt.Blocked
+	}
+	if !rt.Eq(p.joined.Get(s), fromGeneration) {
+		s.Set(&p.role, _rejoining)
+		s.Set(&p.votes, rt.SetOf(p.self))
+	}
 	return serverServe
 }
 
-// serve is the step at label serve (Raft.tla:206).
+// serve is the step at label serve (Raft.tla:255).
 func (p *serverProcess) serve(s *rt.Step) rt.Label {
-	// Raft.tla:208: either {
-	switch s.Choose(8) {
+	// Raft.tla:257: either {
+	switch s.Choose(10) {
 	case 0:
 		if !p.serveArm1(s) {
 			return rt.Blocked
@@ -298,289 +334,374 @@ func (p *serverProcess) serve(s *rt.Step) rt.Label {
 		if !p.serveArm7(s) {
 			return rt.Blocked
 		}
-	default:
+	case 7:
 		if !p.serveArm8(s) {
 			return rt.Blocked
 		}
-	}
-	// Raft.tla:168: if (role = "probing" /\ IsQuorum(votes)) {
-	if rt.Eq(p.role, _probing) && p.sp.IsQuorum(p.votes) {
-		// Raft.tla:68: term := newTerm; votedFor := vote;
-		p.term.Set(s, rt.Int(rt.Add(p.term.Get(s).Int(), 1)))
-		p.votedFor.Set(s, p.self)
-		// Raft.tla:69: target := Unknown
-		s.Set(&p.target, p.sp.Unknown())
-		// Raft.tla:170: role := "candidate"; votes := {self};
-		s.Set(&p.role, _candidate)
-		s.Set(&p.votes, rt.SetOf(p.self))
-		// Raft.tla:171: electionTimer := TRUE
-		if !p.electionTimer.Write(s, rt.Bool(true)) {
+	case 8:
+		if !p.serveArm9(s) {
+			return rt.Blocked
+		}
+	default:
+		if !p.serveArm10(s) {
 			return rt.Blocked
 		}
 	}
-	// Raft.tla:173: if (role = "candidate" /\ IsQuorum(votes)) {
+	// Raft.tla:213: if (role = "probing" /\ IsQuorum(votes)) {
+	if rt.Eq(p.role, _probing) && p.sp.IsQuorum(p.votes) {
+		// Raft.tla:83: term := newTerm; votedFor := vote;
+		p.term.Set(s, rt.Int(rt.Add(p.term.Get(s).Int(), 1)))
+		p.votedFor.Set(s, p.self)
+		// Raft.tla:84: target := Unknown
+		s.Set(&p.target, p.sp.Unknown())
+		// Raft.tla:215: role := "candidate"; votes := {self};
+		s.Set(&p.role, _candidate)
+		s.Set(&p.votes, rt.SetOf(p.self))
+		// Raft.tla:216: campaignTimer[self][Reach(base, log)] := TRUE
+		if !p.campaignTimer.Write(s, rt.Bool(true), p.self, p.sp.Reach(p.base.Get(s), p.log.Get(s))) {
+			return rt.Blocked
+		}
+	}
+	// Raft.tla:218: if (role = "candidate" /\ IsQuorum(votes)) {
 	if rt.Eq(p.role, _candidate) && p.sp.IsQuorum(p.votes) {
-		// Raft.tla:174: role := "leader"; leader := self; votes := {self};
+		// Raft.tla:219: role := "leader"; leader := self; votes := {self};
 		s.Set(&p.role, _leader)
 		s.Set(&p.leader, p.self)
 		s.Set(&p.votes, rt.SetOf(p.self))
-		// Raft.tla:175: sent := [n \in Nodes |-> Len(log)];
-		s.Set(
-			&p.sent,
-			rt.Tabulate(p.sp.Nodes(), func(n rt.Value) rt.Value { return rt.Int(rt.Len(p.log.Get(s))) }),
-		)
-		// Raft.tla:176: log := Append(log, Entry(log, term, 0, ""));
-		p.log.Set(
-			s,
-			rt.Append(p.log.Get(s), p.sp.Entry(p.log.Get(s), p.term.Get(s), rt.Int(0), _text)),
-		)
-		// Raft.tla:177: electionTimer := TRUE
+		// Raft.tla:220: sent := [n \in Nodes |-> End(base, log)];
+		s.Set(&p.sent, rt.Tabulate(p.sp.Nodes(), func(n rt.Value) rt.Value {
+			return rt.Int(p.sp.End(p.base.Get(s), p.log.Get(s)))
+		}))
+		// Raft.tla:221: log := Append(log, Entry(base, log, term, 0, ""));
+		p.log.Set(s, rt.Append(
+			p.log.Get(s),
+			p.sp.Entry(p.base.Get(s), p.log.Get(s), p.term.Get(s), rt.Int(0), _text),
+		))
+		// Raft.tla:222: electionTimer := TRUE
 		if !p.electionTimer.Write(s, rt.Bool(true)) {
 			return rt.Blocked
 		}
 	}
-	// Raft.tla:179: if (role = "leader") {
+	// Raft.tla:224: if (role = "leader") {
 	if rt.Eq(p.role, _leader) {
-		// Raft.tla:180: with (slot = QuorumSlot([match EXCEPT ![self] = Len(log)])) {
+		// Raft.tla:225: with (slot = QuorumSlot([match EXCEPT ![self] = End(base, log)])) {
 		slot := p.sp.QuorumSlot(rt.Delay(func() rt.Value {
-			return rt.Update(
-				p.match,
-				func(_ rt.Value) rt.Value { return rt.Int(rt.Len(p.log.Get(s))) },
-				p.self,
-			)
+			return rt.Update(p.match, func(_ rt.Value) rt.Value {
+				return rt.Int(p.sp.End(p.base.Get(s), p.log.Get(s)))
+			}, p.self)
 		}))
-		// Raft.tla:181: if (slot > commit /\ TermAt(log, slot) = term) { commit := slot }
+		// Raft.tla:226: if (slot > commit /\ At(base, log, slot).term = term) { commit := slot }
 		if slot.Int() > p.commit.Int() &&
-			rt.Eq(p.sp.TermAt(rt.Known(p.log.Get(s)), slot), p.term.Get(s)) {
+			rt.Eq(p.sp.At(p.base.Get(s), p.log.Get(s), slot).At(_term), p.term.Get(s)) {
 			s.Set(&p.commit, slot)
 		}
-		// Raft.tla:183: if (confirmed # {} /\ target = Unknown) { target := KnownIndex(role, term, log, commit) }
+		// Raft.tla:228: if (confirmed # {} /\ target = Unknown) { target := KnownIndex(role, term, At(base, log, commit)) }
 		if !rt.Eq(p.confirmed, rt.EmptySet) && rt.Eq(p.target, p.sp.Unknown()) {
-			s.Set(&p.target, p.sp.KnownIndex(p.role, p.term.Get(s), p.log.Get(s), p.commit))
+			s.Set(&p.target, p.sp.KnownIndex(p.role, p.term.Get(s), rt.Delay(func() rt.Value {
+				return p.sp.At(p.base.Get(s), p.log.Get(s), p.commit)
+			})))
 		}
 	}
 	return serverServe
 }
 
-// serveArm1 is an arm of an either in serve (Raft.tla:209). It reports whether the step goes on.
+// serveArm1 is an arm of an either in serve (Raft.tla:258). It reports whether the step goes on.
 func (p *serverProcess) serveArm1(s *rt.Step) bool {
-	// Raft.tla:209: with (m = network[self]) { onMessage(m) }
+	// Raft.tla:258: with (m = network[self]) {
 	fromNetwork, ok := p.network.Read(s, p.self)
 	if !ok {
 		return false
 	}
 	m := fromNetwork
-	// Raft.tla:126: if (m.term > term) {
-	if m.At(_term).Int() > p.term.Get(s).Int() {
-		// Raft.tla:68: term := newTerm; votedFor := vote;
-		p.term.Set(s, m.At(_term))
-		p.votedFor.Set(s, p.sp.None())
-		// Raft.tla:69: target := Unknown
-		s.Set(&p.target, p.sp.Unknown())
-		// Raft.tla:62: role := "follower"; leader := node; votes := {};
-		s.Set(&p.role, _follower)
-		s.Set(&p.leader, p.sp.None())
-		s.Set(&p.votes, rt.EmptySet)
-		// Raft.tla:63: sent := Zeros; match := Zeros;
-		s.Set(&p.sent, p.sp.Zeros())
-		s.Set(&p.match, p.sp.Zeros())
-		// Raft.tla:64: electionTimer := TRUE
-		if !p.electionTimer.Write(s, rt.Bool(true)) {
-			return false
-		}
-	}
-	// Raft.tla:130: if (m.term < term) {
-	if m.At(_term).Int() < p.term.Get(s).Int() {
-	} else if rt.Eq(m.At(_type), _append) {
-		// Raft.tla:62: role := "follower"; leader := node; votes := {};
-		s.Set(&p.role, _follower)
-		s.Set(&p.leader, m.At(_from))
-		s.Set(&p.votes, rt.EmptySet)
-		// Raft.tla:63: sent := Zeros; match := Zeros;
-		s.Set(&p.sent, p.sp.Zeros())
-		s.Set(&p.match, p.sp.Zeros())
-		// Raft.tla:64: electionTimer := TRUE
-		if !p.electionTimer.Write(s, rt.Bool(true)) {
-			return false
-		}
-		// Raft.tla:93: if (m.slot <= Len(log) /\ TermAt(log, m.slot) = m.slotTerm) {
-		if m.At(_slot).Int() <= rt.Len(p.log.Get(s)) &&
-			rt.Eq(p.sp.TermAt(rt.Known(p.log.Get(s)), m.At(_slot)), m.At(_slotTerm)) {
-			// Raft.tla:94: with (last = m.slot + Len(m.entries), known = Min(m.commit, last)) {
-			last := rt.Try(func() rt.Value {
-				return rt.Int(rt.Add(m.At(_slot).Int(), rt.Len(m.At(_entries))))
-			})
-			known := rt.Try(func() rt.Value { return p.sp.Min(m.At(_commit), last.Get()) })
-			// Raft.tla:95: if (m.entries # <<>> /\ (last > Len(log) \/ TermAt(log, last) # TermAt(m.entries, Len(m.entries)))) {
-			if !rt.Eq(m.At(_entries), rt.EmptySeq) &&
-				(last.Get().Int() > rt.Len(p.log.Get(s)) ||
-					!rt.Eq(p.sp.TermAt(rt.Known(p.log.Get(s)), last.Get()), p.sp.TermAt(
-						rt.Delay(func() rt.Value { return m.At(_entries) }),
-						rt.Int(rt.Len(m.At(_entries))),
-					))) {
-				// Raft.tla:96: log := SubSeq(log, 1, m.slot) \o m.entries
-				p.log.Set(s, rt.Concat(rt.SubSeq(p.log.Get(s), 1, m.At(_slot).Int()), m.At(_entries)))
-			}
-			// Raft.tla:99: if (m.entries # <<>> \/ known <= commit) {
-			if !rt.Eq(m.At(_entries), rt.EmptySeq) || known.Get().Int() <= p.commit.Int() {
-				// Raft.tla:100: network[m.from] := [type |-> "ack", term |-> term, from |-> self, ok |-> TRUE, slot |-> last]
-				if !p.network.Write(s, _shapeTypeTermFromOk.Record(
-					_ack,          // type
-					p.term.Get(s), // term
-					p.self,        // from
-					rt.Bool(true), // ok
-					last.Get(),    // slot
-				), m.At(_from)) {
-					return false
-				}
-			}
-			// Raft.tla:102: commit := Max(commit, known)
-			s.Set(&p.commit, p.sp.Max(p.commit, known.Get()))
-		} else {
-			// Raft.tla:105: network[m.from] := [type |-> "ack", term |-> term, from |-> self, ok |-> FALSE,
-			if !p.network.Write(s, _shapeTypeTermFromOk.Record(
-				_ack,           // type
-				p.term.Get(s),  // term
-				p.self,         // from
-				rt.Bool(false), // ok
-				func() rt.Value {
-					if m.At(_slot).Int() > rt.Len(p.log.Get(s)) {
-						return rt.Int(rt.Len(p.log.Get(s)))
-					}
-					return p.sp.Max(p.commit, rt.Int(rt.Sub(m.At(_slot).Int(), p.sp.Batch().Int())))
-				}(), // slot
-			), m.At(_from)) {
-				return false
-			}
-		}
-	} else if rt.Eq(m.At(_type), _ack) && rt.Eq(p.role, _leader) {
-		// Raft.tla:111: if (m.ok) {
-		if m.At(_ok).Bool() {
-			// Raft.tla:112: match[m.from] := Max(match[m.from], m.slot);
-			s.Set(
-				&p.match,
-				rt.Store(p.match, p.sp.Max(p.match.At(m.At(_from)), m.At(_slot)), m.At(_from)),
-			)
-			// Raft.tla:113: sent[m.from] := Max(sent[m.from], m.slot)
-			s.Set(&p.sent, rt.Store(p.sent, p.sp.Max(p.sent.At(m.At(_from)), m.At(_slot)), m.At(_from)))
-		} else {
-			// Raft.tla:115: sent[m.from] := Max(match[m.from], Min(sent[m.from], m.slot))
-			s.Set(&p.sent, rt.Store(
-				p.sent,
-				p.sp.Max(p.match.At(m.At(_from)), p.sp.Min(p.sent.At(m.At(_from)), m.At(_slot))),
-				m.At(_from),
-			))
-		}
-		// Raft.tla:118: votes := votes \cup {m.from};
-		s.Set(&p.votes, rt.Union(p.votes, rt.SetOf(m.At(_from))))
-		// Raft.tla:119: if (IsQuorum(votes)) {
-		if p.sp.IsQuorum(p.votes) {
-			// Raft.tla:120: votes := {self};
-			s.Set(&p.votes, rt.SetOf(p.self))
-			// Raft.tla:121: electionTimer := TRUE
+	// Raft.tla:259: if (role # "rejoining") { onMessage(m) }
+	if !rt.Eq(p.role, _rejoining) {
+		// Raft.tla:167: if (m.term > term) {
+		if m.At(_term).Int() > p.term.Get(s).Int() {
+			// Raft.tla:83: term := newTerm; votedFor := vote;
+			p.term.Set(s, m.At(_term))
+			p.votedFor.Set(s, p.sp.None())
+			// Raft.tla:84: target := Unknown
+			s.Set(&p.target, p.sp.Unknown())
+			// Raft.tla:77: role := "follower"; leader := node; votes := {};
+			s.Set(&p.role, _follower)
+			s.Set(&p.leader, p.sp.None())
+			s.Set(&p.votes, rt.EmptySet)
+			// Raft.tla:78: sent := Zeros; match := Zeros;
+			s.Set(&p.sent, p.sp.Zeros())
+			s.Set(&p.match, p.sp.Zeros())
+			// Raft.tla:79: electionTimer := TRUE
 			if !p.electionTimer.Write(s, rt.Bool(true)) {
 				return false
 			}
 		}
-	} else if rt.Eq(m.At(_type), _propose) && rt.Eq(p.role, _leader) {
-		// Raft.tla:75: if (Len(log) - commit < Window \/ TermAt(log, Len(log) - Window + 1) # term) {
-		if rt.Sub(rt.Len(p.log.Get(s)), p.commit.Int()) < p.sp.Window().Int() ||
-			!rt.Eq(p.sp.TermAt(
-				rt.Known(p.log.Get(s)),
-				rt.Int(rt.Add(rt.Sub(rt.Len(p.log.Get(s)), p.sp.Window().Int()), 1)),
-			), p.term.Get(s)) {
-			// Raft.tla:76: log := Append(log, Entry(log, term, 1, command))
-			p.log.Set(
-				s,
-				rt.Append(p.log.Get(s), p.sp.Entry(p.log.Get(s), p.term.Get(s), rt.Int(1), m.At(_cmd))),
-			)
-		}
-	} else if rt.Eq(m.At(_type), _ask) {
-		// Raft.tla:139: network[m.from] := [type |-> "confirm", term |-> term, from |-> self, barrier |-> m.barrier,
-		if !p.network.Write(s, _shapeTypeTermFromBarrier.Record(
-			_confirm,       // type
-			p.term.Get(s),  // term
-			p.self,         // from
-			m.At(_barrier), // barrier
-			p.sp.KnownIndex(p.role, p.term.Get(s), p.log.Get(s), p.commit), // index
-		), m.At(_from)) {
-			return false
-		}
-	} else if rt.Eq(m.At(_type), _confirm) &&
-		!rt.Eq(p.confirmed, rt.EmptySet) &&
-		rt.Eq(m.At(_barrier), rt.Tuple(p.boots.Get(s), p.barriers)) {
-		// Raft.tla:142: confirmed := confirmed \cup {m.from};
-		s.Set(&p.confirmed, rt.Union(p.confirmed, rt.SetOf(m.At(_from))))
-		// Raft.tla:143: if (target = Unknown) { target := m.index }
-		if rt.Eq(p.target, p.sp.Unknown()) {
-			s.Set(&p.target, m.At(_index))
-		}
-	} else if rt.Eq(m.At(_type), _canvass) {
-		// Raft.tla:82: if (leader = None /\ UpToDate(m, log) /\ (m.role = "probing" \/ votedFor \in {None, m.from})) {
-		if rt.Eq(p.leader, p.sp.None()) &&
-			p.sp.UpToDate(m, p.log.Get(s)) &&
-			(rt.Eq(m.At(_role), _probing) || rt.OneOf(p.votedFor.Get(s), p.sp.None(), m.At(_from))) {
-			// Raft.tla:83: if (m.role = "candidate") {
-			if rt.Eq(m.At(_role), _candidate) {
-				// Raft.tla:84: votedFor := m.from;
-				p.votedFor.Set(s, m.At(_from))
-				// Raft.tla:62: role := "follower"; leader := node; votes := {};
-				s.Set(&p.role, _follower)
-				s.Set(&p.leader, p.sp.None())
-				s.Set(&p.votes, rt.EmptySet)
-				// Raft.tla:63: sent := Zeros; match := Zeros;
-				s.Set(&p.sent, p.sp.Zeros())
-				s.Set(&p.match, p.sp.Zeros())
-				// Raft.tla:64: electionTimer := TRUE
+		// Raft.tla:171: if (m.type = "rejoin") {
+		if rt.Eq(m.At(_type), _rejoin) {
+			// Raft.tla:161: match[m.from] := 0;
+			s.Set(&p.match, rt.Store(p.match, rt.Int(0), m.At(_from)))
+			// Raft.tla:162: network[m.from] := [type |-> "welcome", term |-> term, from |-> self, generation |-> m.generation,
+			if !p.network.Write(s, _shapeTypeTermFromGeneration.Record(
+				_welcome,          // type
+				p.term.Get(s),     // term
+				p.self,            // from
+				m.At(_generation), // generation
+				p.sp.Further(p.sp.Reach(p.base.Get(s), p.log.Get(s)), p.floor.Get(s)), // reach
+			), m.At(_from)) {
+				return false
+			}
+		} else if m.At(_term).Int() < p.term.Get(s).Int() {
+		} else if rt.Eq(m.At(_type), _append) {
+			// Raft.tla:77: role := "follower"; leader := node; votes := {};
+			s.Set(&p.role, _follower)
+			s.Set(&p.leader, m.At(_from))
+			s.Set(&p.votes, rt.EmptySet)
+			// Raft.tla:78: sent := Zeros; match := Zeros;
+			s.Set(&p.sent, p.sp.Zeros())
+			s.Set(&p.match, p.sp.Zeros())
+			// Raft.tla:79: electionTimer := TRUE
+			if !p.electionTimer.Write(s, rt.Bool(true)) {
+				return false
+			}
+			// Raft.tla:112: if (m.slot < base.slot) {
+			if m.At(_slot).Int() < p.base.Get(s).At(_slot).Int() {
+				// Raft.tla:107: network[m.from] := [type |-> "ack", term |-> term, from |-> self, ok |-> matches, slot |-> last]
+				if !p.network.Write(s, _shapeTypeTermFromOk.Record(
+					_ack,                    // type
+					p.term.Get(s),           // term
+					p.self,                  // from
+					rt.Bool(true),           // ok
+					p.base.Get(s).At(_slot), // slot
+				), m.At(_from)) {
+					return false
+				}
+			} else if p.sp.Holds(
+				p.base.Get(s),
+				p.log.Get(s),
+				m.At(_slot),
+				rt.Delay(func() rt.Value { return m.At(_slotTerm) }),
+			) {
+				// Raft.tla:116: with (last = m.slot + Len(m.entries), known = Min(m.commit, last)) {
+				last := rt.Try(func() rt.Value {
+					return rt.Int(rt.Add(m.At(_slot).Int(), rt.Len(m.At(_entries))))
+				})
+				known := rt.Try(func() rt.Value { return p.sp.Min(m.At(_commit), last.Get()) })
+				// Raft.tla:117: if (m.entries # <<>> /\ ~Holds(base, log, last, m.entries[Len(m.entries)].term)) {
+				if !rt.Eq(m.At(_entries), rt.EmptySeq) &&
+					!p.sp.Holds(p.base.Get(s), p.log.Get(s), last.Get(), rt.Delay(func() rt.Value {
+						return m.At(_entries).At(rt.Int(rt.Len(m.At(_entries)))).At(_term)
+					})) {
+					// Raft.tla:118: log := SubSeq(log, 1, m.slot - base.slot) \o m.entries
+					p.log.Set(s, rt.Concat(
+						rt.SubSeq(p.log.Get(s), 1, rt.Sub(m.At(_slot).Int(), p.base.Get(s).At(_slot).Int())),
+						m.At(_entries),
+					))
+				}
+				// Raft.tla:121: if (m.entries # <<>> \/ known <= commit) { acknowledge(m, TRUE, last) };
+				if !rt.Eq(m.At(_entries), rt.EmptySeq) || known.Get().Int() <= p.commit.Int() {
+					// Raft.tla:107: network[m.from] := [type |-> "ack", term |-> term, from |-> self, ok |-> matches, slot |-> last]
+					if !p.network.Write(s, _shapeTypeTermFromOk.Record(
+						_ack,          // type
+						p.term.Get(s), // term
+						p.self,        // from
+						rt.Bool(true), // ok
+						last.Get(),    // slot
+					), m.At(_from)) {
+						return false
+					}
+				}
+				// Raft.tla:122: commit := Max(commit, known)
+				s.Set(&p.commit, p.sp.Max(p.commit, known.Get()))
+			} else {
+				// Raft.tla:125: if (m.snapshot # NoOffer) { offer := m.snapshot };
+				if !rt.Eq(m.At(_snapshot), p.sp.NoOffer()) {
+					s.Set(&p.offer, m.At(_snapshot))
+				}
+				// Raft.tla:107: network[m.from] := [type |-> "ack", term |-> term, from |-> self, ok |-> matches, slot |-> last]
+				if !p.network.Write(s, _shapeTypeTermFromOk.Record(
+					_ack,           // type
+					p.term.Get(s),  // term
+					p.self,         // from
+					rt.Bool(false), // ok
+					func() rt.Value {
+						if m.At(_slot).Int() > p.sp.End(p.base.Get(s), p.log.Get(s)) {
+							return rt.Int(p.sp.End(p.base.Get(s), p.log.Get(s)))
+						}
+						return p.sp.Max(p.commit, rt.Int(rt.Sub(m.At(_slot).Int(), p.sp.Batch().Int())))
+					}(), // slot
+				), m.At(_from)) {
+					return false
+				}
+			}
+		} else if rt.Eq(m.At(_type), _ack) && rt.Eq(p.role, _leader) {
+			// Raft.tla:131: if (m.ok) {
+			if m.At(_ok).Bool() {
+				// Raft.tla:132: match[m.from] := Max(match[m.from], m.slot);
+				s.Set(
+					&p.match,
+					rt.Store(p.match, p.sp.Max(p.match.At(m.At(_from)), m.At(_slot)), m.At(_from)),
+				)
+				// Raft.tla:133: sent[m.from] := Max(sent[m.from], m.slot)
+				s.Set(&p.sent, rt.Store(p.sent, p.sp.Max(p.sent.At(m.At(_from)), m.At(_slot)), m.At(_from)))
+			} else {
+				// Raft.tla:135: sent[m.from] := Max(match[m.from], Min(sent[m.from], m.slot))
+				s.Set(&p.sent, rt.Store(
+					p.sent,
+					p.sp.Max(p.match.At(m.At(_from)), p.sp.Min(p.sent.At(m.At(_from)), m.At(_slot))),
+					m.At(_from),
+				))
+			}
+			// Raft.tla:138: votes := votes \cup {m.from};
+			s.Set(&p.votes, rt.Union(p.votes, rt.SetOf(m.At(_from))))
+			// Raft.tla:139: if (IsQuorum(votes)) {
+			if p.sp.IsQuorum(p.votes) {
+				// Raft.tla:140: votes := {self};
+				s.Set(&p.votes, rt.SetOf(p.self))
+				// Raft.tla:141: electionTimer := TRUE
 				if !p.electionTimer.Write(s, rt.Bool(true)) {
 					return false
 				}
 			}
-			// Raft.tla:87: network[m.from] := [type |-> "vote", term |-> term, from |-> self, role |-> m.role]
-			if !p.network.Write(s, _shapeTypeTermFromRole.Record(
-				_vote,         // type
-				p.term.Get(s), // term
-				p.self,        // from
-				m.At(_role),   // role
+		} else if rt.Eq(m.At(_type), _propose) && rt.Eq(p.role, _leader) {
+			// Raft.tla:90: if (End(base, log) - commit < Window \/ At(base, log, End(base, log) - Window + 1).term # term) {
+			if rt.Sub(p.sp.End(p.base.Get(s), p.log.Get(s)), p.commit.Int()) < p.sp.Window().Int() ||
+				!rt.Eq(p.sp.At(
+					p.base.Get(s),
+					p.log.Get(s),
+					rt.Int(rt.Add(rt.Sub(p.sp.End(p.base.Get(s), p.log.Get(s)), p.sp.Window().Int()), 1)),
+				).At(_term), p.term.Get(s)) {
+				// Raft.tla:91: log := Append(log, Entry(base, log, term, 1, command))
+				p.log.Set(s, rt.Append(
+					p.log.Get(s),
+					p.sp.Entry(p.base.Get(s), p.log.Get(s), p.term.Get(s), rt.Int(1), m.At(_cmd)),
+				))
+			}
+		} else if rt.Eq(m.At(_type), _ask) {
+			// Raft.tla:182: network[m.from] := [type |-> "confirm", term |-> term, from |-> self, barrier |-> m.barrier,
+			if !p.network.Write(s, _shapeTypeTermFromBarrier.Record(
+				_confirm,       // type
+				p.term.Get(s),  // term
+				p.self,         // from
+				m.At(_barrier), // barrier
+				p.sp.KnownIndex(p.role, p.term.Get(s), rt.Delay(func() rt.Value {
+					return p.sp.At(p.base.Get(s), p.log.Get(s), p.commit)
+				})), // index
 			), m.At(_from)) {
 				return false
 			}
+		} else if rt.Eq(m.At(_type), _confirm) &&
+			!rt.Eq(p.confirmed, rt.EmptySet) &&
+			rt.Eq(m.At(_barrier), rt.Tuple(p.boots.Get(s), p.barriers)) {
+			// Raft.tla:185: confirmed := confirmed \cup {m.from};
+			s.Set(&p.confirmed, rt.Union(p.confirmed, rt.SetOf(m.At(_from))))
+			// Raft.tla:186: if (target = Unknown) { target := m.index }
+			if rt.Eq(p.target, p.sp.Unknown()) {
+				s.Set(&p.target, m.At(_index))
+			}
+		} else if rt.Eq(m.At(_type), _canvass) {
+			// Raft.tla:97: if (leader = None /\ UpToDate(m.reach, Further(Reach(base, log), floor)) /\ (m.role = "probing" \/ votedFor \in {None, m.from})) {
+			if rt.Eq(p.leader, p.sp.None()) &&
+				p.sp.UpToDate(
+					m.At(_reach),
+					p.sp.Further(p.sp.Reach(p.base.Get(s), p.log.Get(s)), p.floor.Get(s)),
+				) &&
+				(rt.Eq(m.At(_role), _probing) || rt.OneOf(p.votedFor.Get(s), p.sp.None(), m.At(_from))) {
+				// Raft.tla:98: if (m.role = "candidate") {
+				if rt.Eq(m.At(_role), _candidate) {
+					// Raft.tla:99: votedFor := m.from;
+					p.votedFor.Set(s, m.At(_from))
+					// Raft.tla:77: role := "follower"; leader := node; votes := {};
+					s.Set(&p.role, _follower)
+					s.Set(&p.leader, p.sp.None())
+					s.Set(&p.votes, rt.EmptySet)
+					// Raft.tla:78: sent := Zeros; match := Zeros;
+					s.Set(&p.sent, p.sp.Zeros())
+					s.Set(&p.match, p.sp.Zeros())
+					// Raft.tla:79: electionTimer := TRUE
+					if !p.electionTimer.Write(s, rt.Bool(true)) {
+						return false
+					}
+				}
+				// Raft.tla:102: network[m.from] := [type |-> "vote", term |-> term, from |-> self, role |-> m.role]
+				if !p.network.Write(s, _shapeTypeTermFromRole.Record(
+					_vote,         // type
+					p.term.Get(s), // term
+					p.self,        // from
+					m.At(_role),   // role
+				), m.At(_from)) {
+					return false
+				}
+			}
+		} else if rt.Eq(m.At(_type), _vote) && rt.Eq(m.At(_role), p.role) {
+			// Raft.tla:190: votes := votes \cup {m.from}
+			s.Set(&p.votes, rt.Union(p.votes, rt.SetOf(m.At(_from))))
 		}
-	} else if rt.Eq(m.At(_type), _vote) && rt.Eq(m.At(_role), p.role) {
-		// Raft.tla:147: votes := votes \cup {m.from}
-		s.Set(&p.votes, rt.Union(p.votes, rt.SetOf(m.At(_from))))
+	} else {
+		// Raft.tla:260: else if (m.type = "welcome" /\ m.generation = generation) { onWelcome(m) }
+		fromGeneration, ok := p.generation.Read(s)
+		if !ok {
+			return false
+		}
+		if rt.Eq(m.At(_type), _welcome) && rt.Eq(m.At(_generation), fromGeneration) {
+			// Raft.tla:151: term := Max(term, m.term);
+			p.term.Set(s, p.sp.Max(p.term.Get(s), m.At(_term)))
+			// Raft.tla:152: floor := Further(floor, m.reach);
+			p.floor.Set(s, p.sp.Further(p.floor.Get(s), m.At(_reach)))
+			// Raft.tla:153: votes := votes \cup {m.from};
+			s.Set(&p.votes, rt.Union(p.votes, rt.SetOf(m.At(_from))))
+			// Raft.tla:154: if (votes = Nodes) {
+			if rt.Eq(p.votes, p.sp.Nodes()) {
+				// Raft.tla:155: votedFor := self; joined := generation;
+				p.votedFor.Set(s, p.self)
+				fromGeneration2, ok := p.generation.Read(s)
+				if !ok {
+					return false
+				}
+				p.joined.Set(s, fromGeneration2)
+				// Raft.tla:77: role := "follower"; leader := node; votes := {};
+				s.Set(&p.role, _follower)
+				s.Set(&p.leader, p.sp.None())
+				s.Set(&p.votes, rt.EmptySet)
+				// Raft.tla:78: sent := Zeros; match := Zeros;
+				s.Set(&p.sent, p.sp.Zeros())
+				s.Set(&p.match, p.sp.Zeros())
+				// Raft.tla:79: electionTimer := TRUE
+				if !p.electionTimer.Write(s, rt.Bool(true)) {
+					return false
+				}
+			}
+		}
 	}
 	return true
 }
 
-// serveArm2 is an arm of an either in serve (Raft.tla:212). It reports whether the step goes on.
+// serveArm2 is an arm of an either in serve (Raft.tla:264). It reports whether the step goes on.
 func (p *serverProcess) serveArm2(s *rt.Step) bool {
-	// Raft.tla:212: await leader # None;
+	// Raft.tla:264: await leader # None;
 	if !!rt.Eq(p.leader, p.sp.None()) {
 		return false
 	}
-	// Raft.tla:213: with (e = consumer[self]) { onEvent(e) }
+	// Raft.tla:265: with (e = consumer[self]) { onEvent(e) }
 	fromConsumer, ok := p.consumer.Read(s, p.self)
 	if !ok {
 		return false
 	}
 	e := fromConsumer
-	// Raft.tla:153: if (e.event = "Propose" /\ role = "leader") {
+	// Raft.tla:195: if (e.event = "Propose" /\ role = "leader") {
 	if rt.Eq(e.At(_event), _Propose) && rt.Eq(p.role, _leader) {
-		// Raft.tla:75: if (Len(log) - commit < Window \/ TermAt(log, Len(log) - Window + 1) # term) {
-		if rt.Sub(rt.Len(p.log.Get(s)), p.commit.Int()) < p.sp.Window().Int() ||
-			!rt.Eq(p.sp.TermAt(
-				rt.Known(p.log.Get(s)),
-				rt.Int(rt.Add(rt.Sub(rt.Len(p.log.Get(s)), p.sp.Window().Int()), 1)),
-			), p.term.Get(s)) {
-			// Raft.tla:76: log := Append(log, Entry(log, term, 1, command))
-			p.log.Set(
-				s,
-				rt.Append(p.log.Get(s), p.sp.Entry(p.log.Get(s), p.term.Get(s), rt.Int(1), e.At(_cmd))),
-			)
+		// Raft.tla:90: if (End(base, log) - commit < Window \/ At(base, log, End(base, log) - Window + 1).term # term) {
+		if rt.Sub(p.sp.End(p.base.Get(s), p.log.Get(s)), p.commit.Int()) < p.sp.Window().Int() ||
+			!rt.Eq(p.sp.At(
+				p.base.Get(s),
+				p.log.Get(s),
+				rt.Int(rt.Add(rt.Sub(p.sp.End(p.base.Get(s), p.log.Get(s)), p.sp.Window().Int()), 1)),
+			).At(_term), p.term.Get(s)) {
+			// Raft.tla:91: log := Append(log, Entry(base, log, term, 1, command))
+			p.log.Set(s, rt.Append(
+				p.log.Get(s),
+				p.sp.Entry(p.base.Get(s), p.log.Get(s), p.term.Get(s), rt.Int(1), e.At(_cmd)),
+			))
 		}
 	} else if rt.Eq(e.At(_event), _Propose) {
-		// Raft.tla:156: network[leader] := [type |-> "propose", term |-> term, from |-> self, cmd |-> e.cmd]
+		// Raft.tla:198: network[leader] := [type |-> "propose", term |-> term, from |-> self, cmd |-> e.cmd]
 		if !p.network.Write(s, _shapeTypeTermFromCmd.Record(
 			_propose,      // type
 			p.term.Get(s), // term
@@ -590,48 +711,80 @@ func (p *serverProcess) serveArm2(s *rt.Step) bool {
 			return false
 		}
 	} else if rt.Eq(e.At(_event), _Barrier) {
-		// Raft.tla:158: barriers := barriers + 1; confirmed := {self}
+		// Raft.tla:200: barriers := barriers + 1; confirmed := {self}
 		s.Set(&p.barriers, rt.Int(rt.Add(p.barriers.Int(), 1)))
 		s.Set(&p.confirmed, rt.SetOf(p.self))
+	} else if rt.Eq(e.At(_event), _Checkpoint) &&
+		e.At(_index).Int() > p.base.Get(s).At(_index).Int() &&
+		e.At(_index).Int() <= p.sp.At(p.base.Get(s), p.log.Get(s), p.commit).At(_index).Int() {
+		// Raft.tla:202: if (offer = NoOffer) { patience := TRUE };
+		if rt.Eq(p.offer, p.sp.NoOffer()) {
+			if !p.patience.Write(s, rt.Bool(true)) {
+				return false
+			}
+		}
+		// Raft.tla:203: offer := [base |-> BaseFor(base, log, base.slot, e.index), blob |-> e.blob]
+		s.Set(&p.offer, _shapeBaseBlob.Record(
+			p.sp.BaseFor(p.base.Get(s), p.log.Get(s), p.base.Get(s).At(_slot), e.At(_index)),
+			e.At(_blob),
+		))
 	} else if rt.Eq(e.At(_event), _Resume) {
-		// Raft.tla:161: cursor := e.index; scanned := e.index
+		// Raft.tla:206: cursor := e.index; scanned := e.index
 		s.Set(&p.cursor, e.At(_index))
 		s.Set(&p.scanned, e.At(_index))
 	} else if rt.Eq(e.At(_event), _Close) {
-		// Raft.tla:163: cursor := Unknown; scanned := 0; confirmed := {}; target := Unknown
+		// Raft.tla:208: cursor := Unknown; scanned := 0; confirmed := {}; target := Unknown; offer := NoOffer
 		s.Set(&p.cursor, p.sp.Unknown())
 		s.Set(&p.scanned, rt.Int(0))
 		s.Set(&p.confirmed, rt.EmptySet)
 		s.Set(&p.target, p.sp.Unknown())
+		s.Set(&p.offer, p.sp.NoOffer())
 	}
 	return true
 }
 
-// serveArm3 is an arm of an either in serve (Raft.tla:215). It reports whether the step goes on.
+// serveArm3 is an arm of an either in serve (Raft.tla:267). It reports whether the step goes on.
 func (p *serverProcess) serveArm3(s *rt.Step) bool {
-	// Raft.tla:215: await role = "leader";
+	// Raft.tla:267: await role = "leader";
 	if !rt.Eq(p.role, _leader) {
 		return false
 	}
-	// Raft.tla:216: with (peer \in Nodes \ {self}, slot = sent[peer],
+	// Raft.tla:268: with (peer \in Nodes \ {self}, slot = Max(sent[peer], base.slot), held = Max(match[peer], base.slot),
 	peer, ok := s.Pick(rt.Minus(p.sp.Nodes(), rt.SetOf(p.self)))
 	if !ok {
 		return false
 	}
-	slot := rt.Try(func() rt.Value { return p.sent.At(peer) })
+	slot := rt.Try(func() rt.Value {
+		return p.sp.Max(p.sent.At(peer), p.base.Get(s).At(_slot))
+	})
+	held := rt.Try(func() rt.Value {
+		return p.sp.Max(p.match.At(peer), p.base.Get(s).At(_slot))
+	})
+	cut := rt.Try(func() rt.Value {
+		return rt.Bool(p.sent.At(peer).Int() < p.base.Get(s).At(_slot).Int())
+	})
 	room := rt.Try(func() rt.Value {
 		return p.sp.Min(p.sp.BatchBytes(), rt.Int(rt.Sub(p.sp.WindowBytes().Int(), rt.Sub(
-			p.sp.BytesAt(p.log.Get(s), slot.Get()).Int(),
-			p.sp.BytesAt(p.log.Get(s), p.match.At(peer)).Int(),
+			p.sp.At(p.base.Get(s), p.log.Get(s), slot.Get()).At(_bytes).Int(),
+			p.sp.At(p.base.Get(s), p.log.Get(s), held.Get()).At(_bytes).Int(),
 		))))
 	})
 	last := rt.Try(func() rt.Value {
-		return p.sp.BatchEnd(p.log.Get(s), slot.Get(), p.sp.Min(rt.Int(rt.Len(p.log.Get(s))), p.sp.Min(
-			rt.Int(rt.Add(slot.Get().Int(), p.sp.Batch().Int())),
-			rt.Int(rt.Add(p.match.At(peer).Int(), p.sp.Window().Int())),
-		)), room)
+		if cut.Get().Bool() {
+			return slot.Get()
+		}
+		return p.sp.BatchEnd(
+			p.base.Get(s),
+			p.log.Get(s),
+			slot.Get(),
+			p.sp.Min(rt.Int(p.sp.End(p.base.Get(s), p.log.Get(s))), p.sp.Min(
+				rt.Int(rt.Add(slot.Get().Int(), p.sp.Batch().Int())),
+				rt.Int(rt.Add(held.Get().Int(), p.sp.Window().Int())),
+			)),
+			room,
+		)
 	})
-	// Raft.tla:219: await last > slot \/ heartbeat[peer][<<term, commit, last>>];
+	// Raft.tla:272: await last > slot \/ heartbeat[peer][<<term, commit, last>>];
 	fromHeartbeat, ok := p.heartbeat.Read(s, peer, rt.Tuple(p.term.Get(s), p.commit, last.Get()))
 	if !ok {
 		return false
@@ -639,38 +792,57 @@ func (p *serverProcess) serveArm3(s *rt.Step) bool {
 	if !(last.Get().Int() > slot.Get().Int() || fromHeartbeat.Bool()) {
 		return false
 	}
-	// Raft.tla:220: network[peer] := [type |-> "append", term |-> term, from |-> self, commit |-> commit, slot |-> slot,
+	// Raft.tla:276: snapshot |-> IF cut THEN [base |-> base, blob |-> snapshots[self]] ELSE NoOffer];
+	fromSnapshots, ok := p.snapshots.Read(s, p.self)
+	if !ok {
+		return false
+	}
+	// Raft.tla:273: network[peer] := [type |-> "append", term |-> term, from |-> self, commit |-> commit, slot |-> slot,
 	if !p.network.Write(s, _shapeTypeTermFromCommit.Record(
 		_append,       // type
 		p.term.Get(s), // term
 		p.self,        // from
 		p.commit,      // commit
 		slot.Get(),    // slot
-		p.sp.TermAt(rt.Known(p.log.Get(s)), slot.Get()),                        // slotTerm
-		rt.SubSeq(p.log.Get(s), rt.Add(slot.Get().Int(), 1), last.Get().Int()), // entries
+		p.sp.At(p.base.Get(s), p.log.Get(s), slot.Get()).At(_term), // slotTerm
+		rt.SubSeq(
+			p.log.Get(s),
+			rt.Add(rt.Sub(slot.Get().Int(), p.base.Get(s).At(_slot).Int()), 1),
+			rt.Sub(last.Get().Int(), p.base.Get(s).At(_slot).Int()),
+		), // entries
+		func() rt.Value {
+			if cut.Get().Bool() {
+				return _shapeBaseBlob.Record(p.base.Get(s), fromSnapshots)
+			}
+			return p.sp.NoOffer()
+		}(), // snapshot
 	), peer) {
 		return false
 	}
-	// Raft.tla:222: sent[peer] := last
-	s.Set(&p.sent, rt.Store(p.sent, last.Get(), peer))
+	// Raft.tla:277: if (~cut) { sent[peer] := last }
+	if !cut.Get().Bool() {
+		s.Set(&p.sent, rt.Store(p.sent, last.Get(), peer))
+	}
 	return true
 }
 
-// serveArm4 is an arm of an either in serve (Raft.tla:225). It reports whether the step goes on.
+// serveArm4 is an arm of an either in serve (Raft.tla:280). It reports whether the step goes on.
 func (p *serverProcess) serveArm4(s *rt.Step) bool {
-	// Raft.tla:225: await cursor # Unknown /\ scanned < commit;
-	if !(!rt.Eq(p.cursor, p.sp.Unknown()) && p.scanned.Int() < p.commit.Int()) {
+	// Raft.tla:280: await cursor # Unknown /\ cursor >= base.index /\ Max(scanned, base.slot) < commit;
+	if !(!rt.Eq(p.cursor, p.sp.Unknown()) &&
+		p.cursor.Int() >= p.base.Get(s).At(_index).Int() &&
+		p.sp.Max(p.scanned, p.base.Get(s).At(_slot)).Int() < p.commit.Int()) {
 		return false
 	}
-	// Raft.tla:226: scanned := scanned + 1;
-	s.Set(&p.scanned, rt.Int(rt.Add(p.scanned.Int(), 1)))
-	// Raft.tla:227: with (entry = log[scanned]) {
-	entry := p.log.Get(s).At(p.scanned)
-	// Raft.tla:228: if (entry.index > cursor) {
+	// Raft.tla:281: scanned := Max(scanned, base.slot) + 1;
+	s.Set(&p.scanned, rt.Int(rt.Add(p.sp.Max(p.scanned, p.base.Get(s).At(_slot)).Int(), 1)))
+	// Raft.tla:282: with (entry = At(base, log, scanned)) {
+	entry := p.sp.At(p.base.Get(s), p.log.Get(s), p.scanned)
+	// Raft.tla:283: if (entry.index > cursor) {
 	if entry.At(_index).Int() > p.cursor.Int() {
-		// Raft.tla:229: cursor := entry.index;
+		// Raft.tla:284: cursor := entry.index;
 		s.Set(&p.cursor, entry.At(_index))
-		// Raft.tla:230: consumer[self] := [event |-> "Accept", index |-> entry.index, cmd |-> entry.cmd]
+		// Raft.tla:285: consumer[self] := [event |-> "Accept", index |-> entry.index, cmd |-> entry.cmd]
 		if !p.consumer.Write(s, _shapeEventIndexCmd.Record(
 			_Accept,          // event
 			entry.At(_index), // index
@@ -682,18 +854,89 @@ func (p *serverProcess) serveArm4(s *rt.Step) bool {
 	return true
 }
 
-// serveArm5 is an arm of an either in serve (Raft.tla:234). It reports whether the step goes on.
+// serveArm5 is an arm of an either in serve (Raft.tla:289). It reports whether the step goes on.
 func (p *serverProcess) serveArm5(s *rt.Step) bool {
-	// Raft.tla:234: await confirmed # {} /\ leader # None;
+	// Raft.tla:289: await cursor # Unknown /\ cursor < base.index;
+	if !(!rt.Eq(p.cursor, p.sp.Unknown()) && p.cursor.Int() < p.base.Get(s).At(_index).Int()) {
+		return false
+	}
+	// Raft.tla:290: cursor := base.index;
+	s.Set(&p.cursor, p.base.Get(s).At(_index))
+	// Raft.tla:291: consumer[self] := [event |-> "Restore", index |-> base.index, blob |-> snapshots[self]]
+	fromSnapshots, ok := p.snapshots.Read(s, p.self)
+	if !ok {
+		return false
+	}
+	if !p.consumer.Write(s, _shapeEventIndexBlob.Record(
+		_Restore,                 // event
+		p.base.Get(s).At(_index), // index
+		fromSnapshots,            // blob
+	), p.self) {
+		return false
+	}
+	return true
+}
+
+// serveArm6 is an arm of an either in serve (Raft.tla:293). It reports whether the step goes on.
+func (p *serverProcess) serveArm6(s *rt.Step) bool {
+	// Raft.tla:293: await offer # NoOffer;
+	if !!rt.Eq(p.offer, p.sp.NoOffer()) {
+		return false
+	}
+	// Raft.tla:294: snapshots[self] := offer.blob;
+	if !p.snapshots.Write(s, p.offer.At(_blob), p.self) {
+		return false
+	}
+	// Raft.tla:296: if (role = "leader" /\ \E peer \in Nodes \ {self} : match[peer] < offer.base.slot) { await patience };
+	if rt.Eq(p.role, _leader) &&
+		rt.Exists(rt.Minus(p.sp.Nodes(), rt.SetOf(p.self)), func(peer rt.Value) bool {
+			return p.match.At(peer).Int() < p.offer.At(_base).At(_slot).Int()
+		}) {
+		fromPatience, ok := p.patience.Read(s)
+		if !ok {
+			return false
+		}
+		if !fromPatience.Bool() {
+			return false
+		}
+	}
+	// Raft.tla:297: log := IF Holds(base, log, offer.base.slot, offer.base.term)
+	p.log.Set(s, func() rt.Value {
+		if p.sp.Holds(
+			p.base.Get(s),
+			p.log.Get(s),
+			p.offer.At(_base).At(_slot),
+			rt.Delay(func() rt.Value { return p.offer.At(_base).At(_term) }),
+		) {
+			return rt.SubSeq(
+				p.log.Get(s),
+				rt.Add(rt.Sub(p.offer.At(_base).At(_slot).Int(), p.base.Get(s).At(_slot).Int()), 1),
+				rt.Len(p.log.Get(s)),
+			)
+		}
+		return rt.EmptySeq
+	}())
+	// Raft.tla:299: base := offer.base;
+	p.base.Set(s, p.offer.At(_base))
+	// Raft.tla:300: commit := Max(commit, base.slot);
+	s.Set(&p.commit, p.sp.Max(p.commit, p.base.Get(s).At(_slot)))
+	// Raft.tla:301: offer := NoOffer
+	s.Set(&p.offer, p.sp.NoOffer())
+	return true
+}
+
+// serveArm7 is an arm of an either in serve (Raft.tla:303). It reports whether the step goes on.
+func (p *serverProcess) serveArm7(s *rt.Step) bool {
+	// Raft.tla:303: await confirmed # {} /\ leader # None;
 	if !(!rt.Eq(p.confirmed, rt.EmptySet) && !rt.Eq(p.leader, p.sp.None())) {
 		return false
 	}
-	// Raft.tla:235: with (peer \in Unconfirmed(leader, confirmed, target) \ {self}) {
+	// Raft.tla:304: with (peer \in Unconfirmed(leader, confirmed, target) \ {self}) {
 	peer, ok := s.Pick(rt.Minus(p.sp.Unconfirmed(p.leader, p.confirmed, p.target), rt.SetOf(p.self)))
 	if !ok {
 		return false
 	}
-	// Raft.tla:236: await askAgain[peer][<<term, barriers>>];
+	// Raft.tla:305: await askAgain[peer][<<term, barriers>>];
 	fromAskAgain, ok := p.askAgain.Read(s, peer, rt.Tuple(p.term.Get(s), p.barriers))
 	if !ok {
 		return false
@@ -701,7 +944,7 @@ func (p *serverProcess) serveArm5(s *rt.Step) bool {
 	if !fromAskAgain.Bool() {
 		return false
 	}
-	// Raft.tla:237: network[peer] := [type |-> "ask", term |-> term, from |-> self, barrier |-> <<boots, barriers>>]
+	// Raft.tla:306: network[peer] := [type |-> "ask", term |-> term, from |-> self, barrier |-> <<boots, barriers>>]
 	if !p.network.Write(s, _shapeTypeTermFromBarrier2.Record(
 		_ask,                                 // type
 		p.term.Get(s),                        // term
@@ -713,67 +956,80 @@ func (p *serverProcess) serveArm5(s *rt.Step) bool {
 	return true
 }
 
-// serveArm6 is an arm of an either in serve (Raft.tla:240). It reports whether the step goes on.
-func (p *serverProcess) serveArm6(s *rt.Step) bool {
-	// Raft.tla:240: await target # Unknown /\ target <= cursor /\ IsQuorum(confirmed);
+// serveArm8 is an arm of an either in serve (Raft.tla:309). It reports whether the step goes on.
+func (p *serverProcess) serveArm8(s *rt.Step) bool {
+	// Raft.tla:309: await target # Unknown /\ target <= cursor /\ IsQuorum(confirmed);
 	if !(!rt.Eq(p.target, p.sp.Unknown()) &&
 		p.target.Int() <= p.cursor.Int() &&
 		p.sp.IsQuorum(p.confirmed)) {
 		return false
 	}
-	// Raft.tla:241: confirmed := {}; target := Unknown;
+	// Raft.tla:310: confirmed := {}; target := Unknown;
 	s.Set(&p.confirmed, rt.EmptySet)
 	s.Set(&p.target, p.sp.Unknown())
-	// Raft.tla:242: consumer[self] := [event |-> "Reached"]
+	// Raft.tla:311: consumer[self] := [event |-> "Reached"]
 	if !p.consumer.Write(s, _shapeEvent.Record(_Reached), p.self) {
 		return false
 	}
 	return true
 }
 
-// serveArm7 is an arm of an either in serve (Raft.tla:244). It reports whether the step goes on.
-func (p *serverProcess) serveArm7(s *rt.Step) bool {
-	// Raft.tla:244: await role # "leader" \/ Nodes # {self};
-	if !(!rt.Eq(p.role, _leader) || !rt.Eq(p.sp.Nodes(), rt.SetOf(p.self))) {
+// serveArm9 is an arm of an either in serve (Raft.tla:313). It reports whether the step goes on.
+func (p *serverProcess) serveArm9(s *rt.Step) bool {
+	// Raft.tla:313: await role # "rejoining" /\ (role # "leader" \/ Nodes # {self});
+	if !(!rt.Eq(p.role, _rejoining) &&
+		(!rt.Eq(p.role, _leader) || !rt.Eq(p.sp.Nodes(), rt.SetOf(p.self)))) {
 		return false
 	}
-	// Raft.tla:245: await electionTimer;
-	fromElectionTimer, ok := p.electionTimer.Read(s)
-	if !ok {
-		return false
+	// Raft.tla:314: if (role = "candidate") { await campaignTimer[self][Reach(base, log)] } else { await electionTimer };
+	if rt.Eq(p.role, _candidate) {
+		fromCampaignTimer, ok := p.campaignTimer.Read(s, p.self, p.sp.Reach(p.base.Get(s), p.log.Get(s)))
+		if !ok {
+			return false
+		}
+		if !fromCampaignTimer.Bool() {
+			return false
+		}
+	} else {
+		fromElectionTimer, ok := p.electionTimer.Read(s)
+		if !ok {
+			return false
+		}
+		if !fromElectionTimer.Bool() {
+			return false
+		}
 	}
-	if !fromElectionTimer.Bool() {
-		return false
-	}
-	// Raft.tla:62: role := "follower"; leader := node; votes := {};
+	// Raft.tla:77: role := "follower"; leader := node; votes := {};
 	s.Set(&p.role, _follower)
 	s.Set(&p.leader, p.sp.None())
 	s.Set(&p.votes, rt.EmptySet)
-	// Raft.tla:63: sent := Zeros; match := Zeros;
+	// Raft.tla:78: sent := Zeros; match := Zeros;
 	s.Set(&p.sent, p.sp.Zeros())
 	s.Set(&p.match, p.sp.Zeros())
-	// Raft.tla:64: electionTimer := TRUE
+	// Raft.tla:79: electionTimer := TRUE
 	if !p.electionTimer.Write(s, rt.Bool(true)) {
 		return false
 	}
-	// Raft.tla:247: role := "probing"; votes := {self}
-	s.Set(&p.role, _probing)
-	s.Set(&p.votes, rt.SetOf(p.self))
+	// Raft.tla:316: if (UpToDate(Reach(base, log), floor)) { role := "probing"; votes := {self} }
+	if p.sp.UpToDate(p.sp.Reach(p.base.Get(s), p.log.Get(s)), p.floor.Get(s)) {
+		s.Set(&p.role, _probing)
+		s.Set(&p.votes, rt.SetOf(p.self))
+	}
 	return true
 }
 
-// serveArm8 is an arm of an either in serve (Raft.tla:249). It reports whether the step goes on.
-func (p *serverProcess) serveArm8(s *rt.Step) bool {
-	// Raft.tla:249: await role \in {"probing", "candidate"};
-	if !rt.OneOf(p.role, _probing, _candidate) {
+// serveArm10 is an arm of an either in serve (Raft.tla:318). It reports whether the step goes on.
+func (p *serverProcess) serveArm10(s *rt.Step) bool {
+	// Raft.tla:318: await role \in {"probing", "candidate", "rejoining"};
+	if !rt.OneOf(p.role, _probing, _candidate, _rejoining) {
 		return false
 	}
-	// Raft.tla:250: with (peer \in Nodes \ votes) {
+	// Raft.tla:319: with (peer \in Nodes \ votes) {
 	peer, ok := s.Pick(rt.Minus(p.sp.Nodes(), p.votes))
 	if !ok {
 		return false
 	}
-	// Raft.tla:251: await heartbeat[peer][<<term, role>>];
+	// Raft.tla:320: await heartbeat[peer][<<term, role>>];
 	fromHeartbeat, ok := p.heartbeat.Read(s, peer, rt.Tuple(p.term.Get(s), p.role))
 	if !ok {
 		return false
@@ -781,15 +1037,28 @@ func (p *serverProcess) serveArm8(s *rt.Step) bool {
 	if !fromHeartbeat.Bool() {
 		return false
 	}
-	// Raft.tla:252: network[peer] := [type |-> "canvass", term |-> term, from |-> self, role |-> role,
-	if !p.network.Write(s, _shapeTypeTermFromRole2.Record(
-		_canvass,                     // type
-		p.term.Get(s),                // term
-		p.self,                       // from
-		p.role,                       // role
-		rt.Int(rt.Len(p.log.Get(s))), // lastSlot
-		p.sp.TermAt(rt.Known(p.log.Get(s)), rt.Int(rt.Len(p.log.Get(s)))), // lastTerm
-	), peer) {
+	// Raft.tla:321: network[peer] := IF role = "rejoining" THEN [type |-> "rejoin", term |-> 0, from |-> self, generation |-> generation]
+	fromGeneration, ok := p.generation.Read(s)
+	if !ok {
+		return false
+	}
+	if !p.network.Write(s, func() rt.Value {
+		if rt.Eq(p.role, _rejoining) {
+			return _shapeTypeTermFromGeneration2.Record(
+				_rejoin,        // type
+				rt.Int(0),      // term
+				p.self,         // from
+				fromGeneration, // generation
+			)
+		}
+		return _shapeTypeTermFromRole2.Record(
+			_canvass,                                // type
+			p.term.Get(s),                           // term
+			p.self,                                  // from
+			p.role,                                  // role
+			p.sp.Reach(p.base.Get(s), p.log.Get(s)), // reach
+		)
+	}(), peer) {
 		return false
 	}
 	return true
@@ -806,6 +1075,8 @@ type spec struct {
 		Nodes       rt.Memo
 		Zeros       rt.Memo
 		Unknown     rt.Memo
+		NoOffer     rt.Memo
+		Origin      rt.Memo
 	}
 }
 
@@ -851,12 +1122,44 @@ func (sp *spec) Unknown() rt.Value {
 	return sp.memo.Unknown.Get(func() rt.Value { return rt.Int(rt.Sub(0, 1)) })
 }
 
-// TermAt is defined at Raft.tla:27.
-func (sp *spec) TermAt(log rt.Lazy, slot rt.Value) rt.Value {
-	if rt.Eq(slot, rt.Int(0)) {
-		return rt.Int(0)
+// NoOffer is defined at Raft.tla:48.
+func (sp *spec) NoOffer() rt.Value {
+	return sp.memo.NoOffer.Get(func() rt.Value {
+		return _shapeBaseBlob.Record(sp.Origin(), rt.EmptySeq)
+	})
+}
+
+// Origin is defined at Raft.tla:32.
+func (sp *spec) Origin() rt.Value {
+	return sp.memo.Origin.Get(func() rt.Value {
+		return _shapeSlotTermIndexBytes.Record(
+			rt.Int(0), // slot
+			rt.Int(0), // term
+			rt.Int(0), // index
+			rt.Int(0), // bytes
+		)
+	})
+}
+
+// Reach is defined at Raft.tla:51.
+func (sp *spec) Reach(base rt.Value, log rt.Value) rt.Value {
+	return _shapeLastTermLastSlot.Record(
+		sp.At(base, log, rt.Int(sp.End(base, log))).At(_term),
+		rt.Int(sp.End(base, log)),
+	)
+}
+
+// Further is defined at Raft.tla:53.
+func (sp *spec) Further(a rt.Value, b rt.Value) rt.Value {
+	if sp.UpToDate(a, b) {
+		return a
 	}
-	return log.Get().At(slot).At(_term)
+	return b
+}
+
+// Holds is defined at Raft.tla:35.
+func (sp *spec) Holds(base rt.Value, log rt.Value, slot rt.Value, term rt.Lazy) bool {
+	return slot.Int() <= sp.End(base, log) && rt.Eq(sp.At(base, log, slot).At(_term), term.Get())
 }
 
 // Max is defined at Raft.tla:21.
@@ -875,55 +1178,79 @@ func (sp *spec) Min(a rt.Value, b rt.Value) rt.Value {
 	return b
 }
 
+// End is defined at Raft.tla:33.
+func (sp *spec) End(base rt.Value, log rt.Value) int64 {
+	return rt.Add(base.At(_slot).Int(), rt.Len(log))
+}
+
 // IsQuorum is defined at Raft.tla:23.
 func (sp *spec) IsQuorum(nodes rt.Value) bool {
 	return rt.Mul(2, rt.Cardinality(nodes)) > rt.Cardinality(sp.Nodes())
 }
 
-// Entry is defined at Raft.tla:32.
-func (sp *spec) Entry(log rt.Value, term rt.Value, commands rt.Value, cmd rt.Value) rt.Value {
+// At is defined at Raft.tla:34.
+func (sp *spec) At(base rt.Value, log rt.Value, slot rt.Value) rt.Value {
+	if rt.Eq(slot, base.At(_slot)) {
+		return base
+	}
+	return log.At(rt.Int(rt.Sub(slot.Int(), base.At(_slot).Int())))
+}
+
+// Entry is defined at Raft.tla:37.
+func (sp *spec) Entry(base rt.Value, log rt.Value, term rt.Value, commands rt.Value, cmd rt.Value) rt.Value {
+	last := sp.At(base, log, rt.Int(sp.End(base, log)))
 	return _shapeTermCmdIndexBytes.Record(
 		term, // term
 		cmd,  // cmd
-		rt.Int(rt.Add(sp.IndexAt(log, rt.Int(rt.Len(log))).Int(), commands.Int())), // index
-		rt.Int(rt.Add(sp.BytesAt(log, rt.Int(rt.Len(log))).Int(), rt.Len(cmd))),    // bytes
+		rt.Int(rt.Add(last.At(_index).Int(), commands.Int())), // index
+		rt.Int(rt.Add(last.At(_bytes).Int(), rt.Len(cmd))),    // bytes
 	)
 }
 
-// KnownIndex is defined at Raft.tla:51.
-func (sp *spec) KnownIndex(role rt.Value, term rt.Value, log rt.Value, commit rt.Value) rt.Value {
-	if rt.Eq(role, _leader) && rt.Eq(sp.TermAt(rt.Known(log), commit), term) {
-		return sp.IndexAt(log, commit)
+// KnownIndex is defined at Raft.tla:67.
+func (sp *spec) KnownIndex(role rt.Value, term rt.Value, committed rt.Lazy) rt.Value {
+	if rt.Eq(role, _leader) && rt.Eq(committed.Get().At(_term), term) {
+		return committed.Get().At(_index)
 	}
 	return sp.Unknown()
 }
 
-// UpToDate is defined at Raft.tla:35.
-func (sp *spec) UpToDate(request rt.Value, log rt.Value) bool {
-	return request.At(_lastTerm).Int() > sp.TermAt(rt.Known(log), rt.Int(rt.Len(log))).Int() ||
-		rt.Eq(request.At(_lastTerm), sp.TermAt(rt.Known(log), rt.Int(rt.Len(log)))) &&
-			request.At(_lastSlot).Int() >= rt.Len(log)
+// UpToDate is defined at Raft.tla:52.
+func (sp *spec) UpToDate(a rt.Value, b rt.Value) bool {
+	return a.At(_lastTerm).Int() > b.At(_lastTerm).Int() ||
+		rt.Eq(a.At(_lastTerm), b.At(_lastTerm)) && a.At(_lastSlot).Int() >= b.At(_lastSlot).Int()
 }
 
-// BatchEnd is defined at Raft.tla:41.
-func (sp *spec) BatchEnd(log rt.Value, slot rt.Value, limit rt.Value, room rt.Lazy) rt.Value {
+// BaseFor is defined at Raft.tla:43.
+func (sp *spec) BaseFor(base rt.Value, log rt.Value, slot rt.Value, index rt.Value) rt.Value {
+	entry := sp.At(base, log, slot)
+	if rt.Eq(entry.At(_index), index) {
+		return _shapeSlotTermIndexBytes.Record(
+			slot,             // slot
+			entry.At(_term),  // term
+			index,            // index
+			entry.At(_bytes), // bytes
+		)
+	}
+	return sp.BaseFor(
+		base,
+		log,
+		rt.Int(rt.Add(slot.Int(), rt.Sub(index.Int(), entry.At(_index).Int()))),
+		index,
+	)
+}
+
+// BatchEnd is defined at Raft.tla:57.
+func (sp *spec) BatchEnd(base rt.Value, log rt.Value, slot rt.Value, limit rt.Value, room rt.Lazy) rt.Value {
 	if slot.Int() >= limit.Int() || room.Get().Int() <= 0 {
 		return slot
 	}
-	return sp.BatchEnd(log, rt.Int(rt.Add(slot.Int(), 1)), limit, rt.Delay(func() rt.Value {
-		return rt.Int(rt.Sub(room.Get().Int(), rt.Len(log.At(rt.Int(rt.Add(slot.Int(), 1))).At(_cmd))))
+	return sp.BatchEnd(base, log, rt.Int(rt.Add(slot.Int(), 1)), limit, rt.Delay(func() rt.Value {
+		return rt.Int(rt.Sub(room.Get().Int(), rt.Len(sp.At(base, log, rt.Int(rt.Add(slot.Int(), 1))).At(_cmd))))
 	}))
 }
 
-// BytesAt is defined at Raft.tla:31.
-func (sp *spec) BytesAt(log rt.Value, slot rt.Value) rt.Value {
-	if rt.Eq(slot, rt.Int(0)) {
-		return rt.Int(0)
-	}
-	return log.At(slot).At(_bytes)
-}
-
-// Unconfirmed is defined at Raft.tla:55.
+// Unconfirmed is defined at Raft.tla:70.
 func (sp *spec) Unconfirmed(leader rt.Value, confirmed rt.Value, target rt.Value) rt.Value {
 	return rt.Union(func() rt.Value {
 		if rt.Eq(target, sp.Unknown()) {
@@ -938,7 +1265,7 @@ func (sp *spec) Unconfirmed(leader rt.Value, confirmed rt.Value, target rt.Value
 	}())
 }
 
-// QuorumSlot is defined at Raft.tla:46.
+// QuorumSlot is defined at Raft.tla:62.
 func (sp *spec) QuorumSlot(held rt.Lazy) rt.Value {
 	slots := rt.Filter(
 		rt.Image(sp.Nodes(), func(n rt.Value) rt.Value { return held.Get().At(n) }),
@@ -951,61 +1278,89 @@ func (sp *spec) QuorumSlot(held rt.Lazy) rt.Value {
 	})
 }
 
-// IndexAt is defined at Raft.tla:28.
-func (sp *spec) IndexAt(log rt.Value, slot rt.Value) rt.Value {
-	if rt.Eq(slot, rt.Int(0)) {
-		return rt.Int(0)
-	}
-	return log.At(slot).At(_index)
-}
-
 // The spec's strings and record shapes.
 var (
-	_Accept                    = rt.Name("Accept")
-	_Barrier                   = rt.Name("Barrier")
-	_Close                     = rt.Name("Close")
-	_Propose                   = rt.Name("Propose")
-	_Reached                   = rt.Name("Reached")
-	_Resume                    = rt.Name("Resume")
-	_ack                       = rt.Name("ack")
-	_append                    = rt.Name("append")
-	_ask                       = rt.Name("ask")
-	_barrier                   = rt.Name("barrier")
-	_bytes                     = rt.Name("bytes")
-	_candidate                 = rt.Name("candidate")
-	_canvass                   = rt.Name("canvass")
-	_cmd                       = rt.Name("cmd")
-	_commit                    = rt.Name("commit")
-	_confirm                   = rt.Name("confirm")
-	_entries                   = rt.Name("entries")
-	_event                     = rt.Name("event")
-	_follower                  = rt.Name("follower")
-	_from                      = rt.Name("from")
-	_index                     = rt.Name("index")
-	_lastSlot                  = rt.Name("lastSlot")
-	_lastTerm                  = rt.Name("lastTerm")
-	_leader                    = rt.Name("leader")
-	_ok                        = rt.Name("ok")
-	_probing                   = rt.Name("probing")
-	_propose                   = rt.Name("propose")
-	_role                      = rt.Name("role")
-	_shapeEvent                = rt.NewShape("event")
-	_shapeEventIndexCmd        = rt.NewShape("event", "index", "cmd")
-	_shapeTermCmdIndexBytes    = rt.NewShape("term", "cmd", "index", "bytes")
-	_shapeTypeTermFromBarrier  = rt.NewShape("type", "term", "from", "barrier", "index")
-	_shapeTypeTermFromBarrier2 = rt.NewShape("type", "term", "from", "barrier")
-	_shapeTypeTermFromCmd      = rt.NewShape("type", "term", "from", "cmd")
-	_shapeTypeTermFromCommit   = rt.NewShape("type", "term", "from", "commit", "slot", "slotTerm", "entries")
-	_shapeTypeTermFromOk       = rt.NewShape("type", "term", "from", "ok", "slot")
-	_shapeTypeTermFromRole     = rt.NewShape("type", "term", "from", "role")
-	_shapeTypeTermFromRole2    = rt.NewShape("type", "term", "from", "role", "lastSlot", "lastTerm")
-	_slot                      = rt.Name("slot")
-	_slotTerm                  = rt.Name("slotTerm")
-	_term                      = rt.Name("term")
-	_text                      = rt.Name("")
-	_type                      = rt.Name("type")
-	_vote                      = rt.Name("vote")
+	_Accept                       = rt.Name("Accept")
+	_Barrier                      = rt.Name("Barrier")
+	_Checkpoint                   = rt.Name("Checkpoint")
+	_Close                        = rt.Name("Close")
+	_Propose                      = rt.Name("Propose")
+	_Reached                      = rt.Name("Reached")
+	_Restore                      = rt.Name("Restore")
+	_Resume                       = rt.Name("Resume")
+	_ack                          = rt.Name("ack")
+	_append                       = rt.Name("append")
+	_ask                          = rt.Name("ask")
+	_barrier                      = rt.Name("barrier")
+	_base                         = rt.Name("base")
+	_blob                         = rt.Name("blob")
+	_bytes                        = rt.Name("bytes")
+	_candidate                    = rt.Name("candidate")
+	_canvass                      = rt.Name("canvass")
+	_cmd                          = rt.Name("cmd")
+	_commit                       = rt.Name("commit")
+	_confirm                      = rt.Name("confirm")
+	_entries                      = rt.Name("entries")
+	_event                        = rt.Name("event")
+	_follower                     = rt.Name("follower")
+	_from                         = rt.Name("from")
+	_generation                   = rt.Name("generation")
+	_index                        = rt.Name("index")
+	_lastSlot                     = rt.Name("lastSlot")
+	_lastTerm                     = rt.Name("lastTerm")
+	_leader                       = rt.Name("leader")
+	_ok                           = rt.Name("ok")
+	_probing                      = rt.Name("probing")
+	_propose                      = rt.Name("propose")
+	_reach                        = rt.Name("reach")
+	_rejoin                       = rt.Name("rejoin")
+	_rejoining                    = rt.Name("rejoining")
+	_role                         = rt.Name("role")
+	_shapeBaseBlob                = rt.NewShape("base", "blob")
+	_shapeEvent                   = rt.NewShape("event")
+	_shapeEventIndexBlob          = rt.NewShape("event", "index", "blob")
+	_shapeEventIndexCmd           = rt.NewShape("event", "index", "cmd")
+	_shapeLastTermLastSlot        = rt.NewShape("lastTerm", "lastSlot")
+	_shapeSlotTermIndexBytes      = rt.NewShape("slot", "term", "index", "bytes")
+	_shapeTermCmdIndexBytes       = rt.NewShape("term", "cmd", "index", "bytes")
+	_shapeTypeTermFromBarrier     = rt.NewShape("type", "term", "from", "barrier", "index")
+	_shapeTypeTermFromBarrier2    = rt.NewShape("type", "term", "from", "barrier")
+	_shapeTypeTermFromCmd         = rt.NewShape("type", "term", "from", "cmd")
+	_shapeTypeTermFromCommit      = rt.NewShape("type", "term", "from", "commit", "slot", "slotTerm", "entries", "snapshot")
+	_shapeTypeTermFromGeneration  = rt.NewShape("type", "term", "from", "generation", "reach")
+	_shapeTypeTermFromGeneration2 = rt.NewShape("type", "term", "from", "generation")
+	_shapeTypeTermFromOk          = rt.NewShape("type", "term", "from", "ok", "slot")
+	_shapeTypeTermFromRole        = rt.NewShape("type", "term", "from", "role")
+	_shapeTypeTermFromRole2       = rt.NewShape("type", "term", "from", "role", "reach")
+	_slot                         = rt.Name("slot")
+	_slotTerm                     = rt.Name("slotTerm")
+	_snapshot                     = rt.Name("snapshot")
+	_term                         = rt.Name("term")
+	_text                         = rt.Name("")
+	_type                         = rt.Name("type")
+	_vote                         = rt.Name("vote")
+	_welcome                      = rt.Name("welcome")
 )
+
+// The records that the spec makes, by which a store tells whether an edit has left its data behind.
+var specRecords = []string{
+	"barrier, from, index, term, type",
+	"barrier, from, term, type",
+	"base, blob",
+	"blob, event, index",
+	"bytes, cmd, index, term",
+	"bytes, index, slot, term",
+	"cmd, event, index",
+	"cmd, from, term, type",
+	"commit, entries, from, slot, slotTerm, snapshot, term, type",
+	"event",
+	"from, generation, reach, term, type",
+	"from, generation, term, type",
+	"from, ok, slot, term, type",
+	"from, reach, role, term, type",
+	"from, role, term, type",
+	"lastSlot, lastTerm",
+}
 
 var specSources = map[string]string{
 	"Raft.tla": "" +
@@ -1035,23 +1390,39 @@ var specSources = map[string]string{
 		"\n" +
 		"(* The contract numbers commands, while a log also holds each new leader's   *)\n" +
 		"(* empty entry. So an entry records how many commands there are up to it.    *)\n" +
-		"TermAt(log, slot) == IF slot = 0 THEN 0 ELSE log[slot].term\n" +
-		"IndexAt(log, slot) == IF slot = 0 THEN 0 ELSE log[slot].index\n" +
+		"(* It also records their total size, so that the size of a stretch of the    *)\n" +
+		"(* log is known without reading it.                                          *)\n" +
+		"(*                                                                           *)\n" +
+		"(* A snapshot stands for the slots up to base.slot, and the log holds those  *)\n" +
+		"(* after it. base has the term, index and bytes of the entry that it was.    *)\n" +
+		"Origin == [slot |-> 0, term |-> 0, index |-> 0, bytes |-> 0]\n" +
+		"End(base, log) == base.slot + Len(log)\n" +
+		"At(base, log, slot) == IF slot = base.slot THEN base ELSE log[slot - base.slot]\n" +
+		"Holds(base, log, slot, term) == slot <= End(base, log) /\\ At(base, log, slot).term = term\n" +
 		"\n" +
-		"\\* It also records their total size, so that the size of a stretch of the log is known without reading it.\n" +
-		"BytesAt(log, slot) == IF slot = 0 THEN 0 ELSE log[slot].bytes\n" +
-		"Entry(log, term, commands, cmd) ==\n" +
-		"    [term |-> term, cmd |-> cmd, index |-> IndexAt(log, Len(log)) + commands, bytes |-> BytesAt(log, Len(log)) + Len(cmd)]\n" +
+		"Entry(base, log, term, commands, cmd) ==\n" +
+		"    LET last == At(base, log, End(base, log))\n" +
+		"    IN  [term |-> term, cmd |-> cmd, index |-> last.index + commands, bytes |-> last.bytes + Len(cmd)]\n" +
 		"\n" +
-		"UpToDate(request, log) ==\n" +
-		"    \\/ request.lastTerm > TermAt(log, Len(log))\n" +
-		"    \\/ request.lastTerm = TermAt(log, Len(log)) /\\ request.lastSlot >= Len(log)\n" +
+		"\\* The base that ends at the command with an index, looking from slot on.\n" +
+		"RECURSIVE BaseFor(_, _, _, _)\n" +
+		"BaseFor(base, log, slot, index) ==\n" +
+		"    LET entry == At(base, log, slot)\n" +
+		"    IN  IF entry.index = index THEN [slot |-> slot, term |-> entry.term, index |-> index, bytes |-> entry.bytes]\n" +
+		"        ELSE BaseFor(base, log, slot + index - entry.index, index)\n" +
+		"\n" +
+		"NoOffer == [base |-> Origin, blob |-> <<>>]\n" +
+		"\n" +
+		"\\* How far a log reaches, by which elections compare logs.\n" +
+		"Reach(base, log) == [lastTerm |-> At(base, log, End(base, log)).term, lastSlot |-> End(base, log)]\n" +
+		"UpToDate(a, b) == a.lastTerm > b.lastTerm \\/ (a.lastTerm = b.lastTerm /\\ a.lastSlot >= b.lastSlot)\n" +
+		"Further(a, b) == IF UpToDate(a, b) THEN a ELSE b\n" +
 		"\n" +
 		"\\* The last slot of a message that starts after slot.\n" +
-		"RECURSIVE BatchEnd(_, _, _, _)\n" +
-		"BatchEnd(log, slot, limit, room) ==\n" +
+		"RECURSIVE BatchEnd(_, _, _, _, _)\n" +
+		"BatchEnd(base, log, slot, limit, room) ==\n" +
 		"    IF slot >= limit \\/ room <= 0 THEN slot\n" +
-		"    ELSE BatchEnd(log, slot + 1, limit, room - Len(log[slot + 1].cmd))\n" +
+		"    ELSE BatchEnd(base, log, slot + 1, limit, room - Len(At(base, log, slot + 1).cmd))\n" +
 		"\n" +
 		"\\* The last slot that a quorum holds, given how many slots each node holds.\n" +
 		"QuorumSlot(held) ==\n" +
@@ -1059,8 +1430,7 @@ var specSources = map[string]string{
 		"    IN  CHOOSE s \\in slots : \\A other \\in slots : s >= other\n" +
 		"\n" +
 		"\\* A leader knows all that was committed before its term only once it has committed an entry of its own.\n" +
-		"KnownIndex(role, term, log, commit) ==\n" +
-		"    IF role = \"leader\" /\\ TermAt(log, commit) = term THEN IndexAt(log, commit) ELSE Unknown\n" +
+		"KnownIndex(role, term, committed) == IF role = \"leader\" /\\ committed.term = term THEN committed.index ELSE Unknown\n" +
 		"\n" +
 		"\\* The nodes whose word a barrier still needs.\n" +
 		"Unconfirmed(leader, confirmed, target) ==\n" +
@@ -1083,14 +1453,14 @@ var specSources = map[string]string{
 		"\\* The contract lets a proposal be lost, so a leader that is far ahead of its followers drops it.\n" +
 		"\\* Only its own entries count, since a new leader does not know how much of its log is committed.\n" +
 		"macro appendCommand(command) {\n" +
-		"    if (Len(log) - commit < Window \\/ TermAt(log, Len(log) - Window + 1) # term) {\n" +
-		"        log := Append(log, Entry(log, term, 1, command))\n" +
+		"    if (End(base, log) - commit < Window \\/ At(base, log, End(base, log) - Window + 1).term # term) {\n" +
+		"        log := Append(log, Entry(base, log, term, 1, command))\n" +
 		"    }\n" +
 		"}\n" +
 		"\n" +
 		"\\* A pre-vote promises nothing. Neither kind is given while a leader is heard from.\n" +
 		"macro onCanvass(m) {\n" +
-		"    if (leader = None /\\ UpToDate(m, log) /\\ (m.role = \"probing\" \\/ votedFor \\in {None, m.from})) {\n" +
+		"    if (leader = None /\\ UpToDate(m.reach, Further(Reach(base, log), floor)) /\\ (m.role = \"probing\" \\/ votedFor \\in {None, m.from})) {\n" +
 		"        if (m.role = \"candidate\") {\n" +
 		"            votedFor := m.from;\n" +
 		"            follow(None)\n" +
@@ -1099,22 +1469,27 @@ var specSources = map[string]string{
 		"    }\n" +
 		"}\n" +
 		"\n" +
+		"macro acknowledge(m, matches, last) {\n" +
+		"    network[m.from] := [type |-> \"ack\", term |-> term, from |-> self, ok |-> matches, slot |-> last]\n" +
+		"}\n" +
+		"\n" +
 		"macro onAppend(m) {\n" +
 		"    follow(m.from);\n" +
-		"    if (m.slot <= Len(log) /\\ TermAt(log, m.slot) = m.slotTerm) {\n" +
+		"    if (m.slot < base.slot) {\n" +
+		"        \\* What a snapshot stands for is committed, so the leader has it too.\n" +
+		"        acknowledge(m, TRUE, base.slot)\n" +
+		"    } else if (Holds(base, log, m.slot, m.slotTerm)) {\n" +
 		"        with (last = m.slot + Len(m.entries), known = Min(m.commit, last)) {\n" +
-		"            if (m.entries # <<>> /\\ (last > Len(log) \\/ TermAt(log, last) # TermAt(m.entries, Len(m.entries)))) {\n" +
-		"                log := SubSeq(log, 1, m.slot) \\o m.entries\n" +
+		"            if (m.entries # <<>> /\\ ~Holds(base, log, last, m.entries[Len(m.entries)].term)) {\n" +
+		"                log := SubSeq(log, 1, m.slot - base.slot) \\o m.entries\n" +
 		"            };\n" +
 		"            \\* Mere news of a commit needs no answer.\n" +
-		"            if (m.entries # <<>> \\/ known <= commit) {\n" +
-		"                network[m.from] := [type |-> \"ack\", term |-> term, from |-> self, ok |-> TRUE, slot |-> last]\n" +
-		"            };\n" +
+		"            if (m.entries # <<>> \\/ known <= commit) { acknowledge(m, TRUE, last) };\n" +
 		"            commit := Max(commit, known)\n" +
 		"        }\n" +
 		"    } else {\n" +
-		"        network[m.from] := [type |-> \"ack\", term |-> term, from |-> self, ok |-> FALSE,\n" +
-		"                            slot |-> IF m.slot > Len(log) THEN Len(log) ELSE Max(commit, m.slot - Batch)]\n" +
+		"        if (m.snapshot # NoOffer) { offer := m.snapshot };\n" +
+		"        acknowledge(m, FALSE, IF m.slot > End(base, log) THEN End(base, log) ELSE Max(commit, m.slot - Batch))\n" +
 		"    }\n" +
 		"}\n" +
 		"\n" +
@@ -1133,12 +1508,35 @@ var specSources = map[string]string{
 		"    }\n" +
 		"}\n" +
 		"\n" +
+		"(* A server that has lost its data has forgotten its votes and the entries   *)\n" +
+		"(* that it acknowledged. Each of those went to another server, so it takes   *)\n" +
+		"(* no part until all the others have told it their terms and how far their   *)\n" +
+		"(* logs reach. From then on it acts as if it had voted in the latest of      *)\n" +
+		"(* those terms, and in elections as if it held the furthest of those logs.   *)\n" +
+		"macro onWelcome(m) {\n" +
+		"    term := Max(term, m.term);\n" +
+		"    floor := Further(floor, m.reach);\n" +
+		"    votes := votes \\cup {m.from};\n" +
+		"    if (votes = Nodes) {\n" +
+		"        votedFor := self; joined := generation;\n" +
+		"        follow(None)\n" +
+		"    }\n" +
+		"}\n" +
+		"\n" +
+		"macro onRejoin(m) {\n" +
+		"    match[m.from] := 0;\n" +
+		"    network[m.from] := [type |-> \"welcome\", term |-> term, from |-> self, generation |-> m.generation,\n" +
+		"                        reach |-> Further(Reach(base, log), floor)]\n" +
+		"}\n" +
+		"\n" +
 		"macro onMessage(m) {\n" +
 		"    if (m.term > term) {\n" +
 		"        enterTerm(m.term, None);\n" +
 		"        follow(None)\n" +
 		"    };\n" +
-		"    if (m.term < term) {\n" +
+		"    if (m.type = \"rejoin\") {\n" +
+		"        onRejoin(m)\n" +
+		"    } else if (m.term < term) {\n" +
 		"        skip\n" +
 		"    } else if (m.type = \"append\") {\n" +
 		"        onAppend(m)\n" +
@@ -1148,7 +1546,7 @@ var specSources = map[string]string{
 		"        appendCommand(m.cmd)\n" +
 		"    } else if (m.type = \"ask\") {\n" +
 		"        network[m.from] := [type |-> \"confirm\", term |-> term, from |-> self, barrier |-> m.barrier,\n" +
-		"                            index |-> KnownIndex(role, term, log, commit)]\n" +
+		"                            index |-> KnownIndex(role, term, At(base, log, commit))]\n" +
 		"    } else if (m.type = \"confirm\" /\\ confirmed # {} /\\ m.barrier = <<boots, barriers>>) {\n" +
 		"        confirmed := confirmed \\cup {m.from};\n" +
 		"        if (target = Unknown) { target := m.index }\n" +
@@ -1159,7 +1557,6 @@ var specSources = map[string]string{
 		"    }\n" +
 		"}\n" +
 		"\n" +
-		"\\* A Checkpoint only allows the log to be cut, and this module keeps all of it.\n" +
 		"macro onEvent(e) {\n" +
 		"    if (e.event = \"Propose\" /\\ role = \"leader\") {\n" +
 		"        appendCommand(e.cmd)\n" +
@@ -1167,11 +1564,14 @@ var specSources = map[string]string{
 		"        network[leader] := [type |-> \"propose\", term |-> term, from |-> self, cmd |-> e.cmd]\n" +
 		"    } else if (e.event = \"Barrier\") {\n" +
 		"        barriers := barriers + 1; confirmed := {self}\n" +
+		"    } else if (e.event = \"Checkpoint\" /\\ e.index > base.index /\\ e.index <= At(base, log, commit).index) {\n" +
+		"        if (offer = NoOffer) { patience := TRUE };\n" +
+		"        offer := [base |-> BaseFor(base, log, base.slot, e.index), blob |-> e.blob]\n" +
 		"    } else if (e.event = \"Resume\") {\n" +
 		"        \\* No command sits in a slot lower than its index.\n" +
 		"        cursor := e.index; scanned := e.index\n" +
 		"    } else if (e.event = \"Close\") {\n" +
-		"        cursor := Unknown; scanned := 0; confirmed := {}; target := Unknown\n" +
+		"        cursor := Unknown; scanned := 0; confirmed := {}; target := Unknown; offer := NoOffer\n" +
 		"    }\n" +
 		"}\n" +
 		"\n" +
@@ -1179,26 +1579,27 @@ var specSources = map[string]string{
 		"    if (role = \"probing\" /\\ IsQuorum(votes)) {\n" +
 		"        enterTerm(term + 1, self);\n" +
 		"        role := \"candidate\"; votes := {self};\n" +
-		"        electionTimer := TRUE\n" +
+		"        campaignTimer[self][Reach(base, log)] := TRUE\n" +
 		"    };\n" +
 		"    if (role = \"candidate\" /\\ IsQuorum(votes)) {\n" +
 		"        role := \"leader\"; leader := self; votes := {self};\n" +
-		"        sent := [n \\in Nodes |-> Len(log)];\n" +
-		"        log := Append(log, Entry(log, term, 0, \"\"));\n" +
+		"        sent := [n \\in Nodes |-> End(base, log)];\n" +
+		"        log := Append(log, Entry(base, log, term, 0, \"\"));\n" +
 		"        electionTimer := TRUE\n" +
 		"    };\n" +
 		"    if (role = \"leader\") {\n" +
-		"        with (slot = QuorumSlot([match EXCEPT ![self] = Len(log)])) {\n" +
-		"            if (slot > commit /\\ TermAt(log, slot) = term) { commit := slot }\n" +
+		"        with (slot = QuorumSlot([match EXCEPT ![self] = End(base, log)])) {\n" +
+		"            if (slot > commit /\\ At(base, log, slot).term = term) { commit := slot }\n" +
 		"        };\n" +
-		"        if (confirmed # {} /\\ target = Unknown) { target := KnownIndex(role, term, log, commit) }\n" +
+		"        if (confirmed # {} /\\ target = Unknown) { target := KnownIndex(role, term, At(base, log, commit)) }\n" +
 		"    }\n" +
 		"}\n" +
 		"\n" +
-		"archetype Server(ref network[_], ref consumer[_], ref electionTimer, ref heartbeat[_][_], ref askAgain[_][_],\n" +
-		"                 ref term, ref votedFor, ref log, ref boots)\n" +
+		"archetype Server(ref network[_], ref consumer[_], ref snapshots[_], ref generation,\n" +
+		"                 ref electionTimer, ref campaignTimer[_][_], ref heartbeat[_][_], ref askAgain[_][_], ref patience,\n" +
+		"                 ref term, ref votedFor, ref log, ref base, ref boots, ref joined, ref floor)\n" +
 		"variables\n" +
-		"    role = \"follower\",   \\* or \"probing\" for pre-votes, \"candidate\" or \"leader\"\n" +
+		"    role = \"follower\",   \\* or \"probing\" for pre-votes, \"candidate\", \"leader\", or \"rejoining\" without its data\n" +
 		"    leader = None,\n" +
 		"    votes = {},          \\* for a leader, who has answered since its election timer restarted\n" +
 		"    commit = 0,\n" +
@@ -1206,6 +1607,7 @@ var specSources = map[string]string{
 		"    match = Zeros,       \\* and the last slot that each has acknowledged\n" +
 		"    cursor = Unknown,    \\* the last index that the consumer has, while its stream is open\n" +
 		"    scanned = 0,         \\* the last slot looked at for the consumer\n" +
+		"    offer = NoOffer,     \\* a snapshot beyond base, from the consumer or a leader, whose bytes may be on their way\n" +
 		"    (* A barrier writes nothing. It waits for a leader's commit index, and for a quorum that was *)\n" +
 		"    (* in no later term than that leader's after the barrier began: then no later leader existed. *)\n" +
 		"    barriers = 0,        \\* with boots, this tells a barrier's answers from those to earlier ones\n" +
@@ -1214,33 +1616,55 @@ var specSources = map[string]string{
 		"{\n" +
 		"boot:\n" +
 		"    boots := boots + 1;\n" +
+		"    commit := base.slot;\n" +
+		"    if (joined # generation) { role := \"rejoining\"; votes := {self} };\n" +
 		"serve:\n" +
 		"    while (TRUE) {\n" +
 		"        either {\n" +
-		"            with (m = network[self]) { onMessage(m) }\n" +
+		"            with (m = network[self]) {\n" +
+		"                if (role # \"rejoining\") { onMessage(m) }\n" +
+		"                else if (m.type = \"welcome\" /\\ m.generation = generation) { onWelcome(m) }\n" +
+		"            }\n" +
 		"        } or {\n" +
 		"            \\* Without a leader nothing can be done about an event, so it waits in the link.\n" +
 		"            await leader # None;\n" +
 		"            with (e = consumer[self]) { onEvent(e) }\n" +
 		"        } or {\n" +
 		"            await role = \"leader\";\n" +
-		"            with (peer \\in Nodes \\ {self}, slot = sent[peer],\n" +
-		"                  room = Min(BatchBytes, WindowBytes - (BytesAt(log, slot) - BytesAt(log, match[peer]))),\n" +
-		"                  last = BatchEnd(log, slot, Min(Len(log), Min(slot + Batch, match[peer] + Window)), room)) {\n" +
+		"            with (peer \\in Nodes \\ {self}, slot = Max(sent[peer], base.slot), held = Max(match[peer], base.slot),\n" +
+		"                  cut = sent[peer] < base.slot,\n" +
+		"                  room = Min(BatchBytes, WindowBytes - (At(base, log, slot).bytes - At(base, log, held).bytes)),\n" +
+		"                  last = IF cut THEN slot ELSE BatchEnd(base, log, slot, Min(End(base, log), Min(slot + Batch, held + Window)), room)) {\n" +
 		"                await last > slot \\/ heartbeat[peer][<<term, commit, last>>];\n" +
 		"                network[peer] := [type |-> \"append\", term |-> term, from |-> self, commit |-> commit, slot |-> slot,\n" +
-		"                                  slotTerm |-> TermAt(log, slot), entries |-> SubSeq(log, slot + 1, last)];\n" +
-		"                sent[peer] := last\n" +
+		"                                  slotTerm |-> At(base, log, slot).term,\n" +
+		"                                  entries |-> SubSeq(log, slot - base.slot + 1, last - base.slot),\n" +
+		"                                  snapshot |-> IF cut THEN [base |-> base, blob |-> snapshots[self]] ELSE NoOffer];\n" +
+		"                if (~cut) { sent[peer] := last }\n" +
 		"            }\n" +
 		"        } or {\n" +
-		"            await cursor # Unknown /\\ scanned < commit;\n" +
-		"            scanned := scanned + 1;\n" +
-		"            with (entry = log[scanned]) {\n" +
+		"            await cursor # Unknown /\\ cursor >= base.index /\\ Max(scanned, base.slot) < commit;\n" +
+		"            scanned := Max(scanned, base.slot) + 1;\n" +
+		"            with (entry = At(base, log, scanned)) {\n" +
 		"                if (entry.index > cursor) {\n" +
 		"                    cursor := entry.index;\n" +
 		"                    consumer[self] := [event |-> \"Accept\", index |-> entry.index, cmd |-> entry.cmd]\n" +
 		"                }\n" +
 		"            }\n" +
+		"        } or {\n" +
+		"            await cursor # Unknown /\\ cursor < base.index;\n" +
+		"            cursor := base.index;\n" +
+		"            consumer[self] := [event |-> \"Restore\", index |-> base.index, blob |-> snapshots[self]]\n" +
+		"        } or {\n" +
+		"            await offer # NoOffer;\n" +
+		"            snapshots[self] := offer.blob;\n" +
+		"            \\* Entries cost a follower less than a snapshot, and one that is fetching the last must have time to.\n" +
+		"            if (role = \"leader\" /\\ \\E peer \\in Nodes \\ {self} : match[peer] < offer.base.slot) { await patience };\n" +
+		"            log := IF Holds(base, log, offer.base.slot, offer.base.term)\n" +
+		"                   THEN SubSeq(log, offer.base.slot - base.slot + 1, Len(log)) ELSE <<>>;\n" +
+		"            base := offer.base;\n" +
+		"            commit := Max(commit, base.slot);\n" +
+		"            offer := NoOffer\n" +
 		"        } or {\n" +
 		"            await confirmed # {} /\\ leader # None;\n" +
 		"            with (peer \\in Unconfirmed(leader, confirmed, target) \\ {self}) {\n" +
@@ -1252,16 +1676,16 @@ var specSources = map[string]string{
 		"            confirmed := {}; target := Unknown;\n" +
 		"            consumer[self] := [event |-> \"Reached\"]\n" +
 		"        } or {\n" +
-		"            await role # \"leader\" \\/ Nodes # {self};\n" +
-		"            await electionTimer;\n" +
+		"            await role # \"rejoining\" /\\ (role # \"leader\" \\/ Nodes # {self});\n" +
+		"            if (role = \"candidate\") { await campaignTimer[self][Reach(base, log)] } else { await electionTimer };\n" +
 		"            follow(None);\n" +
-		"            role := \"probing\"; votes := {self}\n" +
+		"            if (UpToDate(Reach(base, log), floor)) { role := \"probing\"; votes := {self} }\n" +
 		"        } or {\n" +
-		"            await role \\in {\"probing\", \"candidate\"};\n" +
+		"            await role \\in {\"probing\", \"candidate\", \"rejoining\"};\n" +
 		"            with (peer \\in Nodes \\ votes) {\n" +
 		"                await heartbeat[peer][<<term, role>>];\n" +
-		"                network[peer] := [type |-> \"canvass\", term |-> term, from |-> self, role |-> role,\n" +
-		"                                  lastSlot |-> Len(log), lastTerm |-> TermAt(log, Len(log))]\n" +
+		"                network[peer] := IF role = \"rejoining\" THEN [type |-> \"rejoin\", term |-> 0, from |-> self, generation |-> generation]\n" +
+		"                                 ELSE [type |-> \"canvass\", term |-> term, from |-> self, role |-> role, reach |-> Reach(base, log)]\n" +
 		"            }\n" +
 		"        };\n" +
 		"        drawConclusions()\n" +
@@ -1269,17 +1693,21 @@ var specSources = map[string]string{
 		"}\n" +
 		"\n" +
 		"variables\n" +
-		"    network = [n \\in Nodes |-> <<>>], consumer = [n \\in Nodes |-> <<>>],\n" +
-		"    electionTimer = <<>>, heartbeat = <<>>, askAgain = <<>>;\n" +
+		"    network = [n \\in Nodes |-> <<>>], consumer = [n \\in Nodes |-> <<>>], snapshots = [n \\in Nodes |-> <<>>],\n" +
+		"    electionTimer = <<>>, campaignTimer = <<>>, heartbeat = <<>>, askAgain = <<>>, patience = <<>>;\n" +
 		"\n" +
 		"fair process (server \\in Nodes) ==\n" +
-		"    instance Server(ref network[_], ref consumer[_], ref electionTimer, ref heartbeat[_][_], ref askAgain[_][_],\n" +
-		"                    0, None, <<>>, 0)\n" +
+		"    instance Server(ref network[_], ref consumer[_], ref snapshots[_], 0,\n" +
+		"                    ref electionTimer, ref campaignTimer[_][_], ref heartbeat[_][_], ref askAgain[_][_], ref patience,\n" +
+		"                    0, None, <<>>, Origin, 0, 0, Reach(Origin, <<>>))\n" +
 		"    mapping network[_] via FifoLink\n" +
 		"    mapping consumer[_] via Port\n" +
+		"    mapping snapshots[_] via DurableBlob\n" +
 		"    mapping electionTimer via Timer\n" +
+		"    mapping campaignTimer[_][_] via Timer\n" +
 		"    mapping heartbeat[_][_] via Timer\n" +
-		"    mapping askAgain[_][_] via Timer;\n" +
+		"    mapping askAgain[_][_] via Timer\n" +
+		"    mapping patience via Timer;\n" +
 		"} *)\n" +
 		"=============================================================================\n",
 	"module.toml": "" +
@@ -1302,11 +1730,18 @@ var specSources = map[string]string{
 		"[instances.server.bind]\n" +
 		"network = { resource = \"fifo-link\" }\n" +
 		"consumer = { resource = \"port\", provides = \"TotalOrder\" }\n" +
-		"electionTimer = { resource = \"timer\", period = \"400ms\", jitter = \"300ms\" }\n" +
+		"snapshots = { resource = \"durable-blob\" }\n" +
+		"generation = { resource = \"generation\" }\n" +
+		"electionTimer = { resource = \"timer\", period = \"350ms\", jitter = \"150ms\" }\n" +
+		"campaignTimer = { resource = \"timer\", period = \"100ms\", jitter = \"150ms\", backoff = \"5s\" }\n" +
 		"heartbeat = { resource = \"timer\", period = \"100ms\" }\n" +
 		"askAgain = { resource = \"timer\", period = \"100ms\" }\n" +
+		"patience = { resource = \"timer\", period = \"5s\" }\n" +
 		"term = { resource = \"durable-variable\" }\n" +
 		"votedFor = { resource = \"durable-variable\" }\n" +
 		"log = { resource = \"durable-log\" }\n" +
-		"boots = { resource = \"durable-variable\" }\n",
+		"base = { resource = \"durable-variable\" }\n" +
+		"boots = { resource = \"durable-variable\" }\n" +
+		"joined = { resource = \"durable-variable\" }\n" +
+		"floor = { resource = \"durable-variable\" }\n",
 }

@@ -7,7 +7,7 @@ import rt "github.com/mpcal-link/mpcal-link/core/rtv1"
 // Module is the module sets, ready to run as a plugin.
 var Module = rt.NewModule(rt.Program{
 	Name:       "sets",
-	SourceHash: "b0771250bcbadbbea5dc45dc0bc404ce1b7b3a02633f0a64057f039d5f8525fe",
+	SourceHash: "37b740b0499d6c9771d0bec1b97dba7e345bbc13ab39129b62d3c369c3b4411c",
 	Constants: map[string]rt.Value{
 		"BatchBytes": rt.Int(1000000),
 		"MaxCount":   rt.Int(9223372036854775807),
@@ -187,6 +187,7 @@ var Module = rt.NewModule(rt.Program{
 				"EXTENDS Bytes\n" +
 				"LOCAL INSTANCE Integers\n" +
 				"LOCAL INSTANCE FiniteSets\n" +
+				"LOCAL INSTANCE Sequences\n" +
 				"\n" +
 				"LOCAL Keys(m, lo, hi) == {k \\in DOMAIN m : ~BytesLess(k, lo) /\\ (hi = \"\" \\/ BytesLess(k, hi))}\n" +
 				"\n" +
@@ -204,9 +205,17 @@ var Module = rt.NewModule(rt.Program{
 				"        Nth(i) == CHOOSE k \\in keys : Cardinality({j \\in keys : BytesLess(j, k)}) = i - 1\n" +
 				"        count == IF limit > 0 /\\ limit < Cardinality(keys) THEN limit ELSE Cardinality(keys)\n" +
 				"    IN  [i \\in 1..count |-> <<Nth(i), m[Nth(i)]>>]\n" +
+				"\n" +
+				"\\* MapRange in bounded memory, for a map of records. Each pair takes from room the lengths of its key and of the\n" +
+				"\\* string in its field, and overhead more. The result has the pairs and the room left, or else no pairs and -1.\n" +
+				"MapLoad(m, lo, hi, limit, field, overhead, room) ==\n" +
+				"    LET pairs == MapRange(m, lo, hi, limit)\n" +
+				"        left[i \\in 0..Len(pairs)] == IF i = 0 THEN room ELSE left[i - 1] - Len(pairs[i][1]) - Len(pairs[i][2][field]) - overhead\n" +
+				"    IN  IF \\E i \\in 0..Len(pairs) : left[i] < 0 THEN [pairs |-> <<>>, left |-> -1] ELSE [pairs |-> pairs, left |-> left[Len(pairs)]]\n" +
 				"=============================================================================\n",
 		}}},
 	},
+	Records:   specRecords,
 	Sources:   specSources,
 	Configure: configure,
 })
@@ -715,6 +724,16 @@ var (
 	_writes                      = rt.Name("writes")
 	_wrongtype                   = rt.Name("wrongtype")
 )
+
+// The records that the spec makes, by which a store tells whether an edit has left its data behind.
+var specRecords = []string{
+	"body, id",
+	"event, seen, update",
+	"kind, value",
+	"replies, seen, state, update",
+	"replies, update",
+	"results, update, view",
+}
 
 var specSources = map[string]string{
 	"Commands.tla": "" +

@@ -7,7 +7,7 @@ import rt "github.com/mpcal-link/mpcal-link/core/rtv1"
 // Module is the module streamlet, ready to run as a plugin.
 var Module = rt.NewModule(rt.Program{
 	Name:         "streamlet",
-	SourceHash:   "4a249630af9d9f2e0e3457e0db4227b7d817d2fe02509b895ce3f525202b6d36",
+	SourceHash:   "6ba4fd3a44be2d8d56979cfe75cd70f8a177824539ce04152bb4ecb8723a1a0c",
 	DefaultNodes: 4,
 	Constants: map[string]rt.Value{
 		"Batch":      rt.Int(64),
@@ -161,6 +161,7 @@ var Module = rt.NewModule(rt.Program{
 		{Name: "replica-chain", Kind: "durable-log"},
 		{Name: "replica-commands", Kind: "durable-log"},
 	},
+	Records:   specRecords,
 	Sources:   specSources,
 	Configure: configure,
 })
@@ -1069,6 +1070,21 @@ var (
 	_type                             = rt.Name("type")
 	_vote                             = rt.Name("vote")
 )
+
+// The records that the spec makes, by which a store tells whether an edit has left its data behind.
+var specRecords = []string{
+	"anchor, anchorEpoch, blocks, commands, proposal, type",
+	"barrier, type",
+	"body, epoch, from, height, tip",
+	"bytes, epoch, final, index",
+	"cmd, event, index",
+	"cmd, type",
+	"commands, epoch",
+	"count, epoch",
+	"event",
+	"final, proposal, type",
+	"type",
+}
 
 var specSources = map[string]string{
 	"Chain.tla": "" +

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -36,7 +37,7 @@ func (a archivist) Save(dir string, log zerolog.Logger) (plug.Dump, error) {
 	if _, err := os.Stat(dir); err != nil { // to open it would make an empty one
 		return plug.Dump{}, err
 	}
-	s, err := store.Open(dir, log)
+	s, err := openAtOnce(dir, log)
 	if err != nil {
 		return plug.Dump{}, err
 	}
@@ -52,6 +53,13 @@ func (a archivist) Save(dir string, log zerolog.Logger) (plug.Dump, error) {
 		io.Reader
 		io.Closer
 	}{data, s}}, nil
+}
+
+// openAtOnce opens a store that fails on a full disk, since someone waits for the answer.
+func openAtOnce(dir string, log zerolog.Logger) (*store.Store, error) {
+	patience, end := context.WithCancel(context.Background())
+	end()
+	return store.Open(patience, dir, log)
 }
 
 var storedKinds = map[stock.Kind]string{
@@ -71,7 +79,7 @@ func (a archivist) Load(dir string, data io.Reader, log zerolog.Logger) error {
 			kinds[b.Name] = storedKinds[b.Kind]
 		}
 	}
-	s, err := store.Open(dir, log)
+	s, err := openAtOnce(dir, log)
 	if err != nil {
 		return err
 	}

@@ -23,7 +23,7 @@ type Site struct {
 // open makes the store and the devices. Variables wait for the processes, which know their initial values.
 func (n *Node) open() (err error) {
 	if slices.ContainsFunc(n.bindings, func(b Binding) bool { return b.traits().Stored }) {
-		if n.store, err = store.Open(n.storeDir(), n.plug.Log); err != nil {
+		if n.store, err = store.Open(n.lifetime, n.storeDir(), n.plug.Log); err != nil {
 			return err
 		}
 	}
@@ -53,7 +53,7 @@ func (n *Node) disk() resource.Disk {
 }
 
 func (n *Node) openDevice(b Binding) error {
-	if b.hasPeers() {
+	if b.hasPeers() && b.Kind != stock.DurableBlob { // a blob is known by its hash, whoever has it
 		return n.openAmongPeers(b)
 	}
 	switch set := n.cluster.durations; b.Kind {
@@ -71,6 +71,12 @@ func (n *Node) openDevice(b Binding) error {
 		n.addFrontend(b)
 	case stock.File:
 		n.addDevice(b, resource.NewFiles(b.Name, n.plug.ID, b.Global, filepath.Join(n.plug.Dir, "files"), n.disk()))
+	case stock.Snapshot:
+		n.addDevice(b, n.newSnapshot(b))
+	case stock.DurableBlob:
+		n.addDevice(b, resource.NewDurableBlob(b.Name, n.plug.ID, n.sharedBlobs(), n.disk()))
+	case stock.Generation:
+		n.resources[b.Name] = resource.Generation{Number: n.plug.Generation}
 	case stock.Own:
 		return n.openOwn(b)
 	}
@@ -104,8 +110,6 @@ func (n *Node) openAmongPeers(b Binding) error {
 		}
 		n.plug.AddDetector(b.Name, detector)
 		device, n.detectors = detector, append(n.detectors, detector)
-	case stock.Snapshot:
-		device = resource.NewSnapshot(b.Name, func() []resource.Part { return n.parts(b) }, n.plug, len(n.ports), peers, n.bell, n.disk())
 	}
 	n.services = append(n.services, device.Serve)
 	n.addDevice(b, device)
@@ -121,20 +125,6 @@ func (n *Node) newPort(b Binding) *resource.Port {
 	port := resource.NewPort(b.Name, n.plug.ID, len(n.ports), n.portLink(b), n.bell, b.Contract, b.Provides)
 	n.ports = append(n.ports, port)
 	return port
-}
-
-func (n *Node) parts(snapshot Binding) (parts []resource.Part) {
-	for _, name := range snapshot.Of {
-		part := resource.Part{Name: name, Form: resource.WholeForm, Variable: n.resources[name].(*resource.Variable)}
-		switch n.binding(name).Kind {
-		case stock.DurableLog:
-			part.Form = resource.LogForm
-		case stock.DurableMap, stock.LazyMap:
-			part.Form = resource.MapForm
-		}
-		parts = append(parts, part)
-	}
-	return parts
 }
 
 func (n *Node) openOwn(b Binding) error {

@@ -98,7 +98,7 @@ func TestTimersClientsAndReportsReachTheHost(t *testing.T) {
 
 func TestDataOfAnotherSpecIsRefused(t *testing.T) {
 	dir := t.TempDir()
-	s, err := store.Open(filepath.Join(dir, "store"), zerolog.Nop())
+	s, err := store.Open(t.Context(), filepath.Join(dir, "store"), zerolog.Nop())
 	must(t, err)
 	s.Log("journal")
 	must(t, errors.Join(s.Commit(), s.Close()))

@@ -38,7 +38,12 @@ func (p Program) run(ctx context.Context, host *plug.Node) (err error) {
 		defer detector.Close()
 	}
 	if n.store != nil {
-		defer func() { err = errors.Join(err, n.store.Close()) }()
+		defer func() {
+			if stop(); n.blobs != nil {
+				n.blobs.Close()
+			}
+			err = errors.Join(err, n.store.Close())
+		}()
 	}
 	if err != nil {
 		return err
@@ -53,7 +58,7 @@ func (p Program) run(ctx context.Context, host *plug.Node) (err error) {
 		return err
 	}
 	if n.store != nil {
-		if err := n.store.CheckClaimed(); err != nil {
+		if err := errors.Join(n.store.CheckClaimed(), n.store.CheckRecords(p.Records)); err != nil {
 			return err
 		}
 	}
@@ -134,6 +139,7 @@ func (n *Node) takeInput(arrived []plug.Event, events <-chan []plug.Event) error
 	default:
 	}
 	n.recorder.arrived(arrived)
+	n.pace.Count(arrived)
 	for _, event := range n.saves.visible(arrived) {
 		if err := n.ports[event.Port].Deliver(event); err != nil {
 			return err

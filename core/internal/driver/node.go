@@ -27,7 +27,9 @@ type Node struct {
 	services  []func(context.Context) error
 	fronts    []*Clients
 	detectors []*resource.PerfectDetector
-	store     *store.Store // nil if nothing is stored
+	store     *store.Store    // nil if nothing is stored
+	blobs     *resource.Blobs // nil if no resource holds one
+	pace      *resource.Pace
 	mustSync  bool
 	reported  []reported
 

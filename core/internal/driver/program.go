@@ -5,6 +5,7 @@ package driver
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -20,6 +21,7 @@ type Program struct {
 	DefaultNodes     int                    // or 0 for no preference
 	Constants        map[string]value.Value // defaults of those that can be set: integers, Booleans and strings
 	Bindings         []Binding
+	Records          []string          // those that the spec makes, each as its sorted fields
 	Sources          map[string]string // the spec and the manifest, by file name
 	Backup           *Backup           // nil if it cannot be backed up
 	// Configure fixes the constants and checks the assumptions. It returns what starts a node's processes.
@@ -100,10 +102,14 @@ func (p Program) Module() plug.Module {
 		if b.Kind == stock.PerfectDetector {
 			module.PerfectDetectors = append(module.PerfectDetectors, b.Name)
 		}
+		if p.isPaced(b) {
+			module.Settings[b.Name+paceSuffix] = strconv.Itoa(defaultPace)
+		}
 		for _, setting := range b.durations() {
 			module.Settings[setting.name] = setting.fallback.String()
 		}
 	}
+	module.Replaceable = p.replaceable()
 	if p.Backup != nil {
 		module.Archivist = archivist(p)
 	}
@@ -114,6 +120,12 @@ func (p Program) Module() plug.Module {
 	return module
 }
 
+// replaceable reports whether the checks cover a node that loses its data. To one that stores nothing, that is a crash.
+func (p Program) replaceable() bool {
+	return slices.ContainsFunc(p.Bindings, func(b Binding) bool { return b.Kind == stock.Generation }) ||
+		!slices.ContainsFunc(p.Bindings, func(b Binding) bool { return b.traits().Stored || b.Kind == stock.Own })
+}
+
 // Cluster is what is the same on every node.
 type Cluster struct {
 	count     int
@@ -121,6 +133,7 @@ type Cluster struct {
 	id        uint64
 	constants map[string]value.Value
 	durations map[string]time.Duration
+	paces     map[string]int64 // by snapshot
 }
 
 // Count returns the number of nodes.
@@ -136,7 +149,7 @@ func (c *Cluster) ID() value.Value { return value.Int(int64(c.id)) }
 func (c *Cluster) Constant(name string) value.Value { return c.constants[name] }
 
 func (p Program) configure(count int, id uint64, settings map[string]string) (c *Cluster, start func(*Node), err error) {
-	c = &Cluster{count: count, id: id, constants: map[string]value.Value{}, durations: map[string]time.Duration{}}
+	c = &Cluster{count: count, id: id, constants: map[string]value.Value{}, durations: map[string]time.Duration{}, paces: map[string]int64{}}
 	c.nodes = value.SortedSet(value.Elements(value.Interval(1, int64(count))))
 	for name, fallback := range p.Constants {
 		if c.constants[name], err = parseConstant(fallback, settings, name); err != nil {
@@ -148,6 +161,13 @@ func (p Program) configure(count int, id uint64, settings map[string]string) (c 
 			if err := c.setDuration(settings, setting.name, setting.fallback, setting.least); err != nil {
 				return nil, nil, err
 			}
+		}
+		if name := b.Name + paceSuffix; p.isPaced(b) {
+			pace, err := parseConstant(value.Int(defaultPace), settings, name)
+			if err != nil || pace.Int() < 1 {
+				return nil, nil, fmt.Errorf("%s=%s: expected a number of bytes above 0", name, settings[name])
+			}
+			c.paces[b.Name] = pace.Int()
 		}
 		if period, timeout := c.durations[b.Name], c.durations[b.Name+timeoutSuffix]; b.Kind == stock.Detector && timeout < 2*period {
 			return nil, nil, fmt.Errorf("%s%s=%s: expected at least two periods of %s", b.Name, timeoutSuffix, timeout, period)

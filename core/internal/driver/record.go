@@ -104,7 +104,7 @@ func (r *recorder) changedLocals(index int, p *machine.Process) (changed []recor
 func (r *recorder) Attempting() {
 	r.accesses = r.accesses[:0]
 	for _, v := range r.variables {
-		v.written = false
+		v.written, v.installed = false, false
 	}
 }
 
@@ -113,7 +113,11 @@ func (r *recorder) Taking(s *machine.Step, p *machine.Process, next machine.Labe
 		Accesses: r.accesses, Locals: r.changedLocals(p.Index, p)}
 	for _, v := range r.variables {
 		if v.written {
-			step.Variables = append(step.Variables, record.Named{Name: v.name, Value: value.Difference(v.contents(s))})
+			contents := v.contents(s)
+			if v.installed {
+				contents = value.Own(contents) // which is no difference from what it held
+			}
+			step.Variables = append(step.Variables, record.Named{Name: v.name, Value: value.Difference(contents)})
 		}
 	}
 	r.log.Add(step)
@@ -150,9 +154,9 @@ func (r *recorder) failed(err error) {
 
 type watchedVariable struct {
 	resource.Resource
-	name    string
-	initial value.Value
-	written bool
+	name               string
+	initial            value.Value
+	written, installed bool
 }
 
 func (r *recorder) watchVariable(name string, initial value.Value, inner resource.Resource) resource.Resource {
@@ -196,7 +200,9 @@ func (d *watchedDevice) Read(s *machine.Step, at resource.Index) (value.Value, b
 func (d *watchedDevice) Write(s *machine.Step, at resource.Index, v value.Value) bool {
 	d.note(record.Access{Write: true, Value: v}, at)
 	for _, variable := range d.recorder.variables {
-		variable.written = variable.written || slices.Contains(d.parts, variable.name)
+		if slices.Contains(d.parts, variable.name) && !value.Equal(v, value.EmptySeq) {
+			variable.written, variable.installed = true, true
+		}
 	}
 	return d.inner.Write(s, at, v)
 }

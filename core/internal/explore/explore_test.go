@@ -38,7 +38,7 @@ var faults = []fault{
 		`Raft.tla:\d+:\d+: the code takes a step at label \w+ of server\(\w+\) that the spec does not`},
 	{"no de-duplication", "modules/distkv", `if p.sp.IsNew(`, `if true || p.sp.IsNew(`,
 		`the code takes a step at label serve .* revision = `},
-	{"an arm that is never taken", "modules/distkv", `s.Choose(5)`, `s.Choose(4)`,
+	{"an arm that is never taken", "modules/distkv", `s.Choose(7)`, `s.Choose(4)`,
 		`the spec takes a step at label serve .* that the code does not.*"Barrier"`},
 	{"a wrong start", "modules/distkv", `p.counter = rt.Int(0)`, `p.counter = rt.Int(1)`,
 		`at the start, the code sets counter to 1, and the spec to 0`},

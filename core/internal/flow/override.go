@@ -14,7 +14,8 @@ type Override struct {
 	Instance, Parameter string     // as written
 	Macro               string     // from a macro module even if the algorithm shadows it; "" for no mapping
 	Own                 bool       // Macro is looked for in the algorithm first
-	// Snapshot, in place of Macro, lists other parameters. A read yields one value that holds them all, and writing it puts them back.
+	// Snapshot, in place of Macro, lists other parameters. Writing <<>> saves them as one value,
+	// which a read then takes, and writing that value puts them back.
 	Snapshot []string
 }
 
@@ -68,6 +69,15 @@ func (b *builder) snapshot(p *Process, o Override) *Mapping {
 			install.Targets = append(install.Targets, tla.Target{Var: ref.Var.Decl, Update: tla.Update{Value: saved}})
 		}
 	}
-	m.Read, m.Write = []tla.Stmt{&Yield{span, blob}}, []tla.Stmt{install}
+	isNone := func(e tla.Expr) tla.Expr { return tla.Call(span, tla.Eq, e, tla.Call(span, tla.Tuple)) }
+	held := func() tla.Expr { return &tla.Current{Span: span, Var: m.Variable} }
+	saved := &tla.Bound{Span: span, Name: "saved"}
+	m.Read = []tla.Stmt{&tla.With{Span: span, Name: saved, Value: held(), Body: []tla.Stmt{
+		&tla.Await{Span: span, Cond: tla.Call(span, tla.Not, isNone(tla.Call(span, saved)))},
+		&tla.Assign{Span: span, Targets: []tla.Target{{Var: m.Variable, Update: tla.Update{Value: tla.Call(span, tla.Tuple)}}}},
+		&Yield{span, tla.Call(span, saved)}}}}
+	m.Write = []tla.Stmt{&tla.If{Span: span, Cond: isNone(tla.Call(span, m.Value)),
+		Then: tla.Block{Body: []tla.Stmt{&tla.Await{Span: span, Cond: isNone(held())}, &Yield{span, blob}}},
+		Else: tla.Block{Body: []tla.Stmt{install}}}}
 	return m
 }

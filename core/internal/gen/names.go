@@ -58,8 +58,9 @@ func lowerFirst(word string) string { return strings.ToLower(word[:1]) + word[1:
 
 // literals are the package variables for strings and record shapes, which are made once.
 type literals struct {
-	names map[string]string // by the Go that makes them
-	lines []string
+	names   map[string]string // by the Go that makes them
+	lines   []string
+	records []string // as Go strings
 }
 
 // literal names what code makes. The name starts with an underscore, as no local's does.
@@ -97,6 +98,7 @@ func (g *generator) shapeLiteral(fields []string) string {
 			wanted += capital(field)
 		}
 	}
+	g.literals.records = append(g.literals.records, strconv.Quote(strings.Join(slices.Sorted(slices.Values(fields)), ", ")))
 	return g.literal(wanted, "rt.NewShape("+strings.Join(quoted, ", ")+")")
 }
 
@@ -105,4 +107,14 @@ func (l *literals) declarations() string {
 		return ""
 	}
 	return "// The spec's strings and record shapes.\nvar (\n" + strings.Join(slices.Sorted(slices.Values(l.lines)), "\n") + "\n)\n"
+}
+
+func (l *literals) recordList() string {
+	var t text
+	t.line("\n// The records that the spec makes, by which a store tells whether an edit has left its data behind.\nvar specRecords = []string{")
+	for _, record := range slices.Compact(slices.Sorted(slices.Values(l.records))) {
+		t.line("%s,", record)
+	}
+	t.line("}")
+	return t.String()
 }

@@ -38,7 +38,7 @@ func (g *generator) program() string {
 	if backup := g.Manifest.Backup; backup != nil {
 		t.line("Backup: &rt.Backup{Port: %q, Index: %q, Omit: %#v},", g.BackupPorts()[0].Name, backup.Index, backup.Omit)
 	}
-	t.line("Sources: specSources,\nConfigure: configure,\n})\n")
+	t.line("Records: specRecords,\nSources: specSources,\nConfigure: configure,\n})\n")
 	return t.String()
 }
 

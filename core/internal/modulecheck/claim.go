@@ -40,6 +40,13 @@ func (model *Model) claim(m *wiring.Module, world *system) {
 	for _, p := range world.Ports {
 		model.claimPort(p)
 	}
+	for _, r := range m.Resources {
+		if r.Kind == stock.Generation {
+			model.Sought = append(model.Sought, "Wiped__")
+			model.Claim.Needs = append(model.Claim.Needs, Need{Witness: "Wiped__", Pos: r.Pos,
+				Lack: fmt.Sprintf("%s lets a node be replaced, but no chosen exhaustive model has MaxWipes above 0", r.Name)})
+		}
+	}
 	var own []string
 	for _, name := range slices.Concat(model.Config.Invariants, model.Config.Properties) {
 		if _, duty := model.Duties[name.Text]; !duty && !slices.Contains(runTimeInvariants, name.Text) {
@@ -113,6 +120,9 @@ func ownAssumptions(cfg *config.Config) (assumed []string) {
 // Environment lists what is assumed of the world that the module runs in.
 func Environment(m *wiring.Module) []string {
 	assumed := []string{"nodes fail only by crashing, and restart with what they stored"}
+	if slices.ContainsFunc(m.Resources, func(r *wiring.Resource) bool { return r.Kind == stock.Generation }) {
+		assumed[0] += ", or with nothing as a new generation"
+	}
 	var kinds []stock.Kind
 	names := map[stock.Kind][]string{}
 	for _, r := range m.Resources {

@@ -35,6 +35,9 @@ func (model *Model) oblige(m *wiring.Module, world *system) error {
 		}
 	}
 	model.Scenes = append(model.Scenes, derived.Scene{Words: module + " crashes", Which: `{<<n__>> : n__ \in {k__ \in SystemNodes : Crash(k__)}}`})
+	if world.Generation != nil {
+		model.Scenes = append(model.Scenes, derived.Scene{Words: module + " loses its data", Which: `{<<n__>> : n__ \in {k__ \in SystemNodes : Wipe(k__)}}`})
+	}
 
 	cfg := model.Config
 	asked := slices.IndexFunc(cfg.Properties, func(name config.Name) bool { return name.Text == keepsProgress })

@@ -31,7 +31,9 @@ type system struct {
 	Control, Clients, Kept []string
 	Altered                []altered
 
-	Logs, Maps []nodeVariable
+	Logs, Maps, Durable  []nodeVariable
+	Snapshot, Generation *nodeVariable // nil unless the module has one
+	Wiping               bool          // this is the copy in which a crash loses the node's data
 }
 
 type placement struct{ Name, IDs, Self, On string }
@@ -76,15 +78,33 @@ func describe(m *wiring.Module, faultsStop bool) *system {
 		case r.Survival == stock.Lazy:
 			s.Lazy = append(s.Lazy, s.held(r.Var, r.Owner))
 		}
+		part := partOf(r.Var, r.Owner)
+		if r.Survival == stock.Durable {
+			s.Durable = append(s.Durable, part)
+		}
 		switch r.Kind {
+		case stock.Snapshot:
+			s.Snapshot = &part
+		case stock.Generation:
+			s.Generation = &part
 		case stock.DurableLog:
-			s.Logs = append(s.Logs, partOf(r.Var, r.Owner))
+			s.Logs = append(s.Logs, part)
 		case stock.DurableMap, stock.LazyMap:
-			s.Maps = append(s.Maps, partOf(r.Var, r.Owner))
+			s.Maps = append(s.Maps, part)
 		}
 	}
 	s.relatePorts(m)
 	return s
+}
+
+// Wiped returns the system as a wipe sees it: a crash after which all that was stored starts afresh.
+func (s *system) Wiped() *system {
+	w := *s
+	w.Wiping, w.Reset = true, slices.Concat(s.Reset, s.Lazy, s.Durable)
+	w.Kept = slices.DeleteFunc(slices.Clone(s.Kept), func(name string) bool {
+		return name == s.Generation.Name || slices.ContainsFunc(s.Durable, func(v nodeVariable) bool { return v.Name == name })
+	})
+	return &w
 }
 
 func (s *system) place(m *wiring.Module, instance *wiring.Instance) {

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/mpcal-link/mpcal-link/core/internal/store"
 	"github.com/mpcal-link/mpcal-link/proto/pluginv1"
 )
 
@@ -55,7 +56,7 @@ func (n *Node) CreateBlob(write func(io.Writer) error) (Blob, error) {
 	defer os.Remove(file.Name())
 	defer file.Close()
 	digest := sha256.New()
-	if err := write(io.MultiWriter(file, digest)); err != nil {
+	if err := write(io.MultiWriter(&steadyFile{file: file}, digest)); err != nil {
 		return Blob{}, err
 	}
 	size, err := file.Seek(0, io.SeekCurrent)
@@ -66,19 +67,29 @@ func (n *Node) CreateBlob(write func(io.Writer) error) (Blob, error) {
 	if err := os.Rename(file.Name(), n.blobPath(blob)); err != nil {
 		return Blob{}, err
 	}
-	return blob, errors.Join(syncDir(n.blobDir()), syncDir(n.Dir))
+	return blob, n.syncBlobNames()
 }
 
-func syncDir(path string) error {
-	dir, err := os.Open(path)
-	if err != nil {
-		return err
+func (n *Node) syncBlobNames() error {
+	return errors.Join(store.SyncDir(n.blobDir()), store.SyncDir(n.Dir))
+}
+
+// steadyFile syncs as it goes, so that no one sync holds up the stores on its disk, and leaves them their room.
+type steadyFile struct {
+	file     *os.File
+	unsynced int
+}
+
+func (f *steadyFile) Write(data []byte) (int, error) {
+	const stride = 8 << 20
+	if f.unsynced += len(data); f.unsynced > stride {
+		f.unsynced = 0
+		if err := errors.Join(f.file.Sync(), store.CheckRoom(filepath.Dir(f.file.Name()), 2*stride)); err != nil {
+			return 0, err
+		}
 	}
-	return errors.Join(dir.Sync(), dir.Close())
+	return f.file.Write(data)
 }
-
-// OpenBlob opens one of the module's own blobs.
-func (n *Node) OpenBlob(blob Blob) (*os.File, error) { return os.Open(n.blobPath(blob)) }
 
 // RemoveBlob deletes one of the module's own blobs. A partner that is fetching it gets an error.
 func (n *Node) RemoveBlob(blob Blob) error { return os.Remove(n.blobPath(blob)) }
@@ -87,23 +98,23 @@ func (n *Node) RemoveBlob(blob Blob) error { return os.Remove(n.blobPath(blob)) 
 func (n *Node) FetchBlob(ctx context.Context, port int, blob Blob, w io.Writer) error {
 	digest := sha256.New()
 	for offset := int64(0); offset < blob.Size; {
-		data, err := n.fetchChunk(ctx, port, blob, offset)
+		chunk, err := n.fetchChunk(ctx, port, blob, offset)
 		if err != nil {
 			return fmt.Errorf("cannot fetch blob %s: %w", blob, err)
 		}
-		if _, err := io.MultiWriter(w, digest).Write(data); err != nil {
+		if _, err := io.MultiWriter(w, digest).Write(chunk.Data); err != nil {
 			return err
 		}
-		offset += int64(len(data))
+		offset += int64(len(chunk.Data))
 	}
 	if [sha256.Size]byte(digest.Sum(nil)) != blob.SHA256 {
-		return fmt.Errorf("blob %s is damaged: its bytes do not match its hash", blob)
+		return fmt.Errorf("blob %s is damaged: %w", blob, errDamaged)
 	}
 	return nil
 }
 
 // fetchChunk keeps one chunk in flight per link, so that a blob delays events by one chunk at most.
-func (n *Node) fetchChunk(ctx context.Context, port int, blob Blob, offset int64) ([]byte, error) {
+func (n *Node) fetchChunk(ctx context.Context, port int, blob Blob, offset int64) (*pluginv1.Chunk, error) {
 	l := n.links[port]
 	select {
 	case l.turn <- struct{}{}:
@@ -126,12 +137,12 @@ func (n *Node) fetchChunk(ctx context.Context, port int, blob Blob, offset int64
 		switch {
 		case chunk.Error != "":
 			return nil, errors.New(chunk.Error)
-		case len(chunk.Data) == 0:
+		case len(chunk.Data) == 0 && offset < blob.Size:
 			return nil, fmt.Errorf("it ends after %d of %d bytes", offset, blob.Size)
 		case crc32.Checksum(chunk.Data, castagnoli) != chunk.Crc32C:
 			return nil, fmt.Errorf("the chunk at %d fails its checksum", offset)
 		}
-		return chunk.Data, nil
+		return chunk, nil
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
@@ -147,8 +158,8 @@ func (l *link) answer(chunk *pluginv1.Chunk) {
 
 func (n *Node) serveChunk(parcel *pluginv1.Parcel) {
 	request := parcel.GetChunkRequest()
-	data, err := n.readChunk(request)
-	chunk := &pluginv1.Chunk{Id: request.GetId(), Data: data, Crc32C: crc32.Checksum(data, castagnoli)}
+	data, path, err := n.readChunk(request)
+	chunk := &pluginv1.Chunk{Id: request.GetId(), Data: data, Crc32C: crc32.Checksum(data, castagnoli), Path: path}
 	if err != nil {
 		chunk.Error = err.Error()
 	}
@@ -157,20 +168,21 @@ func (n *Node) serveChunk(parcel *pluginv1.Parcel) {
 	}}})
 }
 
-func (n *Node) readChunk(request *pluginv1.ChunkRequest) ([]byte, error) {
+func (n *Node) readChunk(request *pluginv1.ChunkRequest) (data []byte, path string, err error) {
 	blob, err := decodeBlob(request.GetBlob())
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	file, err := n.OpenBlob(blob)
+	file, err := os.Open(n.blobPath(blob))
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	defer file.Close()
-	data := make([]byte, pluginv1.MaxChunk)
+	data = make([]byte, pluginv1.MaxChunk)
 	count, err := file.ReadAt(data, int64(request.Offset))
 	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, err
+		return nil, "", err
 	}
-	return data[:count], nil
+	path, err = filepath.Abs(file.Name())
+	return data[:count], path, err
 }

@@ -86,7 +86,11 @@ func (n *Node) unpack(parcel *pluginv1.Parcel, held *backlog) (err error) {
 		held.events = slices.DeleteFunc(held.events, func(e Event) bool { return e.Port == port })
 		held.events = append(held.events, Event{Port: port, Stream: parcel.Stream, Name: Close})
 	case *pluginv1.Parcel_ChunkRequest:
-		go n.serveChunk(parcel)
+		if content.ChunkRequest.GetTaken() {
+			n.taken(l, content.ChunkRequest.Blob)
+		} else {
+			go n.serveChunk(parcel)
+		}
 	case *pluginv1.Parcel_Chunk:
 		n.sending.Lock()
 		l.answer(content.Chunk)

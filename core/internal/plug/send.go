@@ -20,6 +20,7 @@ type link struct {
 	turn    chan struct{} // held by the one reader of a blob that awaits a chunk
 	chunkID uint64
 	chunk   chan *pluginv1.Chunk // where that chunk goes
+	awaited []Blob               // named on this stream, and not yet taken by the partner
 }
 
 func newLink(stream uint64) *link {
@@ -51,6 +52,7 @@ func (n *Node) Send(ctx context.Context, events []Event) error {
 	if err != nil {
 		return err
 	}
+	n.noteAwaited(events)
 	for {
 		room := n.offer(parcels)
 		if room == nil {
@@ -162,7 +164,7 @@ func (n *Node) reopen(l *link, stream uint64) {
 	n.sending.Lock()
 	defer n.sending.Unlock()
 	l.stream.Store(stream)
-	l.credit, l.waiting = pluginv1.Window, nil
+	l.credit, l.waiting, l.awaited = pluginv1.Window, nil, nil
 	l.answer(&pluginv1.Chunk{Id: l.chunkID, Error: "its owner died"})
 	n.setFull(l, false)
 }

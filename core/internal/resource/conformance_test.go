@@ -155,9 +155,12 @@ var subjects = map[string]subject{
 			return readOrWrite(l, 0, map[string]value.Value{"shared": n, "durable": n, "durableMap": sample("durableMap", serial%3),
 				"log": value.Tuple(slices.Repeat([]value.Value{n}, int(serial%4))...)})
 		}},
-	"snapshot of lazy resources": {open: openSnapshot, turns: 50, reads: []string{"lazy", "map", "snapshot"},
+	"snapshot of lazy resources": {open: openSnapshot, turns: 80, reads: []string{"lazy", "map", "snapshot"},
 		draw: func(l *life, serial int64) []access {
 			n := value.Int(serial % 3)
+			if l.world.IntN(3) == 0 {
+				return []access{{name: "snapshot", value: []value.Value{{}, value.EmptySeq}[l.world.IntN(2)]}}
+			}
 			return readOrWrite(l, 0, map[string]value.Value{"lazy": n, "snapshot": lastHandle(l.world),
 				"map": value.MapPut(value.EmptySeq, value.String(n.String()), n)})
 		}},

@@ -116,8 +116,10 @@ func TestTheMacrosRefuseWhatTheyShould(t *testing.T) {
 		"a durable variable forgets":      {"1 write durable 0 1, 1 crash", "1 read durable 0 1", "1 read durable 0 0"},
 		"a shared variable remembers":     {"1 write shared 0 1, 1 crash", "1 read shared 0 0", "1 read shared 0 1"},
 		"a lazy variable forgets unasked": {"1 write lazy 0 1", "1 crash, 1 read lazy 0 0", "1 read lazy 0 0"},
-		"an install changes nothing":      {"1 write lazy 0 1, 1 read snapshot 0 9, 2 write snapshot 0 9", "2 read lazy 0 1", "2 read lazy 0 0"},
-		"a handle means two things":       {"1 read snapshot 0 8, 1 write lazy 0 1", "1 read snapshot 0 9", "1 read snapshot 0 8"},
+		"an install changes nothing":      {"1 write lazy 0 1, 1 begin snapshot 0 0, 1 read snapshot 0 9, 2 write snapshot 0 9", "2 read lazy 0 1", "2 read lazy 0 0"},
+		"a handle means two things":       {"1 begin snapshot 0 0, 1 read snapshot 0 8, 1 write lazy 0 1, 1 begin snapshot 0 0", "1 read snapshot 0 9", "1 read snapshot 0 8"},
+		"a save sees a later write":       {"1 begin snapshot 0 0, 1 write lazy 0 1, 1 read snapshot 0 9, 2 write snapshot 0 9", "2 read lazy 0 0", "2 read lazy 0 1"},
+		"a save outlives a crash":         {"1 begin snapshot 0 0, 1 crash", "1 begin snapshot 0 0", "1 read snapshot 0 9"},
 	} {
 		if !written(t, c[0]+", "+c[1]).allowed(t) {
 			t.Errorf("%s: %q is refused after %q", name, c[1], c[0])

@@ -3,6 +3,7 @@ package resource
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/machine"
 	"github.com/mpcal-link/mpcal-link/core/internal/plug"
@@ -40,9 +41,10 @@ type Port struct {
 }
 
 type arrival struct {
-	event  value.Value
-	stream uint64
-	size   int
+	event     value.Value
+	stream    uint64
+	size      int
+	namesBlob bool
 }
 
 // NewPort makes the port with an index in its module.
@@ -61,10 +63,25 @@ func (p *Port) Deliver(event plug.Event) error {
 	if err != nil {
 		return fmt.Errorf("port %s: %w", p.name, err)
 	}
+	if event.Name == plug.Close {
+		p.dropFromFirstBlob()
+	}
 	size := eventSize(event)
-	p.in.items = append(p.in.items, arrival{v, event.Stream, size})
+	namesBlob := slices.ContainsFunc(event.Args, func(arg plug.Arg) bool { return arg.Kind == plug.KindBlob })
+	p.in.items = append(p.in.items, arrival{v, event.Stream, size, namesBlob})
 	p.unread += size
 	return nil
+}
+
+// dropFromFirstBlob cuts the unread events short, as any Close may. The blob may have gone with
+// its owner, and a step that waited for it would never read the Close.
+func (p *Port) dropFromFirstBlob() {
+	if first := slices.IndexFunc(p.in.items, func(a arrival) bool { return a.namesBlob }); first >= 0 {
+		for _, dropped := range p.in.items[first:] {
+			p.unread -= dropped.size
+		}
+		p.in.items = slices.Delete(p.in.items, first, len(p.in.items))
+	}
 }
 
 func eventSize(event plug.Event) int {

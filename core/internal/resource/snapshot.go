@@ -1,126 +1,204 @@
 package resource
 
 import (
-	"crypto/sha256"
-	"errors"
+	"context"
 	"io"
-	"os"
-	"path/filepath"
-	"slices"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/machine"
 	"github.com/mpcal-link/mpcal-link/core/internal/plug"
 	"github.com/mpcal-link/mpcal-link/core/internal/value"
 )
 
-// keptBlobs is how many of the blobs that it last made or installed a node keeps.
-const keptBlobs = 4
-
-// Snapshot saves some variables, logs and maps as a blob when it is read, and puts them back when it is written.
-// The spec sees a handle. Equal contents give equal handles, on any node.
+// Snapshot saves some variables, logs and maps as a blob, and puts them back. Both happen in the
+// background, while the node serves. Equal contents give equal handles, on any node.
 //
-// An install is a write to each part, so it commits with the rest of its step. One whose blob is not
-// on this node blocks until that has been fetched.
+// Writing <<>> begins a save of the parts as they are, and a read yields its handle once it is durable.
+// Writing a handle blocks until the blob has been loaded beside the parts, and then is a write to each of them.
 type Snapshot struct {
-	*fetcher
+	blobs *Blobs
 	parts func() []Part
-	kept  *Variable // the names of blobs, the newest last
-	dirty bool      // there may be blobs to remove
+	pace  *Pace
 
-	// A step that blocks is tried many times, so the last blob is remembered with what it was made of.
-	made   plug.Blob
-	madeOf []value.Value
-	asked  plug.Blob
+	saving  *save     // begun by a step that was taken, and not yet read
+	offered plug.Blob // the last that was read
+	loading *load
+
+	// What the current step has done.
+	begun           *save
+	read, installed bool
 }
 
-// NewSnapshot makes the resource. It fetches from the partners of host's first ports, and from peers.
-// It calls parts only in steps, and is idle until Serve.
-func NewSnapshot(name string, parts func() []Part, host *plug.Node, ports int, peers Peers, bell Bell, disk Disk) *Snapshot {
-	return &Snapshot{fetcher: newFetcher(host, ports, peers, bell), parts: parts, dirty: true,
-		kept: NewVariable(name, peers.Node, disk.Variable(name+"/blobs", value.EmptySeq), disk.MustSync)}
+type save struct {
+	parts  []frozenPart
+	blob   plug.Blob
+	covers int64 // of what the pace has counted
+	done   bool
+}
+
+type load struct {
+	blob    plug.Blob
+	job     *job // nil once it has ended
+	parts   []draftPart
+	refusal error
+}
+
+// NewSnapshot makes the resource. It calls parts only in steps.
+func NewSnapshot(parts func() []Part, blobs *Blobs, pace *Pace) *Snapshot {
+	p := &Snapshot{blobs: blobs, parts: parts, pace: pace}
+	blobs.wants = append(blobs.wants, p.wanted)
+	return p
+}
+
+func (p *Snapshot) wanted() []plug.Blob {
+	blobs := []plug.Blob{p.offered}
+	if p.saving != nil {
+		blobs = append(blobs, p.saving.blob)
+	}
+	if p.loading != nil {
+		blobs = append(blobs, p.loading.blob)
+	}
+	return blobs
 }
 
 func (p *Snapshot) Read(s *machine.Step, _ Index) (value.Value, bool) {
-	parts := p.parts()
-	var contents []value.Value
-	for _, part := range parts {
-		contents = append(contents, part.Variable.current())
+	if p.saving == nil || !p.saving.done || p.read {
+		return value.Value{}, false
 	}
-	if !slices.Equal(contents, p.madeOf) {
-		blob, err := p.host.CreateBlob(func(w io.Writer) error { return writeParts(w, parts) })
-		if err != nil {
-			value.Fail("cannot save a snapshot: %v", err)
-		}
-		p.made, p.madeOf, p.dirty = blob, contents, true
-	}
-	p.retain(s, p.made)
-	return BlobHandle(p.made), true
+	p.read = true
+	s.Touch(p)
+	return BlobHandle(p.saving.blob), true
 }
 
-func (p *Snapshot) Write(s *machine.Step, _ Index, handle value.Value) bool {
-	blob := blobOf(handle)
-	encoded, found := p.load(blob)
-	if !found {
-		p.asked = blob
-		p.ask(blob)
+func (p *Snapshot) Write(s *machine.Step, _ Index, v value.Value) bool {
+	if isNoBlob(v) {
+		return p.begin(s)
+	}
+	return p.install(s, blobOf(v))
+}
+
+func (p *Snapshot) begin(s *machine.Step) bool {
+	if p.saving != nil && !p.read || p.begun != nil || !p.pace.due() {
 		return false
 	}
-	parts := p.parts()
-	for i, contents := range readParts(encoded, parts) {
-		parts[i].Variable.Write(s, Index{}, contents)
+	p.begun = &save{covers: p.pace.received()}
+	s.Touch(p)
+	for _, part := range p.parts() {
+		p.begun.parts = append(p.begun.parts, part.freeze())
 	}
-	p.retain(s, blob)
 	return true
 }
 
-// load takes a damaged blob for a missing one, since another node may have it whole.
-func (p *Snapshot) load(blob plug.Blob) (encoded []byte, found bool) {
-	encoded, err := os.ReadFile(p.path(blob.String()))
-	if err == nil && sha256.Sum256(encoded) == blob.SHA256 {
-		return encoded, true
+func (p *Snapshot) install(s *machine.Step, blob plug.Blob) bool {
+	if p.loading == nil || p.loading.blob != blob {
+		if p.installed {
+			value.Fail("a step may install only one snapshot")
+		}
+		p.startLoading(blob)
 	}
-	if err == nil {
-		p.host.Log.Warn().Msgf("snapshot %s is damaged, and will be fetched again", blob)
-		p.madeOf, err = nil, p.host.RemoveBlob(blob)
+	if p.loading.job != nil {
+		return false
 	}
-	if err != nil && !errors.Is(err, os.ErrNotExist) {
-		value.Fail("cannot read a snapshot: %v", err)
+	if p.loading.refusal != nil {
+		value.Fail("cannot install the snapshot: %v", p.loading.refusal)
 	}
-	return nil, false
+	for _, part := range p.loading.parts {
+		part.Variable.Write(s, Index{}, part.value())
+	}
+	p.installed = true
+	s.Touch(p)
+	return true
 }
 
-func (p *Snapshot) retain(s *machine.Step, blob plug.Blob) {
-	name, names := value.String(blob.String()), value.Items(p.kept.current())
-	if len(names) > 0 && value.Equal(names[len(names)-1], name) {
-		return
+func (p *Snapshot) startLoading(blob plug.Blob) {
+	if old := p.loading; old != nil && old.job != nil {
+		old.job.cancel()
+	} else if old != nil {
+		old.abandon()
 	}
-	names = append(slices.DeleteFunc(slices.Clone(names), func(v value.Value) bool { return value.Equal(v, name) }), name)
-	p.kept.Write(s, Index{}, value.Tuple(names[max(len(names)-keptBlobs, 0):]...))
-	p.dirty = true
+	l := &load{blob: blob}
+	for _, part := range p.parts() {
+		l.parts = append(l.parts, part.draft())
+	}
+	p.loading = l
+	l.job = p.blobs.start("install snapshot "+blob.String(), func(ctx context.Context) error { return l.run(ctx, p.blobs.shelf) }, func(err error) {
+		if err != nil && p.loading == l {
+			p.loading = nil
+		}
+		if l.job = nil; p.loading != l {
+			l.abandon()
+		}
+	})
 }
 
-func (p *Snapshot) Poll() {}
+// run fails only if another try may do better.
+func (l *load) run(ctx context.Context, shelf Shelf) error {
+	if err := shelf.Obtain(ctx, l.blob); err != nil {
+		return err
+	}
+	file, err := shelf.Open(l.blob)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	l.refusal = readParts(ctx, file, l.parts)
+	return nil
+}
 
-// Flush removes blobs only now that the steps which replaced them are synced.
-func (p *Snapshot) Flush() error {
-	if !p.dirty {
-		return nil
-	}
-	p.dirty = false
-	wanted := []string{p.made.String(), p.asked.String()}
-	for _, name := range value.Items(p.kept.current()) {
-		wanted = append(wanted, name.Text())
-	}
-	entries, err := os.ReadDir(p.path(""))
-	if errors.Is(err, os.ErrNotExist) {
-		return nil
-	}
-	for _, entry := range entries {
-		if !entry.IsDir() && !slices.Contains(wanted, entry.Name()) {
-			err = errors.Join(err, os.Remove(p.path(entry.Name())))
+func (l *load) abandon() {
+	for _, part := range l.parts {
+		if part.bulk != nil {
+			part.bulk.Abandon()
 		}
 	}
-	return err
 }
 
-func (f *fetcher) path(name string) string { return filepath.Join(f.host.Dir, "blobs", name) }
+func (p *Snapshot) Keep() {
+	if p.read {
+		p.offered, p.saving = p.saving.blob, nil
+		p.blobs.dropped()
+	}
+	if p.installed {
+		p.pace.restart(p.pace.received(), p.loading.blob.Size)
+		p.loading = nil
+		p.blobs.dropped()
+	}
+	if p.begun != nil {
+		p.startSaving(p.begun)
+	}
+	p.begun, p.read, p.installed = nil, false, false
+}
+
+func (p *Snapshot) Discard() {
+	if p.begun != nil {
+		p.begun.release()
+	}
+	p.begun, p.read, p.installed = nil, false, false
+}
+
+func (p *Snapshot) startSaving(begun *save) {
+	var blob plug.Blob
+	p.saving, p.blobs.creating = begun, true
+	p.blobs.start("save a snapshot", func(ctx context.Context) (err error) {
+		blob, err = p.blobs.shelf.CreateBlob(func(w io.Writer) error { return writeParts(ctx, w, begun.parts) })
+		return err
+	}, func(err error) {
+		if err != nil {
+			p.startSaving(begun)
+			return
+		}
+		begun.release()
+		begun.blob, begun.done, p.blobs.creating = blob, true, false
+		p.pace.restart(begun.covers, blob.Size)
+	})
+}
+
+func (s *save) release() {
+	for _, part := range s.parts {
+		part.Release()
+	}
+	s.parts = nil
+}
+
+func (p *Snapshot) Poll() { p.blobs.Poll() }
+
+func (p *Snapshot) Flush() error { return nil }

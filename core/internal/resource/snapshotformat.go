@@ -2,10 +2,13 @@ package resource
 
 import (
 	"bufio"
-	"bytes"
+	"context"
 	"encoding/binary"
+	"errors"
+	"fmt"
 	"io"
 
+	"github.com/mpcal-link/mpcal-link/core/internal/store"
 	"github.com/mpcal-link/mpcal-link/core/internal/value"
 )
 
@@ -26,84 +29,147 @@ const (
 	MapForm   Form = "map"
 )
 
-const snapshotMagic = "mpsnap\x00\x01"
+const (
+	snapshotMagic  = "mpsnap"
+	snapshotFormat = 1
+	snapshotBuffer = 256 << 10
+)
 
 func (p Part) heading() value.Value {
 	return value.Tuple(value.String(p.Name), value.String(string(p.Form)))
 }
 
+type frozenPart struct {
+	Part
+	store.Frozen
+}
+
+func (p Part) freeze() frozenPart {
+	contents := p.Variable.current()
+	if bulk, ok := p.Variable.cell.(store.Bulk); ok {
+		return frozenPart{p, bulk.Freeze(contents)}
+	}
+	return frozenPart{p, store.Frozen{Release: func() {}, Entries: func(yield func(string, value.Value) bool) { yield("", contents) }}}
+}
+
+type draftPart struct {
+	Part
+	bulk  *store.Draft // nil for a variable
+	whole value.Value
+}
+
+func (p Part) draft() draftPart {
+	if bulk, ok := p.Variable.cell.(store.Bulk); ok {
+		return draftPart{Part: p, bulk: bulk.Draft()}
+	}
+	return draftPart{Part: p}
+}
+
+func (p draftPart) value() value.Value {
+	if p.bulk != nil {
+		return p.bulk.Value()
+	}
+	return p.whole
+}
+
 // writeParts writes each part as frames: its heading, its values, and an empty one.
-func writeParts(to io.Writer, parts []Part) error {
-	w := bufio.NewWriter(to) // which reports its first error at Flush
-	put := func(v value.Value) { _, _ = w.Write(appendFrame(w.AvailableBuffer(), v)) }
-	_, _ = w.WriteString(snapshotMagic)
-	for _, part := range parts {
-		put(part.heading())
-		switch contents := part.Variable.current(); part.Form {
-		case LogForm:
-			for i := range value.Len(contents) {
-				put(contents.At(value.Int(i + 1)))
+func writeParts(ctx context.Context, to io.Writer, parts []frozenPart) (err error) {
+	w := bufio.NewWriterSize(to, snapshotBuffer) // which repeats its first error
+	put := func(v value.Value) { _, err = w.Write(appendFrame(w.AvailableBuffer(), v)) }
+	_, _ = w.Write(binary.BigEndian.AppendUint16([]byte(snapshotMagic), snapshotFormat))
+	failure := value.Catch(func() {
+		for _, part := range parts {
+			put(part.heading())
+			for key, v := range part.Entries {
+				if part.Form == MapForm {
+					put(value.String(key))
+				}
+				if put(v); err != nil || ctx.Err() != nil {
+					return
+				}
 			}
-		case MapForm:
-			for key, v := range value.MapAll(contents) {
-				put(value.String(key))
-				put(v)
+			_, _ = w.Write(make([]byte, lengthBytes))
+		}
+	})
+	return errors.Join(failure, ctx.Err(), w.Flush())
+}
+
+// readParts fills the draft of each part.
+func readParts(ctx context.Context, from io.Reader, parts []draftPart) error {
+	r := bufio.NewReaderSize(from, snapshotBuffer)
+	opening := make([]byte, len(snapshotMagic)+2)
+	if _, err := io.ReadFull(r, opening); err != nil || string(opening[:len(snapshotMagic)]) != snapshotMagic {
+		return errors.New("the blob is not a snapshot")
+	}
+	if format := binary.BigEndian.Uint16(opening[len(snapshotMagic):]); format != snapshotFormat {
+		return fmt.Errorf("it has snapshot format %d, and this version reads format %d; use a newer mpcal-link", format, snapshotFormat)
+	}
+	for i := range parts {
+		part := &parts[i]
+		if heading, _, err := readValue(r); err != nil || heading.Absent() || !value.Equal(heading, part.heading()) {
+			return fmt.Errorf("it lacks the %s %s, so another build of the module made it", part.Form, part.Name)
+		}
+		if err := part.fill(ctx, r); err != nil {
+			return fmt.Errorf("%s: %w", part.Name, err)
+		}
+	}
+	if _, err := r.ReadByte(); err == nil {
+		return errors.New("it holds more than this build of the module does")
+	}
+	return nil
+}
+
+func (p *draftPart) fill(ctx context.Context, r io.Reader) error {
+	for ctx.Err() == nil {
+		v, encoded, err := readValue(r)
+		switch {
+		case err != nil:
+			return err
+		case v.Absent() && p.bulk != nil:
+			return p.bulk.Sync()
+		case v.Absent() && !p.whole.Absent():
+			return nil
+		case v.Absent() || p.Form == MapForm && v.Kind() != value.KindString:
+			return errors.New("a frame is out of place")
+		case p.bulk == nil:
+			p.whole = v
+			continue
+		}
+		var key string
+		if p.Form == MapForm {
+			key = v.Text()
+			if v, encoded, err = readValue(r); v.Absent() {
+				return errors.Join(errors.New("a key has no value"), err)
 			}
-		default:
-			put(contents)
 		}
-		_, _ = w.Write(make([]byte, lengthBytes))
+		if err := p.bulk.Add(key, encoded); err != nil {
+			return err
+		}
 	}
-	return w.Flush()
+	return ctx.Err()
 }
 
-// readParts returns the contents of each part.
-func readParts(encoded []byte, parts []Part) (contents []value.Value) {
-	rest, known := bytes.CutPrefix(encoded, []byte(snapshotMagic))
-	if !known {
-		value.Fail("cannot install the blob: it is not a snapshot of format 1")
-	}
-	for _, part := range parts {
-		var values []value.Value
-		if values, rest = readFrames(rest); len(values) == 0 || !value.Equal(values[0], part.heading()) {
-			value.Fail("cannot install the snapshot: it lacks the %s %s, so another build of the module made it", part.Form, part.Name)
-		}
-		contents = append(contents, assemble(part.Form, values[1:]))
-	}
-	if len(rest) > 0 {
-		value.Fail("cannot install the snapshot: it holds more than this build of the module does")
-	}
-	return contents
-}
+// maxSnapshotFrame is above any value that a store holds.
+const maxSnapshotFrame = 64 << 20
 
-// readFrames decodes up to the next empty frame.
-func readFrames(frames []byte) (values []value.Value, rest []byte) {
-	for len(frames) >= lengthBytes && int(binary.BigEndian.Uint32(frames)) <= len(frames)-lengthBytes {
-		var encoded []byte
-		if encoded, frames = cutFrame(frames); len(encoded) == 0 {
-			return values, frames
-		}
-		v, err := value.Decode(encoded)
-		if err != nil {
-			value.Fail("cannot install the snapshot: %v", err)
-		}
-		values = append(values, v)
+// readValue returns an absent value for an empty frame.
+func readValue(r io.Reader) (v value.Value, encoded []byte, err error) {
+	var length [lengthBytes]byte
+	if _, err := io.ReadFull(r, length[:]); err != nil {
+		return v, nil, fmt.Errorf("it is cut short: %w", err)
 	}
-	return nil, nil
-}
-
-func assemble(form Form, values []value.Value) value.Value {
-	switch form {
-	case WholeForm:
-		return value.Head(value.Tuple(values...))
-	case MapForm:
-		var keys, results []value.Value
-		for ; len(values) >= 2; values = values[2:] {
-			keys, results = append(keys, values[0]), append(results, values[1])
-		}
-		if len(keys) > 0 {
-			return value.Function(value.SortedSet(keys), results)
-		}
+	size := binary.BigEndian.Uint32(length[:])
+	if size == 0 {
+		return v, nil, nil
+	} else if size > maxSnapshotFrame {
+		return v, nil, fmt.Errorf("it holds a frame of %d bytes, and the limit is %d", size, maxSnapshotFrame)
 	}
-	return value.Tuple(values...)
+	encoded = make([]byte, size)
+	if _, err := io.ReadFull(r, encoded); err != nil {
+		return v, nil, fmt.Errorf("it is cut short: %w", err)
+	}
+	if v, err = value.Decode(encoded); err != nil {
+		return value.Value{}, nil, err
+	}
+	return v, encoded, nil
 }

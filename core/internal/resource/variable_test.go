@@ -13,7 +13,7 @@ import (
 )
 
 func TestEveryKindOfVariableActsAsAPlainOne(t *testing.T) {
-	disk, err := store.Open(t.TempDir(), zerolog.Nop())
+	disk, err := store.Open(t.Context(), t.TempDir(), zerolog.Nop())
 	must(t, err)
 	defer disk.Close()
 	changeLog := func(log value.Value, n int64) value.Value {

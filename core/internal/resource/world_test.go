@@ -4,6 +4,7 @@ import (
 	"context"
 	"math/rand/v2"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/rs/zerolog"
@@ -72,7 +73,7 @@ func (l *life) peers() resource.Peers { return l.world.peers(l.node) }
 func (l *life) disk() resource.Disk {
 	if l.store == nil {
 		var err error
-		l.store, err = store.Open(l.dir("store"), zerolog.Nop())
+		l.store, err = store.Open(l.t.Context(), l.dir("store"), zerolog.Nop())
 		must(l.t, err)
 		l.stops = append(l.stops, func() { must(l.t, l.store.Close()) })
 	}
@@ -88,7 +89,7 @@ func (l *life) serve(name string, device interface {
 }
 
 func (l *life) stop() {
-	for _, stop := range l.stops {
+	for _, stop := range slices.Backward(l.stops) {
 		stop()
 	}
 	l.stops = nil
@@ -127,7 +128,9 @@ func (l *life) run(abandoned bool, accesses ...access) (done history, results []
 				return false
 			}
 			shown := value.Own(a.value)
-			if results = append(results, shown); a.name == "snapshot" { // whose bytes TLA+ cannot spell
+			if results = append(results, shown); a.name == "snapshot" && value.Equal(shown, value.EmptySeq) {
+				verb = "begin "
+			} else if a.name == "snapshot" { // whose bytes TLA+ cannot spell
 				shown = value.String(blobName(shown))
 				l.world.handles[shown.Text()] = results[len(results)-1]
 			}

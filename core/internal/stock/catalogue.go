@@ -24,6 +24,8 @@ const (
 	LazyVariable    Kind = "lazy-variable"
 	LazyMap         Kind = "lazy-map"
 	Snapshot        Kind = "snapshot"
+	DurableBlob     Kind = "durable-blob"
+	Generation      Kind = "generation"
 	File            Kind = "file"
 	Own             Kind = "own" // the user's Go, under the user's macro
 )
@@ -64,7 +66,7 @@ type Traits struct {
 	GlobalHoles, PrivateHoles []int
 	Reach                     Reach
 	ReadOnly                  bool
-	StartsAs                  string   // Empty or EmptyText if its variable must start so
+	StartsAs                  string   // Empty, EmptyText or Zero if its variable must start so
 	Options                   []string // the keys that its binding may have
 	Variable                  bool     // it is a variable, log or map
 	Stored                    bool     // it needs the module's store
@@ -76,6 +78,7 @@ type Traits struct {
 const (
 	Empty     = "<<>>"
 	EmptyText = `""`
+	Zero      = "0"
 )
 
 // ForgetsArrivals is the AtCrash of a FIFOLink whose inbox is counted. A message that was counted cannot have
@@ -104,7 +107,9 @@ var catalogue = []Traits{
 	variable(DurableMap, Durable, Empty),
 	variable(LazyVariable, Lazy, ""),
 	variable(LazyMap, Lazy, Empty),
-	{Kind: Snapshot, PrivateHoles: []int{0}, Options: []string{"of"}, Stored: true, Networked: true},
+	{Kind: Snapshot, Survival: Reset, PrivateHoles: []int{0}, StartsAs: Empty, Options: []string{"of"}, Stored: true},
+	{Kind: DurableBlob, Macro: "DurableBlob", Survival: Durable, GlobalHoles: []int{1}, StartsAs: Empty, Stored: true, Networked: true},
+	{Kind: Generation, Macro: "Generation", PrivateHoles: []int{0}, ReadOnly: true, StartsAs: Zero},
 	{Kind: File, Macro: "File", Survival: Durable, GlobalHoles: []int{1, 2}, PrivateHoles: []int{0, 1}, StartsAs: EmptyText, Stored: true},
 	{Kind: Own, GlobalHoles: []int{0, 1, 2}, PrivateHoles: []int{0, 1, 2}, Reach: Anywhere, Options: []string{"macro", "open", "crash"}},
 }

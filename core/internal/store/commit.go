@@ -46,15 +46,28 @@ func (d *database) checkpoint() error {
 	return d.broken
 }
 
+// settle makes a checkpoint unless Badger has everything.
+func (d *database) settle() error {
+	if len(d.pending) == 0 {
+		return nil
+	}
+	return d.checkpoint()
+}
+
+// write hands changes to Badger durably, but not as one. Any goroutine may call it.
+func (d *database) write(changes batch) error {
+	if err := d.awaitRoom(changes.size()); err != nil {
+		return err
+	}
+	if err := d.upkeep.write(func() error { return d.apply(changes) }); err != nil {
+		return err
+	}
+	return SyncDir(d.dir) // Badger does not sync the names of its new files
+}
+
 func (d *database) endEpoch() error {
-	if err := checkRoom(d.dir, d.pending.size()); err != nil {
-		return err
-	}
 	d.pending.set(epochKey, binary.BigEndian.AppendUint64(nil, d.journal.epoch+1))
-	if err := d.upkeep.write(func() error { return d.apply(d.pending) }); err != nil {
-		return err
-	}
-	if err := SyncDir(d.dir); err != nil { // Badger does not sync the names of its new files
+	if err := d.write(d.pending); err != nil {
 		return err
 	}
 	d.pending = nil
@@ -87,10 +100,19 @@ func (d *database) recover() error {
 	return d.checkpoint()
 }
 
+// Badger learns that a large value is dead only when it compacts its tables, and it does that only as
+// they fill. A large value takes next to no room in them, so ballast takes some in its place.
+const ballastKey = "ballast"
+
+var ballast = make([]byte, largeValue/2)
+
 func (d *database) apply(changes batch) error {
 	w := &writer{db: d, txn: d.badger.NewTransaction(true)}
 	defer func() { w.txn.Discard() }()
 	for _, c := range changes {
+		if len(c.contents) >= largeValue {
+			w.write(change{kind: setKey, key: ballastKey, contents: ballast[:min(len(c.contents)/8, len(ballast))]})
+		}
 		if c.kind == deleteRange {
 			w.deleteRange(c)
 		} else {

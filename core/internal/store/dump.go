@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/dgraph-io/badger/v4"
-
 	"github.com/mpcal-link/mpcal-link/core/internal/value"
 )
 
@@ -30,60 +28,38 @@ func (s *Store) Dump(wanted func(name string) bool) (io.ReadCloser, error) {
 	if err := s.db.checkpoint(); err != nil {
 		return nil, fmt.Errorf("cannot write to the store in %s: %w", s.db.dir, err)
 	}
-	txn := s.db.badger.NewTransaction(false)
+	now := s.db.now()
 	reader, writer := io.Pipe()
 	stop := context.AfterFunc(s.open, func() { writer.CloseWithError(errors.New("the module has stopped")) })
 	s.dumps.Go(func() {
 		defer stop()
-		defer txn.Discard()
-		writer.CloseWithError(dump(txn, wanted, bufio.NewWriterSize(writer, dumpBuffer)))
+		defer now.release()
+		writer.CloseWithError(dump(now, wanted, bufio.NewWriterSize(writer, dumpBuffer)))
 	})
 	return reader, nil
 }
 
-func dump(txn *badger.Txn, wanted func(string) bool, w *bufio.Writer) error {
-	put := func(tag byte, key, contents []byte) error {
+func dump(from moment, wanted func(string) bool, w *bufio.Writer) error {
+	put := func(tag byte, key string, contents []byte) bool {
 		_, err := w.Write(appendField(appendField(append(w.AvailableBuffer(), tag), key), contents))
-		return err
+		return err == nil // Flush reports it
 	}
-	err := each(txn, cataloguePrefix, func(name, kind []byte) error {
-		if !wanted(string(name)) {
-			return nil
+	var failure error
+	err := from.scan(cataloguePrefix, value.Range{}, true, func(name string, kind []byte) bool {
+		if wanted(name) && put(partTag, name, kind) {
+			failure = scanPart(from, name, func(key string, contents []byte) bool {
+				if string(kind) == "log" {
+					key = "" // a slot tells only how much was compacted
+				}
+				return put(entryTag, key, contents)
+			})
 		}
-		if err := put(partTag, name, kind); err != nil {
-			return err
-		}
-		return each(txn, dataPrefix+string(name)+"\x00", func(key, contents []byte) error {
-			if string(kind) == "log" {
-				key = nil // a slot tells only how much was compacted
-			}
-			return put(entryTag, key, contents)
-		})
+		return failure == nil
 	})
-	if err != nil {
+	if err := errors.Join(err, failure); err != nil {
 		return err
 	}
 	return w.Flush()
-}
-
-func each(txn *badger.Txn, prefix string, visit func(suffix, contents []byte) error) error {
-	items := txn.NewIterator(badger.IteratorOptions{Prefix: []byte(prefix)})
-	defer items.Close()
-	var contents []byte
-	for items.Rewind(); items.Valid(); items.Next() {
-		var err error
-		if contents, err = items.Item().ValueCopy(contents); err != nil {
-			return err
-		}
-		// Badger yields nothing, and no error, for a large value that it cannot read.
-		if len(contents) == 0 {
-			return fmt.Errorf("the store is damaged: it has lost the value of %q", items.Item().Key())
-		}
-		if err := visit(items.Item().Key()[len(prefix):], contents); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // Load fills a new store from a dump, whose parts must have the given kinds. It is not atomic:
@@ -113,7 +89,7 @@ func (s *Store) Load(from io.Reader, kinds map[string]string) error {
 		if _, err := value.Decode(contents); err != nil {
 			return fmt.Errorf("a value of %s: %w", name, err)
 		}
-		s.db.pending.set(dataPrefix+name+"\x00"+key, contents)
+		s.db.pending.set(place{name: name}.prefix()+key, contents)
 		entries++
 		if unsaved += keyCost + len(key) + len(contents); unsaved > loadBytes {
 			if err := s.db.checkpoint(); err != nil {

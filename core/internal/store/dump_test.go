@@ -14,7 +14,7 @@ var cellKinds = map[string]string{"p": "variable", "p1": "log", "p12": "map"}
 
 func load(t *testing.T, dir string, dump io.Reader) error {
 	t.Helper()
-	s, err := Open(dir, zerolog.Nop())
+	s, err := Open(impatient, dir, zerolog.Nop())
 	must(t, err)
 	defer func() { must(t, s.Close()) }()
 	return s.Load(dump, cellKinds)

@@ -123,3 +123,20 @@ func TestAQuietStoreRestsAndStillServes(t *testing.T) {
 		}
 	}
 }
+
+func FuzzJournal(f *testing.F) {
+	var changes batch
+	changes.set("key", []byte("value"))
+	changes.deleteRange("prefix", value.Range{Lo: "a", Hi: "b"})
+	f.Add(changes.appendTo(nil))
+	f.Fuzz(func(t *testing.T, encoded []byte) {
+		_, _ = readJournal(encoded, 0) // a fuzzer cannot forge a checksum, so this tries the headers alone
+		decoded, err := decodeBatch(encoded)
+		if err != nil {
+			return
+		}
+		if again, err := decodeBatch(decoded.appendTo(nil)); err != nil || !bytes.Equal(again.appendTo(nil), decoded.appendTo(nil)) {
+			t.Errorf("%v comes back as %v, %v", decoded, again, err)
+		}
+	})
+}

@@ -23,28 +23,45 @@ type slots struct{ start, end int }
 type entryLog struct {
 	slots
 	store    *Store
+	reader   reader
+	name     string
+	edition  uint64
 	prefix   string
-	onDisk   slots
-	intact   int // the slot from which the database's entries are no longer the log's own
+	stored   place // as of the last commit
+	onDisk   int   // the end of the database's entries
+	intact   int   // the slot from which those are no longer the log's own
 	tail     []logEntry
 	tailSize int
 	older    map[int]value.Value // a few entries before the tail, by slot, since a step reads one many times
 	view     value.Value
+	draft    *entryLog // what may be set in its place
+}
+
+func newLog(s *Store, at place, end int) *entryLog {
+	l := &entryLog{slots: slots{at.start, end}, store: s, reader: s.db, name: at.name, edition: at.edition, prefix: at.prefix(),
+		stored: at, onDisk: end, intact: end, older: map[int]value.Value{}}
+	l.view = value.StoredSeq(l, l.end-l.start)
+	return l
 }
 
 // Log returns the cell that holds a sequence, which is cheap to index, to extend, and to cut at either end.
-func (s *Store) Log(name string) Cell {
-	l := &entryLog{store: s, older: map[int]value.Value{}}
-	l.prefix = s.claim(name, "log", l)
-	last, err := s.db.last(l.prefix)
-	if mustRead(err); last != nil {
-		l.end = int(binary.BigEndian.Uint64(last))
-		mustRead(s.db.scan(l.prefix, value.Range{}, false, func(first string, _ []byte) bool {
-			l.start = int(binary.BigEndian.Uint64([]byte(first))) - 1
-			return false
-		}))
+func (s *Store) Log(name string) Bulk {
+	at, now := s.findPlace(name), s.db.now()
+	defer now.release()
+	end := at.start
+	if last := now.last(at.prefix()); last != nil {
+		end = max(end, int(binary.BigEndian.Uint64(last)))
 	}
-	l.onDisk, l.intact, l.view = l.slots, l.end, value.StoredSeq(l, l.end-l.start)
+	l := newLog(s, at, end)
+	s.claim(name, "log", l)
+	return l
+}
+
+// behind returns the log that v is a view of.
+func (l *entryLog) behind(v value.Value) *entryLog {
+	if l.draft != nil && value.IsViewOfSeq(v, l.draft) {
+		return l.draft
+	}
 	return l
 }
 
@@ -60,7 +77,7 @@ func (l *entryLog) At(i int) value.Value {
 	}
 	entry, found := l.older[slot]
 	if !found {
-		if entry, found = l.store.read(l.prefix + slotKey(slot)); !found {
+		if entry, found = read(l.reader, l.prefix+slotKey(slot)); !found {
 			value.Fail("the stored log is damaged: entry %d of %d is missing", i+1, l.end-l.start)
 		}
 		if len(l.older) == olderEntries {
@@ -74,8 +91,8 @@ func (l *entryLog) At(i int) value.Value {
 func (l *entryLog) Value() value.Value { return l.view }
 
 func (l *entryLog) Prepare(next value.Value) value.Value {
-	next = value.OwnSeq(next, l)
-	_, _, added := value.SeqChange(next, l)
+	next = value.OwnSeq(next, l.behind(next))
+	_, _, added := value.SeqChange(next, l.behind(next))
 	for _, entry := range added {
 		checkSize(entry)
 	}
@@ -83,7 +100,17 @@ func (l *entryLog) Prepare(next value.Value) value.Value {
 }
 
 func (l *entryLog) Set(next value.Value) {
-	dropped, kept, added := value.SeqChange(next, l)
+	source := l.behind(next)
+	dropped, kept, added := value.SeqChange(next, source)
+	if source != l {
+		l.store.leave(l.stored, place{name: l.name, edition: l.edition})
+		source.stored = l.stored
+		*l = *source
+		l.store.unsaved++
+	}
+	if kept == 0 {
+		dropped = l.end - l.start // which costs less than to truncate
+	}
 	if end := l.start + dropped + kept; end < l.end {
 		keptInTail := max(end-l.tailStart(), 0)
 		l.release(l.tail[keptInTail:])
@@ -120,13 +147,14 @@ func (l *entryLog) forget(count int) {
 }
 
 func (l *entryLog) drain(changes *batch) {
-	l.erase(changes, slots{l.onDisk.start, min(l.start, l.onDisk.end)})
-	l.erase(changes, slots{l.end, l.onDisk.end})
+	now := place{l.name, l.edition, l.start}
+	l.store.move(changes, l.stored, now)
+	l.erase(changes, slots{l.end, l.onDisk})
 	for slot := max(l.intact, l.start); slot < l.end; slot++ {
 		entry := l.tail[slot-l.tailStart()]
 		changes.set(l.prefix+slotKey(slot), value.Encode(make([]byte, 0, entry.size), entry.value))
 	}
-	l.onDisk, l.intact = l.slots, l.end
+	l.stored, l.onDisk, l.intact = now, l.end, l.end
 	for len(l.tail) > tailEntries || l.tailSize > tailBytes {
 		l.forget(1)
 	}

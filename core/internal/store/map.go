@@ -1,6 +1,7 @@
 package store
 
 import (
+	"iter"
 	"maps"
 	"slices"
 
@@ -15,27 +16,49 @@ const (
 )
 
 type orderedMap struct {
+	place
 	store   *Store
+	reader  reader
 	prefix  string
+	stored  place                  // as of the last commit
+	draft   *orderedMap            // what may be set in its place
 	cleared value.Ranges           // deleted since the last commit, before dirty
 	dirty   map[string]value.Value // an absent value is a deleted key
 	clean   cache
 	view    value.Value
 }
 
-// Map returns the cell that holds a function on strings, which is cheap to read and change by key or range.
-func (s *Store) Map(name string) Cell {
-	m := &orderedMap{store: s, dirty: map[string]value.Value{}}
-	m.prefix = s.claim(name, "map", m)
+func newMap(s *Store, at place) *orderedMap {
+	m := &orderedMap{place: at, store: s, reader: s.db, prefix: at.prefix(), stored: at, dirty: map[string]value.Value{}}
 	m.view = value.StoredMap(m)
 	return m
+}
+
+// Map returns the cell that holds a function on strings, which is cheap to read and change by key or range.
+func (s *Store) Map(name string) Bulk {
+	m := newMap(s, s.findPlace(name))
+	s.claim(name, "map", m)
+	return m
+}
+
+// behind returns the map that v is a view of.
+func (m *orderedMap) behind(v value.Value) *orderedMap {
+	if m.draft != nil && value.IsViewOfMap(v, m.draft) {
+		return m.draft
+	}
+	return m
+}
+
+// longestKey is the same for every edition, so that what one node stores, all can.
+func (m *orderedMap) longestKey() int {
+	return maxKeyBytes - len(editionsPrefix(m.name)) - len(editionKey(0))
 }
 
 func (m *orderedMap) Get(key string) (value.Value, bool) {
 	v, known := m.dirty[key]
 	if !known && !m.cleared.Contains(key) {
 		if v, known = m.clean.get(key); !known {
-			v, _ = m.store.read(m.prefix + key)
+			v, _ = read(m.reader, m.prefix+key)
 			m.clean.put(key, v)
 		}
 	}
@@ -56,7 +79,7 @@ func (m *orderedMap) Scan(r value.Range, withResults bool, yield func(string, va
 			going = yield(newer[0], m.dirty[newer[0]])
 		}
 	}
-	mustRead(m.store.db.scan(m.prefix, r, withResults, func(stored string, encoded []byte) bool {
+	mustRead(m.reader.scan(m.prefix, r, withResults, func(stored string, encoded []byte) bool {
 		yieldNewerWhile(func(key string) bool { return key < stored })
 		if _, replaced := m.dirty[stored]; going && !replaced && !m.cleared.Contains(stored) {
 			var v value.Value
@@ -73,10 +96,10 @@ func (m *orderedMap) Scan(r value.Range, withResults bool, yield func(string, va
 func (m *orderedMap) Value() value.Value { return m.view }
 
 func (m *orderedMap) Prepare(next value.Value) value.Value {
-	next = value.OwnMap(next, m)
-	_, puts := value.MapChange(next, m)
+	next = value.OwnMap(next, m.behind(next))
+	_, puts := value.MapChange(next, m.behind(next))
 	for key, v := range puts {
-		if limit := maxKeyBytes - len(m.prefix); len(key) > limit {
+		if limit := m.longestKey(); len(key) > limit {
 			value.Fail("cannot store a key of %d bytes: the limit is %d", len(key), limit)
 		}
 		checkSize(v)
@@ -85,9 +108,20 @@ func (m *orderedMap) Prepare(next value.Value) value.Value {
 }
 
 func (m *orderedMap) Set(next value.Value) {
-	cleared, puts := value.MapChange(next, m)
+	source := m.behind(next)
+	cleared, puts := value.MapChange(next, source)
+	if source != m {
+		m.store.leave(m.stored, m.place)
+		source.stored = m.stored
+		*m = *source
+		m.store.unsaved++
+	}
+	m.apply(cleared, puts)
+}
+
+func (m *orderedMap) apply(cleared value.Ranges, puts iter.Seq2[string, value.Value]) {
 	for r := range cleared.All() {
-		if r.Single() && len(m.prefix)+len(r.Lo) <= maxKeyBytes {
+		if r.Single() && len(r.Lo) <= m.longestKey() {
 			m.change(r.Lo, value.Value{})
 			continue
 		}
@@ -117,6 +151,8 @@ func pairCost(key string, v value.Value) int {
 }
 
 func (m *orderedMap) drain(changes *batch) {
+	m.store.move(changes, m.stored, m.place)
+	m.stored = m.place
 	for r := range m.cleared.All() {
 		changes.deleteRange(m.prefix, r)
 	}

@@ -13,6 +13,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/rs/zerolog"
 
@@ -26,7 +27,8 @@ const (
 	formatKey       = "format"
 	epochKey        = "epoch" // the number of checkpoints so far
 	cataloguePrefix = "c/"    // then a part's name; the value is its kind
-	dataPrefix      = "d/"    // then a part's name, a zero byte, and the part's own key
+	placePrefix     = "p/"    // then a part's name; the value is its place
+	dataPrefix      = "d/"    // then a part's name, its edition, and the part's own key
 )
 
 // part is a variable, log or map.
@@ -39,9 +41,13 @@ type part interface {
 type Store struct {
 	db        *database
 	parts     []part
+	names     []string          // of the parts
 	unclaimed map[string]string // kinds of the stored parts that nothing has asked for yet, by name
 	additions batch             // to the catalogue
 	unsaved   int               // about how many bytes await Commit
+	litter    []litter          // what the next commit leaves behind
+
+	lastEdition atomic.Uint64
 
 	open     context.Context // until Close
 	endDumps context.CancelFunc
@@ -49,12 +55,14 @@ type Store struct {
 }
 
 // Open opens or creates the store in dir, and finishes a commit that a crash cut short.
-func Open(dir string, log zerolog.Logger) (*Store, error) {
-	db, err := openDatabase(dir, log)
+// Until patience ends, the store waits out a full disk. After that it fails.
+func Open(patience context.Context, dir string, log zerolog.Logger) (*Store, error) {
+	db, err := openDatabase(patience, dir, log)
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the store in %s: %w", dir, err)
 	}
 	s := &Store{db: db, unclaimed: map[string]string{}}
+	s.lastEdition.Store(db.journal.epoch << 24)
 	if err := db.scan(cataloguePrefix, value.Range{}, true, func(name string, kind []byte) bool {
 		s.unclaimed[name] = string(kind)
 		return true
@@ -65,16 +73,15 @@ func Open(dir string, log zerolog.Logger) (*Store, error) {
 	return s, nil
 }
 
-// claim enters a part in the catalogue, and returns the prefix of its keys.
-func (s *Store) claim(name, kind string, p part) string {
+// claim enters a part in the catalogue.
+func (s *Store) claim(name, kind string, p part) {
 	if stored, known := s.unclaimed[name]; !known {
 		s.additions.set(cataloguePrefix+name, []byte(kind))
 	} else if stored != kind {
 		value.Fail("%s is stored as a %s, and the module wants a %s", name, stored, kind)
 	}
 	delete(s.unclaimed, name)
-	s.parts = append(s.parts, p)
-	return dataPrefix + name + "\x00"
+	s.parts, s.names = append(s.parts, p), append(s.names, name)
 }
 
 // CheckClaimed fails if the store holds a part that was not asked for. To go on would be to
@@ -100,7 +107,15 @@ func (s *Store) Commit() error {
 	if len(changes) == 0 {
 		return nil
 	}
-	if err := s.db.commit(changes); err != nil {
+	err := s.db.commit(changes)
+	if err == nil && len(s.litter) > 0 {
+		// Otherwise the journal could write to those keys after they were swept.
+		if err = s.db.settle(); err == nil {
+			s.db.sweeper.add(s.litter...)
+		}
+		s.litter = nil
+	}
+	if err != nil {
 		return fmt.Errorf("cannot write to the store in %s: %w", s.db.dir, err)
 	}
 	return nil
@@ -111,25 +126,4 @@ func (s *Store) Close() error {
 	s.endDumps()
 	s.dumps.Wait()
 	return s.db.close()
-}
-
-// read returns the value at a key, if there is one.
-func (s *Store) read(key string) (v value.Value, found bool) {
-	encoded, err := s.db.get(key)
-	if mustRead(err); encoded == nil {
-		return v, false
-	}
-	return decode(encoded), true
-}
-
-func decode(encoded []byte) value.Value {
-	v, err := value.Decode(encoded)
-	mustRead(err)
-	return v
-}
-
-func mustRead(err error) {
-	if err != nil {
-		value.Fail("cannot read the store: %v", err)
-	}
 }

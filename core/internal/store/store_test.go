@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -15,11 +16,19 @@ import (
 // cells is an open store with one part of each kind.
 type cells struct {
 	*Store
-	variable, log, table Cell
+	variable   Cell
+	log, table Bulk
 }
 
+// impatient is a context that has ended.
+var impatient = func() context.Context {
+	ctx, cancel := context.WithCancel(context.Background())
+	cancel()
+	return ctx
+}()
+
 func openCells(dir string) (*cells, error) {
-	s, err := Open(dir, zerolog.Nop())
+	s, err := Open(impatient, dir, zerolog.Nop())
 	if err != nil {
 		return nil, err
 	}
@@ -225,7 +234,7 @@ func TestWhatCannotBeStoredIsRefusedInTheStep(t *testing.T) {
 func TestTheLargestKeysAndValuesAreKept(t *testing.T) {
 	dir, text := t.TempDir(), value.String(strings.Repeat("x", maxValueBytes-8))
 	c := mustOpen(t, dir)
-	key, tooLong := value.SubSeq(text, 1, int64(maxKeyBytes-len("d/p12\x00"))), text.Text()[:2*maxKeyBytes]
+	key, tooLong := value.SubSeq(text, 1, int64(c.table.(*orderedMap).longestKey())), text.Text()[:2*maxKeyBytes]
 	table := value.MapDeleteRange(c.table.Value(), value.Range{Lo: tooLong, Hi: tooLong + "\x00"})
 	c.assign(state{text, value.Tuple(text), value.MapPut(table, key, value.True)})
 	must(t, c.Commit())
@@ -242,13 +251,13 @@ func TestAStoreThatThisBuildCannotUseIsRefused(t *testing.T) {
 	dir := t.TempDir()
 	c := mustOpen(t, dir)
 	must(t, c.Commit())
-	_, err := Open(dir, zerolog.Nop())
+	_, err := Open(impatient, dir, zerolog.Nop())
 	wantError(t, err, "Another process is using")
 	must(t, c.Close())
 
-	s, err := Open(dir, zerolog.Nop())
+	s, err := Open(impatient, dir, zerolog.Nop())
 	must(t, err)
-	s.Variable("p", value.True)
+	s.Variable("p", value.Int(1))
 	wantError(t, value.Catch(func() { s.Map("p1") }), "p1 is stored as a log, and the module wants a map")
 	wantError(t, s.CheckClaimed(), `holds ["p1" "p12"], which this build of the module does not use`)
 	if stored, err := s.db.get(formatKey); string(stored) != "1" {
@@ -258,7 +267,7 @@ func TestAStoreThatThisBuildCannotUseIsRefused(t *testing.T) {
 	must(t, s.db.checkpoint())
 	must(t, s.Close())
 
-	_, err = Open(dir, zerolog.Nop())
+	_, err = Open(impatient, dir, zerolog.Nop())
 	wantError(t, err, `it has format "2", and this version reads format 1`)
 }
 

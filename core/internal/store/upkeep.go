@@ -11,7 +11,8 @@ import (
 
 const (
 	restPeriod    = time.Second
-	garbagePeriod = 5 * time.Minute
+	garbagePeriod = 2 * time.Second
+	releasePeriod = 50 * time.Millisecond
 )
 
 // upkeep looks after Badger in the background. It frees the space of large values that were
@@ -20,22 +21,25 @@ const (
 type upkeep struct {
 	badger  *badger.DB
 	written chan struct{}
+	used    chan struct{}
 	stop    func()
 
 	mu     sync.Mutex
 	resume func() // nil unless Badger rests, when it can be read but not written
 }
 
-func startUpkeep(db *badger.DB) *upkeep {
+func startUpkeep(db *badger.DB, sweep func(context.Context)) *upkeep {
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
-	u := &upkeep{badger: db, written: make(chan struct{}, 1)}
+	u := &upkeep{badger: db, written: make(chan struct{}, 1), used: make(chan struct{}, 1)}
 	u.stop = func() {
 		cancel()
 		running.Wait()
 		u.wake()
 	}
-	running.Go(func() { u.run(ctx) })
+	for _, job := range []func(context.Context){u.run, u.release, sweep} {
+		running.Go(func() { job(ctx) })
+	}
 	return u
 }
 
@@ -43,10 +47,8 @@ func (u *upkeep) write(change func() error) error {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	u.wake()
-	select {
-	case u.written <- struct{}{}:
-	default:
-	}
+	signal(u.written)
+	u.touched()
 	return change()
 }
 
@@ -57,25 +59,48 @@ func (u *upkeep) wake() {
 	}
 }
 
+// touched notes that more of Badger's files may be in memory.
+func (u *upkeep) touched() { signal(u.used) }
+
+func (u *upkeep) release(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-u.used:
+			time.Sleep(releasePeriod)
+			releaseMapped(u.badger)
+		}
+	}
+}
+
 func (u *upkeep) run(ctx context.Context) {
 	var quiet <-chan time.Time
-	for sweep := time.After(garbagePeriod); ; {
+	var collected time.Time
+	for {
+		var settled bool
 		select {
 		case <-ctx.Done():
 			return
 		case <-u.written:
-			quiet = time.After(restPeriod)
 		case <-quiet:
-			if !u.rest() {
-				quiet = time.After(restPeriod)
-			}
-		case <-sweep:
-			// Only this goroutine starts a rest, so Badger stays awake without the lock.
-			_ = u.write(func() error { return nil })
-			for ctx.Err() == nil && u.badger.RunValueLogGC(0.5) == nil {
-			}
-			sweep = time.After(garbagePeriod)
+			settled = true
 		}
+		// Only this goroutine starts a rest, so Badger stays awake without the lock.
+		if settled || time.Since(collected) > garbagePeriod {
+			u.collect(ctx)
+			collected = time.Now()
+		}
+		u.touched()
+		if !settled || !u.rest() {
+			quiet = time.After(restPeriod)
+		}
+	}
+}
+
+func (u *upkeep) collect(ctx context.Context) {
+	for ctx.Err() == nil && CheckRoom(u.badger.Opts().Dir, 0) == nil && u.badger.RunValueLogGC(0.5) == nil {
+		u.touched()
 	}
 }
 

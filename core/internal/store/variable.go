@@ -30,11 +30,13 @@ type variable struct {
 
 // Variable returns the cell that holds one value, and initial until it is set.
 func (s *Store) Variable(name string, initial value.Value) Cell {
-	v := &variable{store: s, current: initial}
-	v.key = s.claim(name, "variable", v)
-	if stored, found := s.read(v.key); found {
+	v := &variable{store: s, current: initial, key: place{name: name}.prefix()}
+	s.claim(name, "variable", v)
+	stored, found := read(s.db, v.key)
+	if found {
 		v.current = stored
 	}
+	s.noteInitial(name, initial, found)
 	return v
 }
 

@@ -19,6 +19,7 @@ type running struct {
 	step      *machine.Step
 	processes []*process
 	variables []*wiring.Resource // that this node has
+	saving    value.Value        // the contents of the snapshot that is begun and unread, if any
 }
 
 type process struct {

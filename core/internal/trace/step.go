@@ -22,6 +22,7 @@ type attempt struct {
 
 	done    int           // accesses that this path has matched
 	made    []value.Value // by this path: the handles of snapshots, each followed by its contents
+	unread  value.Value   // after this path: what running.saving is
 	nearest miss
 }
 
@@ -72,6 +73,7 @@ func (r *running) take(logged *record.Step) {
 	for i, v := range p.vars {
 		p.values[i] = *r.in.Variable(v.Decl)
 	}
+	r.saving = a.unread
 	for pair := range slices.Chunk(a.made, 2) {
 		r.snapshots[value.Hash(pair[0])] = pair[1]
 	}
@@ -79,7 +81,7 @@ func (r *running) take(logged *record.Step) {
 
 // run takes one path. That it fails says nothing of the one that the code took.
 func (a *attempt) run(s *machine.Step) (next machine.Label) {
-	a.done, a.made = 0, nil
+	a.done, a.made, a.unread = 0, nil, a.saving
 	if err := value.Catch(func() { next = a.in.Run(s, a.process.Process, a.process.Step(a.process.at), a) }); err != nil {
 		a.missed(false, func() string { return "the spec fails: " + err.Error() })
 		return machine.Blocked
@@ -149,10 +151,13 @@ func (a *attempt) match(ref *flow.Ref, index []value.Value, written value.Value)
 }
 
 // Read answers with what the code read.
-func (a *attempt) Read(s *machine.Step, read *flow.Read, index []value.Value) (value.Value, bool) {
+func (a *attempt) Read(_ *machine.Step, read *flow.Read, index []value.Value) (value.Value, bool) {
 	logged, kind, ok := a.match(read.Ref, index, value.Value{})
 	if ok && kind == stock.Snapshot {
-		contents, _ := a.in.Read(s, read.Ref.Target, index)
+		contents := a.unread
+		if a.unread = (value.Value{}); contents.Absent() {
+			value.Fail("it reads a snapshot that was not begun")
+		}
 		if known, again := a.snapshots[value.Hash(logged.Value)]; again && !value.Equal(known, contents) {
 			value.Fail("the snapshot has the handle of one with other contents")
 		}
@@ -166,6 +171,12 @@ func (a *attempt) Write(s *machine.Step, write *flow.Write, index []value.Value,
 	_, kind, ok := a.match(write.Ref, index, v)
 	if !ok || kind != stock.Snapshot {
 		return ok
+	}
+	if value.Equal(v, value.EmptySeq) {
+		*a.in.Variable(write.Ref.Var.Decl) = value.EmptySeq
+		a.in.Write(s, write.Ref.Target, index, v)
+		a.unread, _ = a.in.Read(s, write.Ref.Target, index)
+		return true
 	}
 	contents := a.snapshots[value.Hash(v)]
 	for pair := range slices.Chunk(a.made, 2) {

@@ -100,7 +100,7 @@ func shape(name string, holes int, passed string) string {
 	return fmt.Sprintf("ref %s%s passed %s", name, strings.Repeat("[_]", holes), passed)
 }
 
-// written returns stock.Empty or stock.EmptyText if e is plainly that, inside as many function constructors as there are holes.
+// written returns the StartsAs that e plainly is, inside as many function constructors as there are holes.
 func written(e tla.Expr, holes int) string {
 	switch e := e.(type) {
 	case *tla.Binder:
@@ -110,6 +110,10 @@ func written(e tla.Expr, holes int) string {
 	case *tla.String:
 		if holes == 0 && e.Value == "" {
 			return stock.EmptyText
+		}
+	case *tla.Int:
+		if holes == 0 && e.Value == 0 {
+			return stock.Zero
 		}
 	case *tla.Apply:
 		if def, ok := e.Op.(*tla.Def); ok && !def.Recursive {

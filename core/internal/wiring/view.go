@@ -9,17 +9,33 @@ import (
 
 // joinViews finds the resources that inbox lengths and snapshots look at.
 func (w *wirer) joinViews() {
-	var snapshot *Resource
+	only := map[stock.Kind]*Resource{}
 	for _, r := range w.Resources {
-		switch {
-		case r.Kind == stock.InboxLength:
+		if first := only[r.Kind]; first != nil {
+			w.mistakes.Add(r.Pos, "a module has one %s, and there is another at %s", r.Kind, first.Pos)
+			continue
+		}
+		switch r.Kind {
+		case stock.InboxLength:
 			w.joinLength(r)
-		case r.Kind != stock.Snapshot || r.Owner == nil:
-		case snapshot != nil:
-			w.mistakes.Add(r.Pos, "a module has one snapshot, and there is another at %s", snapshot.Pos)
-		default:
-			snapshot = r
-			w.joinSnapshot(r)
+		case stock.Snapshot:
+			if only[r.Kind] = r; r.Owner != nil {
+				w.joinSnapshot(r)
+			}
+		case stock.DurableBlob:
+			only[r.Kind] = r
+		case stock.Generation:
+			only[r.Kind] = r
+			w.checkReplaceable()
+		}
+	}
+}
+
+// checkReplaceable refuses the resources whose models do not cover the loss of a node's data.
+func (w *wirer) checkReplaceable() {
+	for _, r := range w.Resources {
+		if r.Kind == stock.ReliableLink || r.Kind == stock.Own && r.Survival != stock.Reset {
+			w.mistakes.Add(r.Pos, "%s is a %s that outlasts a crash but not the loss of a disk, so the module cannot have a %s", r.Name, r.Kind, stock.Generation)
 		}
 	}
 }

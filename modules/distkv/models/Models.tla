@@ -48,6 +48,9 @@ Said(call) ==
 
 Answered == {i \in DOMAIN clients : clients[i].replies # <<>>}
 
+\* A write that took effect within a snapshot which its node installed is told only that. It still has a place.
+Lost == {i \in Answered : clients[i].replies[1].error = "reply lost"}
+
 \* A peek may be stale, so it has no place in real time.
 Earlier(i) == IF clients[i].body.name = "peek" THEN {} ELSE {j \in clients[i].after : clients[j].body.name # "peek"}
 
@@ -57,12 +60,16 @@ Explains(state, placed) ==
     \/ \E i \in DOMAIN clients \ placed :
         LET next == Expected(state, clients[i].body) IN
         /\ Earlier(i) \subseteq placed
-        /\ i \in Answered => Said(clients[i]) = next.said /\ clients[i].replies[1].revision = next.state.revision
+        /\ i \in Answered \ Lost => Said(clients[i]) = next.said /\ clients[i].replies[1].revision = next.state.revision
         /\ Explains(next.state, placed \cup {i})
 
 Linearizable == Explains(Empty, {})
 
-AnsweredOnce == \A i \in Answered : Len(clients[i].replies) = 1 /\ (clients[i].body.name \in BoundedNames \/ clients[i].replies[1].error = "")
+AnsweredOnce ==
+    \A i \in Answered :
+        /\ Len(clients[i].replies) = 1
+        /\ i \in Lost => clients[i].body.kind = "write" /\ order_checkpoints # {}
+        /\ i \notin Lost => clients[i].body.name \in BoundedNames \/ clients[i].replies[1].error = ""
 
 ReplicasAgree ==
     \A a, b \in Nodes : applied[a] = applied[b] => data[a] = data[b] /\ revision[a] = revision[b] /\ latest[a] = latest[b]
@@ -77,6 +84,8 @@ Symmetry == Permutations(Nodes)
 
 \* For _POSSIBLE: the bounds must leave room for it.
 AllAnswered == Cardinality(Answered) = Stock!MaxRequests
+ReplyIsLost == Lost # {}
+ReplacementAnswers == \E i \in Answered : clients[i].id # 0 /\ generation[clients[i].node] > 0
 
 Decided == {order_decided[i] : i \in DOMAIN order_decided}
 

@@ -1,6 +1,6 @@
 ------------------------------- MODULE Bounds -------------------------------
 (* How far a model goes while faults last. Nothing is cut off afterwards.   *)
-EXTENDS System, TLC
+EXTENDS Safety, TLC
 
 CONSTANTS MaxTerm,        \* no server stands for a later one
           MaxInFlight,    \* messages in the whole network
@@ -10,9 +10,17 @@ CONSTANTS MaxTerm,        \* no server stands for a later one
           MaxProbing,     \* servers that look for pre-votes at one time
           MayClose        \* whether a stream may close while its node runs
 
+\* Checkpoints that differ, of a model that has Blobs.
+MaxCheckpoints == 2
+
 \* For _POSSIBLE: the bounds must leave room for what a model is about.
 AllDecided == Len(consumer_decided) = Cardinality(Commands) /\ \E n \in Nodes : commit[n] > 0
-LastTermCommits == \E n \in Nodes : TermAt(log[n], commit[n]) = MaxTerm
+LastTermCommits == \E n \in Nodes : commit[n] >= base[n].slot /\ Slot(n, commit[n]).term = MaxTerm
+Restored == \E n \in Nodes : \E i \in DOMAIN consumer[n] : consumer[n][i].event.event = "Restore"
+SnapshotIsSent == \E n \in Nodes : offer[n].base.slot > Last(n)
+SnapshotMeetsConflict ==
+    \E n \in Nodes : offer[n] # NoOffer /\ offer[n].base.slot <= Last(n) /\ Slot(n, offer[n].base.slot).term # offer[n].base.term
+ReplacementLeads == \E n \in Leaders : generation[n] > 0
 
 Symmetry == Permutations(Nodes)
 
@@ -33,10 +41,11 @@ BoundedConsumers(n, e) ==
       [] e.event = "Propose" -> e.cmd \notin consumer_proposed /\ e.cmd = CHOOSE c \in Commands : c \notin consumer_proposed
       [] e.event = "Barrier" -> Total(barriers, Nodes) < MaxBarriers
       [] e.event = "Resume"  -> Cardinality({m \in Nodes : consumer_stream[m].open}) < MaxConsumers
+      [] e.event = "Checkpoint" -> e.index > 0 /\ Cardinality(consumer_checkpoints \cup {<<e.index, e.blob>>}) <= MaxCheckpoints
       [] e.event = "Close"   -> MayClose
       [] OTHER -> TRUE
 
 \* A real consumer repeats commands that no model can list, so whole.cfg bounds the logs instead.
 InsistentConsumers(n, e) ==
-    IF e.event = "Propose" THEN \A m \in Nodes : IndexAt(log[m], Len(log[m])) < 2 ELSE BoundedConsumers(n, e)
+    IF e.event = "Propose" THEN \A m \in Nodes : Slot(m, Last(m)).index < 2 ELSE BoundedConsumers(n, e)
 =============================================================================

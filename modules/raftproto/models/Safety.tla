@@ -4,25 +4,39 @@
 EXTENDS System
 
 Leaders == {n \in Nodes : role[n] = "leader"}
-Committed(n) == SubSeq(log[n], 1, commit[n])
-IsPrefix(a, b) == Len(a) <= Len(b) /\ a = SubSeq(b, 1, Len(a))
-Covers(a, b) == UpToDate([lastTerm |-> TermAt(log[a], Len(log[a])), lastSlot |-> Len(log[a])], log[b])
+Last(n) == End(base[n], log[n])
+Slot(n, slot) == At(base[n], log[n], slot)
+Covers(a, b) == UpToDate(Reach(base[a], log[a]), Further(Reach(base[b], log[b]), floor[b]))
+
+\* Two logs are the same up to a slot, as far as both still show. A base counts as its entry, less the command.
+Mark(entry) == <<entry.term, entry.index, entry.bytes>>
+Agree(a, b, last) ==
+    LET first == Max(base[a].slot, base[b].slot) IN
+    /\ last <= Min(Last(a), Last(b))
+    /\ first <= last => Mark(Slot(a, first)) = Mark(Slot(b, first))
+    /\ \A slot \in first + 1..last : Slot(a, slot) = Slot(b, slot)
 
 ElectionSafety == \A a, b \in Leaders : term[a] = term[b] => a = b
 
 LeaderAppendOnly ==
-    [][\A n \in Nodes : role[n] = "leader" /\ role'[n] = "leader" => IsPrefix(log[n], log'[n])]_vars
+    [][\A n \in Nodes : role[n] = "leader" /\ role'[n] = "leader" =>
+        /\ Last(n)' >= Last(n) /\ base'[n].slot <= commit[n]
+        /\ \A slot \in base'[n].slot + 1..Last(n) : Slot(n, slot)' = Slot(n, slot)]_vars
 
 LogMatching ==
-    \A a, b \in Nodes : \A slot \in 1..Min(Len(log[a]), Len(log[b])) :
-        log[a][slot].term = log[b][slot].term => SubSeq(log[a], 1, slot) = SubSeq(log[b], 1, slot)
+    \A a, b \in Nodes : \A slot \in Max(base[a].slot, base[b].slot)..Min(Last(a), Last(b)) :
+        Slot(a, slot).term = Slot(b, slot).term => Agree(a, b, slot)
 
 \* Also of any server whose log could win an election, so that a fault shows before the election that exploits it.
+Voters == {n \in Nodes : joined[n] = generation[n]}
 LeaderCompleteness ==
     \A n, heir \in Nodes :
         \/ role[heir] = "leader" /\ term[heir] >= term[n]
-        \/ IsQuorum({voter \in Nodes : Covers(heir, voter)})
-        => IsPrefix(Committed(n), log[heir])
+        \/ IsQuorum({voter \in Voters : Covers(heir, voter)})
+        => Agree(n, heir, commit[n])
 
-StateMachineSafety == \A a, b \in Nodes : commit[a] <= commit[b] => IsPrefix(Committed(a), Committed(b))
+StateMachineSafety == \A a, b \in Nodes : commit[a] <= commit[b] => Agree(a, b, commit[a])
+
+\* A cut log hides nothing: what it was cut at is a checkpoint that some consumer offered.
+BasesAreCheckpoints == \A n \in Nodes : base[n] # Origin => <<base[n].index, snapshots[n]>> \in consumer_checkpoints
 =============================================================================

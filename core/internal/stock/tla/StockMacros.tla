@@ -116,6 +116,18 @@ mapping macro File {
     }
 }
 
+\* A write waits for the blob's bytes, which makes a step late and changes nothing else.
+mapping macro DurableBlob {
+    read { yield $variable }
+    write { yield $value }
+}
+
+\* It counts the times that the node has lost its data.
+mapping macro Generation {
+    read { yield $variable }
+    write { assert FALSE }
+}
+
 mapping macro FailureDetector {
     read { with (suspected \in {FALSE, DetectorMayErr}) { yield suspected } }
     write { assert FALSE }

@@ -48,7 +48,7 @@ read:
             with (n = net[self - 10]) {
                 journal := Append(journal, n);
                 queue[self - 10] := n;
-                if (saved = Nothing) { saved := snapshot }
+                if (saved = Nothing) { snapshot := <<>>; saved := snapshot }
             }
         } or {
             heard := gossip[self - 10];

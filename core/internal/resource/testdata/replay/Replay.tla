@@ -58,6 +58,7 @@ play:
                     blobs := (e.value :> got) @@ known
                 }
             }
+            else if (e.did = "begin snapshot") { snapshot := <<>> }
             else if (e.did = "write snapshot") { with (known = blobs) { snapshot := known[e.value] } }
             else { await e.did = "crash" }
         };

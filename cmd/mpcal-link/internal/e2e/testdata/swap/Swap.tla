@@ -7,15 +7,18 @@ CONSTANT Nodes
 (* --mpcal Swap {
 mapping macro Printer { read { assert FALSE; yield 0 } write { yield $value } }
 
-archetype Trader(ref link[_], ref waiting[_], ref handles, ref snapshot, ref data, ref offered, ref receipt[_], ref printer,
+archetype Trader(ref link[_], ref waiting[_], ref handles, ref snapshot, ref kept[_], ref data, ref offered, ref receipt[_], ref printer,
                  ref suspects[_], ref deaths[_])
 variables doubts = FALSE, outlived = 0;
 {
 offer:
     if (~offered) {
         data := 10 * self;
+        snapshot := <<>>;
+share:
+        kept[self] := snapshot;
         offered := TRUE;
-        link[3 - self] := snapshot
+        link[3 - self] := kept[self]
     };
 trade:
     while (TRUE) {
@@ -26,9 +29,9 @@ trade:
     }
 }
 
-variables link = [n \in Nodes |-> <<>>], deaths = [n \in Nodes |-> <<>>];
+variables link = [n \in Nodes |-> <<>>], deaths = [n \in Nodes |-> <<>>], kept = [n \in Nodes |-> <<>>];
 
-process (trader \in Nodes) == instance Trader(ref link[_], ref link[_], <<>>, 0, 0, FALSE, [name \in {"got", "doubts"} |-> ""], 0,
+process (trader \in Nodes) == instance Trader(ref link[_], ref link[_], <<>>, <<>>, ref kept[_], 0, FALSE, [name \in {"got", "doubts"} |-> ""], 0,
                                               [n \in Nodes |-> FALSE], ref deaths[_]);
 } *)
 

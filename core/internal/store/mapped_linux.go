@@ -1,0 +1,67 @@
+package store
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/dgraph-io/badger/v4"
+	"github.com/dgraph-io/badger/v4/table"
+	"golang.org/x/sys/unix"
+)
+
+// mappedBytes is how much of its files the process may have in memory, the program among them.
+const mappedBytes = 80 << 20
+
+// releaseMapped keeps the process's size apart from the store's. Badger maps all its files, and each
+// page that it has ever read or written would count until the file is deleted.
+func releaseMapped(db *badger.DB) {
+	var size, resident, mapped int
+	sizes, _ := os.ReadFile("/proc/self/statm")
+	if _, err := fmt.Sscan(string(sizes), &size, &resident, &mapped); err != nil || mapped*os.Getpagesize() < mappedBytes {
+		return
+	}
+	dir, err := filepath.Abs(db.Opts().Dir)
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err != nil {
+		return
+	}
+	held, release := holdTables(db)
+	defer release()
+	mappings, _ := os.ReadFile("/proc/self/maps")
+	for line := range strings.Lines(string(mappings)) {
+		var start, end uintptr
+		_, name, ours := strings.Cut(strings.TrimSpace(line), " "+dir+"/")
+		if !ours {
+			continue
+		}
+		if _, err := fmt.Sscanf(line, "%x-%x", &start, &end); err != nil {
+			continue
+		}
+		// MADV_DONTNEED leaves the kernel's cache alone, but would wipe memory that had taken a closed file's address.
+		if held[name] {
+			_, _, _ = unix.Syscall(unix.SYS_MADVISE, start, end-start, unix.MADV_DONTNEED)
+		} else if strings.HasSuffix(name, ".vlog") {
+			_, _, _ = unix.Syscall(unix.SYS_MADVISE, start, end-start, unix.MADV_PAGEOUT)
+		}
+	}
+}
+
+// holdTables returns the names of tables that stay mapped until release. An iterator holds all those
+// of its moment, which include any that was there both before and after.
+func holdTables(db *badger.DB) (held map[string]bool, release func()) {
+	before := map[uint64]bool{}
+	for _, t := range db.Tables() {
+		before[t.ID] = true
+	}
+	txn := db.NewTransaction(false)
+	items := txn.NewIterator(badger.IteratorOptions{})
+	held = map[string]bool{}
+	for _, t := range db.Tables() {
+		held[table.IDToFilename(t.ID)] = before[t.ID]
+	}
+	return held, func() { items.Close(); txn.Discard() }
+}

@@ -1,0 +1,137 @@
+package store
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+
+	"github.com/dgraph-io/badger/v4"
+
+	"github.com/mpcal-link/mpcal-link/core/internal/value"
+)
+
+// reader is the database as it is, or as it was.
+type reader interface {
+	// get returns nil for a key that is absent. No value is empty.
+	get(key string) ([]byte, error)
+	// scan visits the keys prefix+k with k in r, in order. The bytes that it passes last only for the call.
+	scan(prefix string, r value.Range, withValues bool, visit func(k string, v []byte) bool) error
+}
+
+func (d *database) get(key string) ([]byte, error) {
+	if contents, known := d.recent[key]; known {
+		return contents, nil
+	}
+	return d.getStored(key)
+}
+
+func (d *database) getStored(key string) ([]byte, error) {
+	now := d.now()
+	defer now.release()
+	return now.get(key)
+}
+
+func (d *database) scan(prefix string, r value.Range, withValues bool, visit func(k string, v []byte) bool) error {
+	if err := d.settle(); err != nil {
+		return err
+	}
+	return d.scanStored(prefix, r, withValues, visit)
+}
+
+func (d *database) scanStored(prefix string, r value.Range, withValues bool, visit func(k string, v []byte) bool) error {
+	now := d.now()
+	defer now.release()
+	return now.scan(prefix, r, withValues, visit)
+}
+
+// moment is what Badger held at one time. One goroutine may read it while another writes to the database.
+type moment struct {
+	txn    *badger.Txn
+	upkeep *upkeep
+}
+
+func (d *database) now() moment { return moment{d.badger.NewTransaction(false), d.upkeep} }
+
+func (m moment) release() { m.txn.Discard() }
+
+func (m moment) get(key string) ([]byte, error) {
+	m.upkeep.touched()
+	item, err := m.txn.Get([]byte(key))
+	if errors.Is(err, badger.ErrKeyNotFound) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return contentsOf(item, nil)
+}
+
+func contentsOf(item *badger.Item, buffer []byte) ([]byte, error) {
+	contents, err := item.ValueCopy(buffer)
+	// Badger yields nothing, and no error, for a large value that it cannot read.
+	if err == nil && len(contents) == 0 {
+		err = fmt.Errorf("the store is damaged: it has lost the value of %q", item.Key())
+	}
+	return contents, err
+}
+
+func (m moment) scan(prefix string, r value.Range, withValues bool, visit func(k string, v []byte) bool) (err error) {
+	// Left to skip deleted keys itself, Badger would go on through any number of them beyond r.
+	items := m.txn.NewIterator(badger.IteratorOptions{Prefix: []byte(prefix), AllVersions: true})
+	defer items.Close()
+	var contents, previous []byte
+	for items.Seek([]byte(prefix + r.Lo)); items.Valid(); items.Next() {
+		m.upkeep.touched()
+		item := items.Item()
+		if bytes.Equal(item.Key(), previous) {
+			continue
+		}
+		previous = item.KeyCopy(previous)
+		key := string(previous[len(prefix):])
+		if !r.Contains(key) {
+			break
+		}
+		if item.IsDeletedOrExpired() {
+			continue
+		}
+		if withValues {
+			if contents, err = contentsOf(item, contents); err != nil {
+				return err
+			}
+		}
+		if !visit(key, contents) {
+			break
+		}
+	}
+	return nil
+}
+
+// last returns what follows prefix in the greatest key that has it, for suffixes of up to 8 bytes.
+func (m moment) last(prefix string) []byte {
+	items := m.txn.NewIterator(badger.IteratorOptions{Prefix: []byte(prefix), Reverse: true})
+	defer items.Close()
+	if items.Seek(append([]byte(prefix), bytes.Repeat([]byte{0xff}, 8)...)); items.Valid() {
+		return items.Item().KeyCopy(nil)[len(prefix):]
+	}
+	return nil
+}
+
+// read returns the value at a key, if there is one.
+func read(from reader, key string) (v value.Value, found bool) {
+	encoded, err := from.get(key)
+	if mustRead(err); encoded == nil {
+		return v, false
+	}
+	return decode(encoded), true
+}
+
+func decode(encoded []byte) value.Value {
+	v, err := value.Decode(encoded)
+	mustRead(err)
+	return v
+}
+
+func mustRead(err error) {
+	if err != nil {
+		value.Fail("cannot read the store: %v", err)
+	}
+}
