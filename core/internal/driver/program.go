@@ -93,7 +93,7 @@ func (p Program) Module() plug.Module {
 			module.Ports = append(module.Ports,
 				plug.Port{Name: b.Name, Contract: b.Contract.Name, Version: b.Contract.Version, Provides: b.Provides, Files: b.Contract.Files})
 		case b.hasPeers():
-			module.Listeners = append(module.Listeners, plug.Listener{Name: b.Name})
+			module.Listeners = append(module.Listeners, plug.Listener{Name: b.Name, Datagrams: b.Kind == stock.LossyLink})
 		case b.Kind == stock.ClientRequests:
 			for _, front := range b.fronts() {
 				module.Listeners = append(module.Listeners, plug.Listener{Name: front.Listener, Clients: true, Try: front.Try})
