@@ -53,21 +53,19 @@ func TestNoStaleReadFromANewAPausedOrARestartedLeader(t *testing.T) {
 	// The first node leads, and will go on thinking so for long after it has been deposed.
 	f.standAfter(0, "3s")
 	f.standAfter(1, "1h")
-	f.standAfter(2, "1h")
-	f.start(0, 1, 2)
-	put(t, f.client(0), "k", "first")
-	paused, others := f.pids(0), append(f.pids(1), f.pids(2)...)
-
-	// The others die before they have applied the write, so the next leader does not know that it is committed.
+	f.start(0, 1)
+	for range 40 {
+		put(t, f.client(0), "k", "first")
+	}
 	put(t, f.client(0), "k", "second")
-	kill(t, others)
+	paused := f.pids(0)
+	f.kill(1)
 	signal(t, syscall.SIGSTOP, paused)
 	defer signal(t, syscall.SIGCONT, paused)
 	setCut(true)
-	for _, node := range []int{1, 2} {
-		f.awaitExit(node)
-		f.machines[node].flags = nil
-	}
+
+	// The next leader learns what is committed only once the third node has caught up, an entry at a time.
+	f.machines[1].flags = []string{"--set", "raft.Batch=1", "--set", "raft.Window=2"}
 	f.start(1, 2)
 	for _, answer := range []<-chan string{ask(t, f.client(1), "k"), ask(t, f.client(2), "k")} {
 		if got := <-answer; got != "second" {
