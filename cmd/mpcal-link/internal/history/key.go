@@ -53,7 +53,10 @@ func (k *key) model() porcupine.Model {
 			return !e.known || e.found == before && e.changed == (after != before), after
 		},
 		// Porcupine's page takes these for HTML, and the values come from the store.
-		DescribeOperation: func(input, _ any) string { return plain(input.(*event).brief()) },
+		DescribeOperation: func(input, _ any) string {
+			e := input.(*event)
+			return plain(fmt.Sprintf("node %d: %s", e.node+1, e.brief()))
+		},
 		DescribeState:     func(state any) string { return plain(state.(register).String()) },
 	}
 }
@@ -67,13 +70,9 @@ func (k *key) check() *Finding {
 		end = max(end, e.answered+1)
 	}
 	operations := make([]porcupine.Operation, len(k.events))
-	rows := map[int]int{}
 	for i := range k.events {
 		e := &k.events[i]
-		if _, ok := rows[e.client]; !ok {
-			rows[e.client] = len(rows)
-		}
-		operations[i] = porcupine.Operation{ClientId: rows[e.client], Input: e, Call: int64(e.sent), Return: int64(e.answered)}
+		operations[i] = porcupine.Operation{Input: e, Call: int64(e.sent), Return: int64(e.answered)}
 		if !e.known {
 			operations[i].Return = int64(end) // it may take effect at any time, or after all else
 		}
@@ -84,10 +83,23 @@ func (k *key) check() *Finding {
 	case porcupine.Unknown:
 		return &Finding{Verdict: Incomplete, Message: fmt.Sprintf("the checker could not decide the %d calls on %s within %v", len(k.events), k.name, checkLimit)}
 	}
+	assignRows(operations)
 	_, search := porcupine.CheckOperationsVerbose(k.model(), operations, checkLimit)
 	var picture strings.Builder
 	_ = porcupine.Visualize(k.model(), search, &picture) // the finding stands without one
 	return &Finding{Linearizability, fmt.Sprintf("no order explains the %d calls on %s%s", len(k.events), k.name, k.impasse(search)), picture.String()}
+}
+
+// assignRows keeps calls that overlap apart in the picture, since those of one client may.
+func assignRows(operations []porcupine.Operation) {
+	var ends []int64
+	for i := range operations {
+		row := slices.IndexFunc(ends, func(end int64) bool { return end < operations[i].Call })
+		if row < 0 {
+			row, ends = len(ends), append(ends, 0)
+		}
+		operations[i].ClientId, ends[row] = row, operations[i].Return
+	}
 }
 
 // impasse shows the end of the longest order that was found, and the first answer that it leaves out.

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -24,6 +25,8 @@ const (
 	maxClients = 1024
 	// settleWrites is how many each node must acknowledge between rounds.
 	settleWrites = 20
+	// frequentSnapshots has faults strike in mid-snapshot, and a node that was away catch up from one.
+	frequentSnapshots = "kv.store-snapshot-bytes=20000"
 )
 
 // Options says what to run. Errors name these fields by the flags of `mpcal-link torture`.
@@ -53,6 +56,10 @@ func Run(ctx context.Context, options Options) (report *Report, err error) {
 	}
 	defer log.Close()
 	options.Cluster.Data, options.Cluster.Log, options.Faults.Listener = filepath.Join(folder, "data"), log, "etcd"
+
+	if slices.Contains(strings.Split(options.Cluster.Composition, "+"), "kv") {
+		options.Cluster.Set = append([]string{frequentSnapshots}, options.Cluster.Set...) // a later one wins
+	}
 
 	load := &load{clients: options.Clients, seed: options.Faults.Seed, started: make(chan struct{})}
 	faults, err := link.Torture(ctx, options.Cluster, options.Faults, load)
