@@ -57,7 +57,7 @@ func Generate(dir string) (*Generated, error) {
 
 // Fresh reports whether the file on disk is up to date.
 func (g *Generated) Fresh() bool {
-	text, err := source.Read(g.Path)
+	text, err := source.ReadOutput(g.Path)
 	return err == nil && text == string(g.Text)
 }
 

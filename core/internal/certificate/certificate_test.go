@@ -3,6 +3,7 @@ package certificate
 import (
 	"maps"
 	"os"
+	"strings"
 	"testing"
 )
 
@@ -61,4 +62,41 @@ func TestWhyACertificateIsVoid(t *testing.T) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
+}
+
+// firstFormat was written by the first version, and every later one must read it.
+func firstFormat(t testing.TB) string {
+	text, err := os.ReadFile("testdata/format1.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func TestTheFirstFormatIsReadAndANewerOneRefused(t *testing.T) {
+	var s Store
+	if err := s.Read(firstFormat(t)); err != nil || len(s.held) != 1 || len(s.held[0].Checks) != 5 {
+		t.Fatalf("read %v: %v", s.held, err)
+	}
+	// Its checksum must still hold, or it would count as altered.
+	if why := s.WhyVoid(Module("sets", "other")); why != "is of another text" {
+		t.Errorf("it %s", why)
+	}
+	newer := strings.NewReplacer(`"version": 1`, `"version": 2`, `"checker": 1`, `"checker": "2.0"`).Replace(firstFormat(t))
+	if err := s.Read(newer); err == nil || !strings.Contains(err.Error(), "certificate of format 2") {
+		t.Errorf("a newer one gave %v", err)
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	f.Add(firstFormat(f))
+	f.Add(`[null, {"kind": "module", "name": "dial", "checks": [{}]}]`)
+	f.Fuzz(func(t *testing.T, text string) {
+		var s Store
+		subject := Module("dial", "abc")
+		if s.Read(text) == nil && len(s.Find(subject)) > 0 {
+			t.Errorf("it vouches for what was never checked; WhyVoid says %q", s.WhyVoid(subject))
+		}
+		s.WhyVoid(subject)
+	})
 }

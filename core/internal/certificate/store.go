@@ -3,6 +3,7 @@ package certificate
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -19,8 +20,20 @@ type Store struct {
 
 // Read takes in the text that Write wrote.
 func (s *Store) Read(text string) error {
+	encoded := []byte(strings.TrimPrefix(text, "\uFEFF"))
+	var stamps []struct {
+		Format  string
+		Version int
+	}
+	_ = json.Unmarshal(encoded, &stamps) // they come first, since a later format may give the other fields any type
+	for _, stamp := range stamps {
+		if stamp.Format == format && stamp.Version > version {
+			return fmt.Errorf("it holds a certificate of format %d, and this mpcal-link reads format %d; "+
+				"use a newer one, or check again with this one", stamp.Version, version)
+		}
+	}
 	var list []*Certificate
-	if json.Unmarshal([]byte(strings.TrimPrefix(text, "\uFEFF")), &list) != nil {
+	if json.Unmarshal(encoded, &list) != nil {
 		return errors.New("it is not a file that `mpcal-link check --certificates` wrote")
 	}
 	s.held = append(s.held, list...)

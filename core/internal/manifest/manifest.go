@@ -3,7 +3,9 @@
 package manifest
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"regexp"
@@ -21,6 +23,8 @@ const FileName = "module.toml"
 const (
 	format   = 1
 	maxNodes = 9 // as many as compose runs
+
+	wrongFormat = "expected format = %d, which is the one that this version reads"
 )
 
 // Manifest is the contents of one module.toml. docs/modules.md describes each key.
@@ -100,6 +104,10 @@ func Read(dir string) (*Manifest, error) {
 	if err != nil {
 		return nil, err
 	}
+	return parse(path, text)
+}
+
+func parse(path, text string) (*Manifest, error) {
 	m := &Manifest{File: source.File{Path: path, Text: text}, keys: findKeys(path, text)}
 	if err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(m); err != nil {
 		return nil, m.explain(err)
@@ -108,6 +116,9 @@ func Read(dir string) (*Manifest, error) {
 }
 
 func (m *Manifest) explain(err error) error {
+	if m.Format > format { // which may have other keys
+		return source.Errorf(m.Pos("format"), wrongFormat, format)
+	}
 	var mistakes source.Errors
 	at := func(e *toml.DecodeError) source.Pos {
 		line, column := e.Position()
@@ -119,11 +130,26 @@ func (m *Manifest) explain(err error) error {
 			mistakes.Add(at(&e), "unknown key %s%s", key, source.Suggest(key, knownKeys))
 		}
 	} else if e, ok := errors.AsType[*toml.DecodeError](err); ok {
-		mistakes.Add(at(e), "%s", strings.TrimPrefix(e.Error(), "toml: "))
+		mistakes.Add(at(e), "%s", reworded(e))
 	} else {
-		mistakes.Add(m.Pos(), "%s", strings.TrimPrefix(err.Error(), "toml: "))
+		mistakes.Add(m.Pos(), "%s", reworded(err))
 	}
 	return mistakes.Err()
+}
+
+// mismatch finds what was written, and the Go type that cannot hold it.
+var mismatch = regexp.MustCompile(`^cannot (?:decode TOML|store an?) (.+?) (?:into struct field .+ of type|into|in a) (\S+)`)
+
+// reworded speaks of TOML's types where the decoder speaks of Go's.
+func reworded(err error) string {
+	message := strings.TrimPrefix(err.Error(), "toml: ")
+	parts := mismatch.FindStringSubmatch(message)
+	if parts == nil {
+		return message
+	}
+	wanted := map[string]string{"int": "a whole number", "string": "a string in quotes", "bool": "true or false",
+		"[]string": "a list of strings", "slice": "a list of strings"}[strings.TrimPrefix(parts[2], "*")]
+	return fmt.Sprintf("expected %s, found a TOML %s", cmp.Or(wanted, "a table"), parts[1])
 }
 
 var knownKeys = strings.Fields(`format name spec cluster nodes count id default constants instances self on model-only
@@ -133,7 +159,7 @@ var knownKeys = strings.Fields(`format name spec cluster nodes count id default 
 func (m *Manifest) check() error {
 	var mistakes source.Errors
 	if m.Format != format {
-		mistakes.Add(m.Pos("format"), "expected format = %d, which is the one that this version reads", format)
+		mistakes.Add(m.Pos("format"), wrongFormat, format)
 	}
 	if !Word.MatchString(m.Name) {
 		mistakes.Add(m.Pos("name"), "expected a name of lower-case letters, digits and underscores, found %q", m.Name)

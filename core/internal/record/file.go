@@ -2,6 +2,7 @@ package record
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -22,7 +23,9 @@ import (
 const FileName = "steps"
 
 const (
-	magic      = "mpsteps1"
+	family     = "mpsteps"
+	version    = "1"
+	magic      = family + version
 	headerSize = len(magic) + 8 + 4
 	frameSize  = 8 + 4
 )
@@ -41,8 +44,11 @@ func statedLength(file *os.File) (int64, error) {
 	} else if err != nil {
 		return 0, err
 	}
+	if found := string(b[len(family):len(magic)]); string(b[:len(family)]) == family && found > version && found <= "9" {
+		return 0, fmt.Errorf("%s is a log of steps of format %s, and this mpcal-link reads format %s; it needs a newer one", file.Name(), found, version)
+	}
 	length := int64(binary.BigEndian.Uint64(b[len(magic):]))
-	if string(b) != string(header(length)) {
+	if string(b) != string(header(length)) || length < int64(headerSize) {
 		return 0, fmt.Errorf("%s is damaged, or is not a log of steps that this version can read", file.Name())
 	}
 	return length, nil
@@ -167,9 +173,10 @@ func readEntry(in io.Reader, room int64) (entry Entry, size int64, err error) {
 	if size = int64(binary.BigEndian.Uint64(frame[:])); size < 0 || size > room-frameSize {
 		return nil, 0, errors.New("an entry runs past the end")
 	}
-	body := make([]byte, size)
-	if _, err := io.ReadFull(in, body); err != nil {
-		return nil, 0, err
+	// It grows as the bytes come, since the file may be far shorter than it says.
+	body, err := io.ReadAll(io.LimitReader(in, size))
+	if err != nil || int64(len(body)) < size {
+		return nil, 0, cmp.Or(err, io.ErrUnexpectedEOF)
 	}
 	if crc32.Checksum(body, castagnoli) != binary.BigEndian.Uint32(frame[8:]) {
 		return nil, 0, errors.New("an entry has the wrong checksum")

@@ -42,7 +42,7 @@ func (r *Result) Save(w io.Writer) error {
 
 // ReadScript reads a saved counterexample.
 func ReadScript(path string) (search.Script, error) {
-	text, err := source.Read(path)
+	text, err := source.ReadOutput(path)
 	if err != nil {
 		return search.Script{}, err
 	}

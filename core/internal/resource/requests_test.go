@@ -94,6 +94,14 @@ func TestClientsArePushedBackUntilAnswersHaveLeft(t *testing.T) {
 
 		var answer value.Value
 		go func() { answer, _ = requests.Call(t.Context(), large) }()
+		for range 2 {
+			synctest.Wait()
+			impatient, cancel := context.WithTimeout(t.Context(), time.Second)
+			if _, err := requests.Call(impatient, value.Tuple(large, large)); !errors.Is(err, resource.ErrBusy) {
+				t.Fatalf("with too much waiting already, a call got %v", err)
+			}
+			cancel()
+		}
 		steps.write(requests, at(), value.Tuple(reply(1, 0)))
 		take(0)
 		must(t, requests.Flush())

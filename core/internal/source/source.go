@@ -4,6 +4,8 @@ package source
 import (
 	"cmp"
 	"fmt"
+	"io"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -13,11 +15,27 @@ import (
 	"golang.org/x/text/transform"
 )
 
+// maxBytes bounds a spec, a configuration or a manifest.
+const maxBytes = 16 << 20
+
 // Read returns a file's text with "\n" line ends, whichever way an editor saved it.
-func Read(path string) (string, error) {
-	raw, err := os.ReadFile(path)
+func Read(path string) (string, error) { return read(path, maxBytes) }
+
+// ReadOutput is Read for a file that mpcal-link wrote, which may be of any size.
+func ReadOutput(path string) (string, error) { return read(path, math.MaxInt64-1) }
+
+func read(path string, limit int64) (string, error) {
+	file, err := os.Open(path)
 	if err != nil {
 		return "", err
+	}
+	defer file.Close()
+	raw, err := io.ReadAll(io.LimitReader(file, limit+1))
+	if err != nil {
+		return "", err
+	}
+	if int64(len(raw)) > limit {
+		return "", fmt.Errorf("%s: the file is too large: the limit is %d MiB", path, limit>>20)
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), raw)
 	if err != nil {

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"archive/zip"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -96,6 +97,7 @@ func TestRecordsThatCannotBeChecked(t *testing.T) {
 		"another cluster":   {"node2/node.json", replace(`"7"`, `"8"`), "is of another cluster than node 1"},
 		"another node":      {"node2/node.json", replace(`"node":2`, `"node":1`), "lies in the folder of node 2"},
 		"a later format":    {"node1/node.json", replace(`"format":1`, `"format":2`), "this version reads format 1"},
+		"a later log":       {log, replace("mpsteps1", "mpsteps2"), "log of steps of format 2"},
 		"damaged node.json": {"node1/node.json", replace("{", ""), "node.json is damaged"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -111,6 +113,19 @@ func TestRecordsThatCannotBeChecked(t *testing.T) {
 		})
 	}
 	wantError(t, recorded(t, "p1 commit"), "holds no step")
+}
+
+// The first version recorded this of raft+kv, and every later one must read it.
+func TestARecordOfTheFirstFormatIsChecked(t *testing.T) {
+	sample, err := zip.OpenReader("testdata/formats/format1.zip")
+	must(t, err)
+	defer sample.Close()
+	dir := t.TempDir()
+	must(t, os.CopyFS(dir, sample))
+	report, err := Check(t.Context(), dir)
+	if must(t, err); !strings.Contains(report.String(), fits) {
+		t.Errorf("got:\n%s", report)
+	}
 }
 
 func wantError(t *testing.T, dir, want string) {

@@ -97,6 +97,23 @@ func TestDamagedBytesAreAnErrorOrSomeValue(t *testing.T) {
 	}
 }
 
+func FuzzDecode(f *testing.F) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for range 20 {
+		f.Add(Encode(nil, randomPlain(r, 3).build(r)))
+	}
+	f.Fuzz(func(t *testing.T, encoded []byte) {
+		v, err := Decode(encoded)
+		if err != nil {
+			return
+		}
+		again := Encode(nil, v)
+		if back, err := Decode(again); err != nil || !Equal(back, v) || Hash(back) != Hash(v) || Size(v) != len(again) {
+			t.Fatalf("%s came back as %s (%v)", v, back, err)
+		}
+	})
+}
+
 func TestArithmeticIsExactOrAnError(t *testing.T) {
 	floorDiv := func(z, a, b *big.Int) *big.Int {
 		if b.Sign() == 0 {

@@ -2,6 +2,7 @@ package backup
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"errors"
 	"io"
 	"os"
@@ -59,6 +60,26 @@ func TestEveryCutAndEveryFlippedBitIsRefused(t *testing.T) {
 			}
 		}
 	}
+}
+
+func FuzzRead(f *testing.F) {
+	var file bytes.Buffer
+	if err := writer("some", "data")(&file); err != nil {
+		f.Fatal(err)
+	}
+	f.Add(file.Bytes()[:file.Len()-sha256.Size])
+	f.Fuzz(func(t *testing.T, unsealed []byte) {
+		hash := sha256.Sum256(unsealed) // which no mutation would hit on
+		modules, total := 0, int64(0)
+		summary, err := Read(bytes.NewReader(slices.Concat(unsealed, hash[:])), func(_ Module, r io.Reader) error {
+			size, err := io.Copy(io.Discard, r)
+			modules, total = modules+1, total+size
+			return err
+		})
+		if err == nil && (modules != len(summary.Modules) || total >= int64(len(unsealed)) || summary.Hash != hash) {
+			t.Errorf("%d bytes of %d modules came from %+v", total, modules, summary)
+		}
+	})
 }
 
 func TestOnlyAWholeBackupReplacesAFileAndOnlyABackupIsReplaced(t *testing.T) {

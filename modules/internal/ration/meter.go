@@ -7,7 +7,6 @@ package ration
 
 import (
 	"context"
-	"math/rand/v2"
 	"net"
 	"slices"
 	"sync"
@@ -41,6 +40,8 @@ type Meter struct {
 	mu    sync.Mutex
 	conns map[*Conn]bool
 	swept time.Time
+	short *Conn // the one client that has been short since then, or nil if several have
+	asked bool  // whether any has
 }
 
 // NewMeter makes a meter with full pools.
@@ -59,16 +60,20 @@ func (m *Meter) Watch(conn net.Conn) *Conn {
 	return c
 }
 
-// Sweep cuts off the clients that have stalled, because another is short of something that they may hold.
-func (m *Meter) Sweep(spared *Conn) {
+// Sweep cuts off the clients that have stalled, because one is short of something that they may hold.
+// A client that holds up only itself is spared.
+func (m *Meter) Sweep(short *Conn) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if time.Since(m.swept) < sweepEvery {
+	if m.asked && m.short != short {
+		short = nil
+	}
+	if m.short, m.asked = short, true; time.Since(m.swept) < sweepEvery {
 		return
 	}
-	m.swept = time.Now()
+	m.swept, m.asked = time.Now(), false
 	for c := range m.conns {
-		if c != spared && c.stalled() {
+		if c != short && c.stalled() {
 			go c.Close() // which under TLS may wait to say goodbye
 		}
 	}
@@ -89,7 +94,7 @@ func (m *Meter) take(ctx context.Context, c *Conn, pool *semaphore.Weighted, byt
 			case <-ctx.Done():
 			case <-c.Open.Done():
 				cancel()
-			case <-time.After(sweepEvery + rand.N(sweepEvery)): // so that no one waiter always sweeps, and is spared
+			case <-time.After(sweepEvery / 2):
 			}
 		}
 	}()

@@ -163,6 +163,22 @@ func TestAClientThatNeverReadsIsPushedBack(t *testing.T) {
 	})
 }
 
+func TestAClientThatStallsIsCutOffOnlyWhenOthersNeedItsRoom(t *testing.T) {
+	serve(t, func(t *testing.T, _ *journal, dial func() client) {
+		text := strings.Repeat("x", 1<<20)
+		echo, slow := string(Array([]Reply{Bulk("echo"), Bulk(text)})), make([]client, 32)
+		for i := range slow {
+			slow[i] = dial()
+			slow[i].exchange(echo[:200_000])
+		}
+		time.Sleep(time.Hour)
+		slow[0].exchange(echo[200_000:], "$1048576", text)
+		slow[0].exchange(echo[:200_000])
+		dial().exchange(echo, "$1048576", text)
+		slow[1].wantClosed()
+	})
+}
+
 func TestACommandMayArriveByteByByte(t *testing.T) {
 	in := reader{begun: func() {}, from: iotest.OneByteReader(strings.NewReader("*2\r\n$3\r\nadd\r\n$0\r\n\r\nadd 'a b'\r\n"))}
 	for _, want := range []string{"", "a b"} {
@@ -172,6 +188,26 @@ func TestACommandMayArriveByteByByte(t *testing.T) {
 		}
 		wantSame(t, commands[0], "add", want)
 	}
+}
+
+// FuzzReader checks that the commands do not depend on how the bytes were cut up.
+func FuzzReader(f *testing.F) {
+	f.Add("*2\r\n$3\r\nadd\r\n$0\r\n\r\nadd 'a b' \"c\\n\"\r\n*0\r\n\r\nping\n")
+	f.Add("*1\r\n$9223372036854775807\r\nx\r\n")
+	all := func(from io.Reader) (commands [][]string) {
+		for in := (reader{from: from, begun: func() {}}); ; {
+			batch, err := in.batch()
+			if commands = append(commands, batch...); err != nil {
+				return commands
+			}
+		}
+	}
+	f.Fuzz(func(t *testing.T, input string) {
+		whole, trickled := all(strings.NewReader(input)), all(iotest.OneByteReader(strings.NewReader(input)))
+		if !slices.EqualFunc(whole, trickled, slices.Equal) {
+			t.Errorf("at once it is %q, and byte by byte %q", whole, trickled)
+		}
+	})
 }
 
 func TestMalformedInputEndsOnlyItsConnection(t *testing.T) {

@@ -109,6 +109,7 @@ loop:
         index := MapPut(index, SubSeq("abcdef", Len(journal), Len(journal)), Len(journal))
     };
     print <<journal, MapRange(index, "a", "", 2), MapCount(index, "", ""), MapDeleteRange(index, "b", "c"), MapDelete(index, "a")>>;
+    print [room \in {-1, 0, 7, 8} |-> MapLoad([key \in {"a", "b", "c"} |-> [text |-> "xy"]], "a", "", 2, "text", 1, room)];
     flag[1] := "raised";
 answer:
     await flag[1] = "lowered";

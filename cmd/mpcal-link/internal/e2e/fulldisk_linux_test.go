@@ -1,0 +1,112 @@
+package e2e
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
+	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
+	clientv3 "go.etcd.io/etcd/client/v3"
+	"golang.org/x/sys/unix"
+
+	"github.com/mpcal-link/mpcal-link/cmd/mpcal-link/internal/launch"
+	"github.com/mpcal-link/mpcal-link/internal/disk"
+)
+
+// A smallDisk is a file system of the test's own.
+type smallDisk struct {
+	t   *testing.T
+	dir string
+}
+
+func mountSmallDisk(t *testing.T) smallDisk {
+	dir := t.TempDir()
+	if err := unix.Mount("tmpfs", dir, "tmpfs", 0, "size=320m"); err != nil {
+		t.Skipf("cannot mount a tmpfs: %v", err)
+	}
+	t.Cleanup(func() { check(t, unix.Unmount(dir, unix.MNT_DETACH)) })
+	return smallDisk{t, dir}
+}
+
+// compose keeps one node's data on the disk, and its log elsewhere.
+func (d smallDisk) compose(composition string) *cluster {
+	plan := launch.Plan{Binary: binary(d.t), Composition: composition, Nodes: 1, Dir: d.t.TempDir()}
+	data := filepath.Join(d.dir, composition)
+	check(d.t, errors.Join(os.Mkdir(data, 0o700), os.Symlink(data, plan.DataDir())))
+	c := &cluster{t: d.t}
+	c.start(plan)
+	d.t.Cleanup(c.finish)
+	return c
+}
+
+// fill leaves at most so many bytes free, until empty is called.
+func (d smallDisk) fill(left int64) (empty func()) {
+	file, err := os.CreateTemp(d.dir, "ballast")
+	check(d.t, err)
+	defer file.Close()
+	eventually(d.t, func() error { // a node may write meanwhile
+		free, err := disk.Free(d.dir)
+		check(d.t, err)
+		return unix.Fallocate(int(file.Fd()), 0, 0, free-left)
+	})
+	return func() { check(d.t, os.Remove(file.Name())) }
+}
+
+func TestANearlyFullDiskRefusesNewDataUntilThereIsRoom(t *testing.T) {
+	t.Parallel()
+	heavy(t)
+	d, ctx := mountSmallDisk(t), bounded(t)
+	kv, locks, setsNode := d.compose("raft+kv"), d.compose("raft+lock"), d.compose("crdt+sets").Nodes[0]
+	etcd, redis, sets := kv.clients[0], goRedis(t, kv.Nodes[0].Redis), goRedis(t, setsNode.Redis)
+	acquire := func(claim string) string {
+		return lockHTTP(t, locks.lockNodes()[0], "acquire", fmt.Sprintf(`{"claim":%q,"locks":[%[1]q],"ttl_ms":600000}`, claim))
+	}
+	for _, key := range []string{"a", "b", "c"} {
+		put(t, etcd, key, "1")
+	}
+	wantReply(t, sets.SAdd(ctx, "s", "a", "b"), "2")
+	acquire("held")
+
+	empty := d.fill(240 << 20)
+	const refusal = "ERR not run: this node's disk is nearly full; reads and deletes go on"
+	eventually(t, func() error {
+		_, err := etcd.Put(ctx, "probe", "")
+		if !errors.Is(err, rpctypes.ErrNoSpace) || fmt.Sprint(sets.SAdd(ctx, "probe", "").Err()) != refusal || !strings.HasPrefix(acquire("probe"), "507") {
+			return fmt.Errorf("a write is not refused; etcd's gave %v", err)
+		}
+		return nil
+	})
+	_, err := etcd.Txn(ctx).Else(clientv3.OpTxn(nil, []clientv3.Op{clientv3.OpPut("a", "2")}, nil)).Commit()
+	wantError(t, "a Txn", err, "database space exceeded")
+	if list, err := etcd.AlarmList(ctx); err != nil || len(list.Alarms) != 1 || list.Alarms[0].Alarm != pb.AlarmType_NOSPACE {
+		t.Errorf("the alarms are %v (%v)", list, err)
+	}
+	wantReply(t, redis.Set(ctx, "a", "2", 0), refusal)
+	wantReply(t, redis.MSet(ctx, "a", "2"), refusal)
+	wantReply(t, redis.Incr(ctx, "a"), refusal)
+	wantReply(t, sets.IncrBy(ctx, "n", 1), refusal)
+
+	wantValue(t, etcd, "a", "1")
+	_, err = etcd.Txn(ctx).Then(clientv3.OpDelete("b")).Commit()
+	check(t, err)
+	wantReply(t, redis.Del(ctx, "b", "c"), "1")
+	wantReply(t, sets.SRem(ctx, "s", "a"), "1")
+	wantLockAnswers(t, locks, []lockExchange{
+		{"renew", `{"claim":"held","token":1}`, `200 {"state":"held"`},
+		{"release", `{"claim":"held"}`, `200 {"state":"gone"`},
+	})
+
+	empty()
+	eventually(t, func() error {
+		if answer := acquire("later"); !strings.HasPrefix(answer, "200") {
+			return errors.New(answer)
+		}
+		_, err := etcd.Put(ctx, "b", "2")
+		return errors.Join(err, sets.SAdd(ctx, "s", "c").Err())
+	})
+	wantReply(t, redis.Incr(ctx, "a"), "2")
+}
