@@ -22,7 +22,7 @@ type Tally []int64
 // maxCount leaves room to count on.
 const maxCount = 1 << 62
 
-// Deaths returns how many of a node's lives have ended.
+// Deaths returns how many of a node's lives have ended, with those that a replacement skipped.
 func (t Tally) Deaths(node int) int64 { return t[node-1] / 2 }
 
 // Died ends the node's latest known life. It never ends one that is yet to begin, so it may be repeated.
@@ -37,6 +37,18 @@ func (t Tally) Outlived(node int, lives int64) Tally {
 	after := slices.Clone(t)
 	after[node-1] = max(after[node-1], 2*lives)
 	return after
+}
+
+// livesPerGeneration is more than a node can have in the second that separates two generations at the least.
+const livesPerGeneration = 1 << 20
+
+// Replaced ends all the lives of the node's earlier generations. The disk that counted them is gone,
+// and so may be any node that heard of the last, so each generation numbers its own from a mark above them.
+func (t Tally) Replaced(node int, generation int64) (Tally, error) {
+	if generation < 0 || generation >= maxCount/(2*livesPerGeneration) {
+		return nil, fmt.Errorf("cannot number the lives of generation %d; check the clock, and replace the node again", generation)
+	}
+	return t.Outlived(node, generation*livesPerGeneration), nil
 }
 
 // Born ends the node's latest known life, and begins the next.

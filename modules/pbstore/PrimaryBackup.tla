@@ -8,6 +8,10 @@
 (* that it has not been dropped, and takes over once all before it are dead.  *)
 (* A node that has restarted knows no such thing. It may lead only if it led  *)
 (* before, and only once its whole line has answered that no one took over.   *)
+(*                                                                            *)
+(* A node that has lost its disk is a stranger to every line from before: it  *)
+(* can neither lead one, nor say that no one took over from one. It gets a    *)
+(* place again only from a leader that serves.                                *)
 EXTENDS Integers, Sequences, FiniteSets
 
 CONSTANTS Nodes,
@@ -18,6 +22,7 @@ CONSTANTS Nodes,
 
 ASSUME Batch >= 1 /\ BatchBytes >= 1 /\ Window >= 1 /\ WindowBytes >= 1
 
+None == 0
 Unknown == -1
 
 Min(a, b) == IF a < b THEN a ELSE b
@@ -37,20 +42,28 @@ FirstLine == Lined(<<>>, Nodes)
 
 NodesOf(line) == {line[i].node : i \in DOMAIN line}
 Holds(line, node, life) == \E i \in DOMAIN line : line[i].node = node /\ line[i].life = life
+\* Whether a node has a place, and still the disk that it had then. born is its first life on its present disk.
+Remembers(line, node, born) == \E i \in DOMAIN line : line[i].node = node /\ line[i].life >= born
 Before(line, node) == {line[i].node : i \in {j \in DOMAIN line : \E k \in j + 1..Len(line) : line[k].node = node}}
 
 \* A leader that restarts keeps its rank, so it comes after its own past and before any successor.
 Supersedes(a, b) == a.rank > b.rank \/ (a.rank = b.rank /\ a.life > b.life)
 
-\* An entry has the rank of the leader that made it, and the total size of the commands up to it.
-RankAt(log, index) == IF index = 0 THEN 0 ELSE log[index].rank
-BytesAt(log, index) == IF index = 0 THEN 0 ELSE log[index].bytes
+(* An entry has the rank of the leader that made it, and the total size of the commands up to it. *)
+(* A snapshot stands for the entries up to base.index, and the log holds those after it.          *)
+Origin == [index |-> 0, rank |-> 0, bytes |-> 0]
+End(base, log) == base.index + Len(log)
+At(base, log, index) == IF index = base.index THEN base ELSE log[index - base.index]
+Has(base, log, index, rank) == index <= End(base, log) /\ At(base, log, index).rank = rank
+BaseAt(base, log, index) == [index |-> index, rank |-> At(base, log, index).rank, bytes |-> At(base, log, index).bytes]
+
+NoOffer == [base |-> Origin, blob |-> <<>>]
 
 \* The last index of a message that starts after index.
-RECURSIVE BatchEnd(_, _, _, _)
-BatchEnd(log, index, limit, room) ==
+RECURSIVE BatchEnd(_, _, _, _, _)
+BatchEnd(base, log, index, limit, room) ==
     IF index >= limit \/ room <= 0 THEN index
-    ELSE BatchEnd(log, index + 1, limit, room - Len(log[index + 1].cmd))
+    ELSE BatchEnd(base, log, index + 1, limit, room - Len(At(base, log, index + 1).cmd))
 
 (* --mpcal PrimaryBackup {
 
@@ -63,19 +76,20 @@ macro adopt(new) {
 macro lead(as, new) {
     adopt(new);
     role := as;
-    sent := [n \in Nodes |-> Len(log)]
+    sent := [n \in Nodes |-> End(base, log)]
 }
 
 \* The contract lets a proposal be lost, so a leader that is far ahead of its backups drops it.
 macro appendCommand(command) {
-    if (Len(log) - commit < Window) {
-        log := Append(log, [rank |-> Head(line).rank, cmd |-> command, bytes |-> BytesAt(log, Len(log)) + Len(command)])
+    if (End(base, log) - commit < Window) {
+        log := Append(log, [rank |-> Head(line).rank, cmd |-> command,
+                            bytes |-> At(base, log, End(base, log)).bytes + Len(command)])
     }
 }
 
 macro acknowledge(ok, index) {
-    network[leader] := [type |-> "ack", from |-> self, life |-> life, line |-> line, heir |-> role = "backup",
-                        ok |-> ok, index |-> index]
+    network[leader] := [type |-> "ack", from |-> self, life |-> life, born |-> born, line |-> line,
+                        heir |-> role = "backup", ok |-> ok, index |-> index]
 }
 
 macro onAppend(m) {
@@ -85,20 +99,26 @@ macro onAppend(m) {
             sent := Zeros; match := Zeros
         };
         role := IF Holds(line, self, life) /\ (role = "backup" \/ m.promote) THEN "backup" ELSE "joining";
-        if (m.index <= Len(log) /\ RankAt(log, m.index) = m.rank) {
-            if (m.entries # <<>> /\ (last > Len(log) \/ RankAt(log, last) # RankAt(m.entries, Len(m.entries)))) {
-                log := SubSeq(log, 1, m.index) \o m.entries
+        if (m.index < base.index) {
+            \* What a snapshot stands for is committed, so the leader has it too.
+            acknowledge(TRUE, base.index)
+        } else if (Has(base, log, m.index, m.rank)) {
+            if (m.entries # <<>> /\ ~Has(base, log, last, m.entries[Len(m.entries)].rank)) {
+                log := SubSeq(log, 1, m.index - base.index) \o m.entries
             };
             \* Mere word of a commit needs no answer.
             if (news \/ m.entries # <<>> \/ known <= commit) { acknowledge(TRUE, last) };
             commit := Max(commit, known)
         } else {
-            acknowledge(FALSE, IF m.index > Len(log) THEN Len(log) ELSE Max(commit, m.index - Batch))
+            if (m.snapshot # NoOffer) { offer := m.snapshot };
+            acknowledge(FALSE, IF m.index > End(base, log) THEN End(base, log) ELSE Max(commit, m.index - Batch))
         }
     }
 }
 
 macro onAck(m) {
+    \* What a stranger acknowledged earlier may have been on another disk.
+    if (m.born > 0 /\ ~Remembers(line, m.from, m.born)) { match[m.from] := 0 };
     if (m.ok) {
         match[m.from] := Max(match[m.from], m.index);
         sent[m.from] := Max(sent[m.from], m.index)
@@ -107,7 +127,7 @@ macro onAck(m) {
     };
     if (~Holds(line, m.from, m.life)) {
         \* Commits wait for whoever is in the line, so an outsider first comes close.
-        if (m.from \in members \/ (role = "leader" /\ match[m.from] + Window >= commit)) {
+        if (Remembers(line, m.from, m.born) \/ (role = "leader" /\ match[m.from] >= Max(base.index, commit - Window))) {
             adopt(Joined(line, m.from, m.life))
         }
     } else if (m.line = line) {
@@ -126,7 +146,8 @@ macro onMessage(m) {
         onAck(m)
     } else if (m.type = "propose" /\ role = "leader") {
         appendCommand(m.cmd)
-    } else if (m.type = "ask" /\ m.head = Head(line) /\ m.from \in members /\ (leader = self => role = "leader")) {
+    } else if (m.type = "ask" /\ m.head = Head(line) /\ m.from \in members
+               /\ (born > 0 => Remembers(line, self, born)) /\ (leader = self => role = "leader")) {
         network[m.from] := [type |-> "confirm", from |-> self, barrier |-> m.barrier,
                             index |-> IF role = "leader" THEN commit ELSE Unknown]
     } else if (m.type = "confirm" /\ confirmed # {} /\ m.barrier = <<life, barriers>>) {
@@ -135,7 +156,6 @@ macro onMessage(m) {
     }
 }
 
-\* A Checkpoint only allows the log to be cut, and this module keeps all of it.
 macro onEvent(e) {
     if (e.event = "Propose" /\ role = "leader") {
         appendCommand(e.cmd)
@@ -143,25 +163,29 @@ macro onEvent(e) {
         network[leader] := [type |-> "propose", cmd |-> e.cmd]
     } else if (e.event = "Barrier") {
         barriers := barriers + 1; confirmed := {self}
+    } else if (e.event = "Checkpoint" /\ e.index > base.index /\ e.index <= commit) {
+        if (offer = NoOffer) { patience := TRUE };
+        offer := [base |-> BaseAt(base, log, e.index), blob |-> e.blob]
     } else if (e.event = "Resume") {
         cursor := e.index
     } else if (e.event = "Close") {
-        cursor := Unknown; confirmed := {}; target := Unknown
+        cursor := Unknown; confirmed := {}; target := Unknown; offer := NoOffer
     }
 }
 
 macro drawConclusions() {
     if (leader = self) {
-        with (everywhere = Least({IF n = self THEN Len(log) ELSE match[n] : n \in members})) {
+        with (everywhere = Least({IF n = self THEN End(base, log) ELSE match[n] : n \in members})) {
             \* Its log holds all that was committed, but it cannot tell how much that is until its whole line has the same.
-            if (role # "leader" /\ members \ {self} \subseteq agreed /\ everywhere = Len(log)) { role := "leader" };
+            if (role # "leader" /\ members \ {self} \subseteq agreed /\ everywhere = End(base, log)) { role := "leader" };
             if (role = "leader" /\ everywhere > commit) { commit := everywhere }
         };
         if (role = "leader" /\ confirmed # {} /\ target = Unknown) { target := commit }
     }
 }
 
-archetype Server(ref network[_], ref consumer[_], ref deaths[_], ref heartbeat[_][_], ref askAgain[_][_], ref line, ref log)
+archetype Server(ref network[_], ref consumer[_], ref snapshots[_], ref deaths[_], ref generation,
+                 ref heartbeat[_][_], ref askAgain[_][_], ref patience, ref line, ref log, ref base, ref born)
 variables
     (* A node is "joining" until it is promoted to "backup", which lets it take over. The head of *)
     (* a line is a "successor", or "recovering" after a restart, until it serves as the "leader". *)
@@ -176,6 +200,7 @@ variables
     agreed = {},         \* who has stored this line
     heirs = {},          \* and which of those are backups
     cursor = Unknown,    \* the last index that the consumer has, while its stream is open
+    offer = NoOffer,     \* a snapshot beyond base, from the consumer or a leader, whose bytes may be on their way
     (* A barrier writes nothing, and waits for the leader's commit index. It also waits for the rest *)
     (* of the line, so that a node which was declared dead by mistake serves no stale read.          *)
     barriers = 0,        \* with life, this tells a barrier's answers from those to earlier ones
@@ -184,10 +209,14 @@ variables
 {
 boot:
     life := deaths[self];
-    if (Head(line).node = self) {
+    if (generation > 0 /\ born = 0) { born := life };
+    commit := base.index;
+    if (Head(line).node # self) {
+        leader := Head(line).node; members := NodesOf(line)
+    } else if (Remembers(line, self, born)) {
         lead("recovering", [line EXCEPT ![1].life = life])
     } else {
-        leader := Head(line).node; members := NodesOf(line)
+        leader := None
     };
     drawConclusions();
 serve:
@@ -202,15 +231,19 @@ serve:
             await leader = self;
             (* A node may take over once it has all that is committed, and those before it know that it is there. *)
             (* They must be backups too, or it could wait for good behind a live node that cannot lead.           *)
-            with (peer \in Nodes \ {self}, index = sent[peer],
+            with (peer \in Nodes \ {self}, cut = sent[peer] < base.index,
+                  index = Max(sent[peer], base.index), held = Max(match[peer], base.index),
                   promote = /\ role = "leader" /\ peer \in agreed \ heirs /\ match[peer] >= commit
                             /\ Before(line, peer) \ {self} \subseteq heirs,
-                  room = Min(BatchBytes, WindowBytes - (BytesAt(log, index) - BytesAt(log, match[peer]))),
-                  last = BatchEnd(log, index, Min(Len(log), Min(index + Batch, match[peer] + Window)), room)) {
+                  room = Min(BatchBytes, WindowBytes - (At(base, log, index).bytes - At(base, log, held).bytes)),
+                  last = IF cut THEN index
+                         ELSE BatchEnd(base, log, index, Min(End(base, log), Min(index + Batch, held + Window)), room)) {
                 await last > index \/ heartbeat[peer][<<line, promote, commit, last>>];
                 network[peer] := [type |-> "append", line |-> line, promote |-> promote, commit |-> commit, index |-> index,
-                                  rank |-> RankAt(log, index), entries |-> SubSeq(log, index + 1, last)];
-                sent[peer] := last
+                                  rank |-> At(base, log, index).rank,
+                                  entries |-> SubSeq(log, index - base.index + 1, last - base.index),
+                                  snapshot |-> IF cut THEN [base |-> base, blob |-> snapshots[self]] ELSE NoOffer];
+                if (~cut) { sent[peer] := last }
             }
         } or {
             \* One who is recovering may drop no one: the dead node may have taken over first.
@@ -225,9 +258,27 @@ serve:
             passed := passed + 1;
             if (line[passed + 1].node = self) { lead("successor", SubSeq(line, passed + 1, Len(line))) }
         } or {
-            await cursor # Unknown /\ cursor < commit;
+            await cursor >= base.index /\ cursor < commit;
             cursor := cursor + 1;
-            consumer[self] := [event |-> "Accept", index |-> cursor, cmd |-> log[cursor].cmd]
+            consumer[self] := [event |-> "Accept", index |-> cursor, cmd |-> At(base, log, cursor).cmd]
+        } or {
+            await cursor # Unknown /\ cursor < base.index;
+            cursor := base.index;
+            consumer[self] := [event |-> "Restore", index |-> base.index, blob |-> snapshots[self]]
+        } or {
+            await offer # NoOffer;
+            snapshots[self] := offer.blob;
+            (* Commits would wait while a node of the line fetched a snapshot, so the head keeps what those lack. *)
+            (* An outsider may be gone for good, and is only given time to fetch the last one and catch up.       *)
+            with (behind = {peer \in Nodes \ {self} : leader = self /\ match[peer] < offer.base.index}) {
+                await behind \cap members = {};
+                if (behind # {}) { await patience }
+            };
+            log := IF Has(base, log, offer.base.index, offer.base.rank)
+                   THEN SubSeq(log, offer.base.index - base.index + 1, Len(log)) ELSE <<>>;
+            base := offer.base;
+            commit := Max(commit, base.index);
+            offer := NoOffer
         } or {
             await confirmed # {};
             with (peer \in ((members \ confirmed) \cup (IF target = Unknown THEN {leader} ELSE {})) \ {self}) {
@@ -245,14 +296,17 @@ serve:
 
 variables
     network = [n \in Nodes |-> <<>>], consumer = [n \in Nodes |-> <<>>], deaths = [n \in Nodes |-> <<>>],
-    heartbeat = <<>>, askAgain = <<>>;
+    snapshots = [n \in Nodes |-> <<>>], heartbeat = <<>>, askAgain = <<>>, patience = <<>>;
 
 fair process (server \in Nodes) ==
-    instance Server(ref network[_], ref consumer[_], ref deaths[_], ref heartbeat[_][_], ref askAgain[_][_], FirstLine, <<>>)
+    instance Server(ref network[_], ref consumer[_], ref snapshots[_], ref deaths[_], 0,
+                    ref heartbeat[_][_], ref askAgain[_][_], ref patience, FirstLine, <<>>, Origin, 0)
     mapping network[_] via FifoLink
     mapping consumer[_] via Port
+    mapping snapshots[_] via DurableBlob
     mapping deaths[_] via PerfectFailureDetector
     mapping heartbeat[_][_] via Timer
-    mapping askAgain[_][_] via Timer;
+    mapping askAgain[_][_] via Timer
+    mapping patience via Timer;
 } *)
 =============================================================================

@@ -7,7 +7,7 @@ import rt "github.com/mpcal-link/mpcal-link/core/rtv1"
 // Module is the module pb, ready to run as a plugin.
 var Module = rt.NewModule(rt.Program{
 	Name:       "pb",
-	SourceHash: "7bbbed8495d0e35294b16dc0a8130a2d17e779d5b96142ccb137911e3082fb20",
+	SourceHash: "341e3d90495cc7e381950b39f7d41732571fa3c926bbdb69e74d83a2a1aca065",
 	Constants: map[string]rt.Value{
 		"Batch":       rt.Int(64),
 		"BatchBytes":  rt.Int(1000000),
@@ -154,11 +154,16 @@ var Module = rt.NewModule(rt.Program{
 				"      [] OTHER -> s\n" +
 				"=============================================================================\n",
 		}}},
+		{Name: "snapshots", Kind: "durable-blob"},
 		{Name: "deaths", Kind: "perfect-failure-detector", Period: 100000000 /* 100ms */},
+		{Name: "server-generation", Kind: "generation"},
 		{Name: "heartbeat", Kind: "timer", Period: 100000000 /* 100ms */, Jitter: 0 /* 0s */},
 		{Name: "askAgain", Kind: "timer", Period: 100000000 /* 100ms */, Jitter: 0 /* 0s */},
+		{Name: "patience", Kind: "timer", Period: 5000000000 /* 5s */, Jitter: 0 /* 0s */},
 		{Name: "server-line", Kind: "durable-variable"},
 		{Name: "server-log", Kind: "durable-log"},
+		{Name: "server-base", Kind: "durable-variable"},
+		{Name: "server-born", Kind: "durable-variable"},
 	},
 	Records:   specRecords,
 	Sources:   specSources,
@@ -172,7 +177,7 @@ func configure(cluster *rt.Cluster) func(*rt.Node) {
 		sp.BatchBytes().Int() >= 1 &&
 		sp.Window().Int() >= 1 &&
 		sp.WindowBytes().Int() >= 1) {
-		rt.Fail("PrimaryBackup.tla:19: these settings break the assumption: ASSUME Batch >= 1 /\\ BatchBytes >= 1 /\\ Window >= 1 /\\ WindowBytes >= 1")
+		rt.Fail("PrimaryBackup.tla:23: these settings break the assumption: ASSUME Batch >= 1 /\\ BatchBytes >= 1 /\\ Window >= 1 /\\ WindowBytes >= 1")
 	}
 	serverPlacement := cluster.Place("server", sp.Nodes(), cluster.Nodes(), nil)
 	return func(node *rt.Node) {
@@ -182,18 +187,23 @@ func configure(cluster *rt.Cluster) func(*rt.Node) {
 	}
 }
 
-// serverProcess is a process of server, an instance of the archetype Server (PrimaryBackup.tla:250).
+// serverProcess is a process of server, an instance of the archetype Server (PrimaryBackup.tla:301).
 type serverProcess struct {
 	sp   *spec
 	self rt.Value
 
-	network   rt.Device
-	consumer  rt.Device
-	deaths    rt.Device
-	heartbeat rt.Device
-	askAgain  rt.Device
-	line      rt.Variable
-	log       rt.Variable
+	network    rt.Device
+	consumer   rt.Device
+	snapshots  rt.Device
+	deaths     rt.Device
+	generation rt.Device
+	heartbeat  rt.Device
+	askAgain   rt.Device
+	patience   rt.Device
+	line       rt.Variable
+	log        rt.Variable
+	base       rt.Variable
+	born       rt.Variable
 
 	role      rt.Value
 	life      rt.Value
@@ -206,6 +216,7 @@ type serverProcess struct {
 	agreed    rt.Value
 	heirs     rt.Value
 	cursor    rt.Value
+	offer     rt.Value
 	barriers  rt.Value
 	confirmed rt.Value
 	target    rt.Value
@@ -229,22 +240,28 @@ func startServer(sp *spec, node *rt.Node, self rt.Value) {
 	p.agreed = rt.EmptySet
 	p.heirs = rt.EmptySet
 	p.cursor = p.sp.Unknown()
+	p.offer = p.sp.NoOffer()
 	p.barriers = rt.Int(0)
 	p.confirmed = rt.EmptySet
 	p.target = p.sp.Unknown()
 	p.network = rt.BindDevice(node, "network")
 	p.consumer = rt.BindDevice(node, "consumer")
+	p.snapshots = rt.BindDevice(node, "snapshots")
 	p.deaths = rt.BindDevice(node, "deaths")
+	p.generation = rt.BindDevice(node, "server-generation")
 	p.heartbeat = rt.BindDevice(node, "heartbeat")
 	p.askAgain = rt.BindDevice(node, "askAgain")
+	p.patience = rt.BindDevice(node, "patience")
 	p.line = rt.BindVariable(node, "server-line", p.sp.FirstLine())
 	p.log = rt.BindVariable(node, "server-log", rt.EmptySeq)
+	p.base = rt.BindVariable(node, "server-base", p.sp.Origin())
+	p.born = rt.BindVariable(node, "server-born", rt.Int(0))
 	node.Report("role", func(s *rt.Step) rt.Value { return p.role })
 	node.Report("leader", func(s *rt.Step) rt.Value { return p.leader })
 	node.Report("members", func(s *rt.Step) rt.Value { return p.members })
 	node.Add("server", self, []rt.Code{
-		serverBoot:  {Label: "boot", Pos: "PrimaryBackup.tla:185", Run: p.boot},
-		serverServe: {Label: "serve", Pos: "PrimaryBackup.tla:193", Run: p.serve},
+		serverBoot:  {Label: "boot", Pos: "PrimaryBackup.tla:210", Run: p.boot},
+		serverServe: {Label: "serve", Pos: "PrimaryBackup.tla:222", Run: p.serve},
 	},
 		rt.Local{Name: "role", Value: &p.role},
 		rt.Local{Name: "life", Value: &p.life},
@@ -257,65 +274,78 @@ func startServer(sp *spec, node *rt.Node, self rt.Value) {
 		rt.Local{Name: "agreed", Value: &p.agreed},
 		rt.Local{Name: "heirs", Value: &p.heirs},
 		rt.Local{Name: "cursor", Value: &p.cursor},
+		rt.Local{Name: "offer", Value: &p.offer},
 		rt.Local{Name: "barriers", Value: &p.barriers},
 		rt.Local{Name: "confirmed", Value: &p.confirmed},
 		rt.Local{Name: "target", Value: &p.target},
 	)
 }
 
-// boot is the step at label boot (PrimaryBackup.tla:185).
+// boot is the step at label boot (PrimaryBackup.tla:210).
 func (p *serverProcess) boot(s *rt.Step) rt.Label {
-	// PrimaryBackup.tla:186: life := deaths[self];
+	// PrimaryBackup.tla:211: life := deaths[self];
 	fromDeaths, ok := p.deaths.Read(s, p.self)
 	if !ok {
 		return rt.Blocked
 	}
 	s.Set(&p.life, fromDeaths)
-	// PrimaryBackup.tla:187: if (Head(line).node = self) {
-	if rt.Eq(rt.Head(p.line.Get(s)).At(_node), p.self) {
-		// PrimaryBackup.tla:58: line := new;
-		p.line.Set(s, rt.Store(p.line.Get(s), p.life, rt.Int(1), _life))
-		// PrimaryBackup.tla:59: leader := Head(line).node; members := NodesOf(line);
+	// PrimaryBackup.tla:212: if (generation > 0 /\ born = 0) { born := life };
+	fromGeneration, ok := p.generation.Read(s)
+	if !ok {
+		return rt.Blocked
+	}
+	if fromGeneration.Int() > 0 && rt.Eq(p.born.Get(s), rt.Int(0)) {
+		p.born.Set(s, p.life)
+	}
+	// PrimaryBackup.tla:213: commit := base.index;
+	s.Set(&p.commit, p.base.Get(s).At(_index))
+	// PrimaryBackup.tla:214: if (Head(line).node # self) {
+	if !rt.Eq(rt.Head(p.line.Get(s)).At(_node), p.self) {
+		// PrimaryBackup.tla:215: leader := Head(line).node; members := NodesOf(line)
 		s.Set(&p.leader, rt.Head(p.line.Get(s)).At(_node))
 		s.Set(&p.members, p.sp.NodesOf(p.line.Get(s)))
-		// PrimaryBackup.tla:60: agreed := {}; heirs := {}; passed := 0
+	} else if p.sp.Remembers(p.line.Get(s), rt.Known(p.self), rt.Known(p.born.Get(s))) {
+		// PrimaryBackup.tla:71: line := new;
+		p.line.Set(s, rt.Store(p.line.Get(s), p.life, rt.Int(1), _life))
+		// PrimaryBackup.tla:72: leader := Head(line).node; members := NodesOf(line);
+		s.Set(&p.leader, rt.Head(p.line.Get(s)).At(_node))
+		s.Set(&p.members, p.sp.NodesOf(p.line.Get(s)))
+		// PrimaryBackup.tla:73: agreed := {}; heirs := {}; passed := 0
 		s.Set(&p.agreed, rt.EmptySet)
 		s.Set(&p.heirs, rt.EmptySet)
 		s.Set(&p.passed, rt.Int(0))
-		// PrimaryBackup.tla:65: role := as;
+		// PrimaryBackup.tla:78: role := as;
 		s.Set(&p.role, _recovering)
-		// PrimaryBackup.tla:66: sent := [n \in Nodes |-> Len(log)]
-		s.Set(
-			&p.sent,
-			rt.Tabulate(p.sp.Nodes(), func(n rt.Value) rt.Value { return rt.Int(rt.Len(p.log.Get(s))) }),
-		)
+		// PrimaryBackup.tla:79: sent := [n \in Nodes |-> End(base, log)]
+		s.Set(&p.sent, rt.Tabulate(p.sp.Nodes(), func(n rt.Value) rt.Value {
+			return rt.Int(p.sp.End(p.base.Get(s), p.log.Get(s)))
+		}))
 	} else {
-		// PrimaryBackup.tla:190: leader := Head(line).node; members := NodesOf(line)
-		s.Set(&p.leader, rt.Head(p.line.Get(s)).At(_node))
-		s.Set(&p.members, p.sp.NodesOf(p.line.Get(s)))
+		// PrimaryBackup.tla:219: leader := None
+		s.Set(&p.leader, p.sp.None())
 	}
-	// PrimaryBackup.tla:154: if (leader = self) {
+	// PrimaryBackup.tla:177: if (leader = self) {
 	if rt.Eq(p.leader, p.self) {
-		// PrimaryBackup.tla:155: with (everywhere = Least({IF n = self THEN Len(log) ELSE match[n] : n \in members})) {
+		// PrimaryBackup.tla:178: with (everywhere = Least({IF n = self THEN End(base, log) ELSE match[n] : n \in members})) {
 		everywhere := rt.Try(func() rt.Value {
 			return p.sp.Least(rt.Image(p.members, func(n rt.Value) rt.Value {
 				if rt.Eq(n, p.self) {
-					return rt.Int(rt.Len(p.log.Get(s)))
+					return rt.Int(p.sp.End(p.base.Get(s), p.log.Get(s)))
 				}
 				return p.match.At(n)
 			}))
 		})
-		// PrimaryBackup.tla:157: if (role # "leader" /\ members \ {self} \subseteq agreed /\ everywhere = Len(log)) { role := "leader" };
+		// PrimaryBackup.tla:180: if (role # "leader" /\ members \ {self} \subseteq agreed /\ everywhere = End(base, log)) { role := "leader" };
 		if !rt.Eq(p.role, _leader) &&
 			rt.SubsetEq(rt.Minus(p.members, rt.SetOf(p.self)), p.agreed) &&
-			rt.Eq(everywhere.Get(), rt.Int(rt.Len(p.log.Get(s)))) {
+			rt.Eq(everywhere.Get(), rt.Int(p.sp.End(p.base.Get(s), p.log.Get(s)))) {
 			s.Set(&p.role, _leader)
 		}
-		// PrimaryBackup.tla:158: if (role = "leader" /\ everywhere > commit) { commit := everywhere }
+		// PrimaryBackup.tla:181: if (role = "leader" /\ everywhere > commit) { commit := everywhere }
 		if rt.Eq(p.role, _leader) && everywhere.Get().Int() > p.commit.Int() {
 			s.Set(&p.commit, everywhere.Get())
 		}
-		// PrimaryBackup.tla:160: if (role = "leader" /\ confirmed # {} /\ target = Unknown) { target := commit }
+		// PrimaryBackup.tla:183: if (role = "leader" /\ confirmed # {} /\ target = Unknown) { target := commit }
 		if rt.Eq(p.role, _leader) &&
 			!rt.Eq(p.confirmed, rt.EmptySet) &&
 			rt.Eq(p.target, p.sp.Unknown()) {
@@ -325,10 +355,10 @@ func (p *serverProcess) boot(s *rt.Step) rt.Label {
 	return serverServe
 }
 
-// serve is the step at label serve (PrimaryBackup.tla:193).
+// serve is the step at label serve (PrimaryBackup.tla:222).
 func (p *serverProcess) serve(s *rt.Step) rt.Label {
-	// PrimaryBackup.tla:195: either {
-	switch s.Choose(8) {
+	// PrimaryBackup.tla:224: either {
+	switch s.Choose(10) {
 	case 0:
 		if !p.serveArm1(s) {
 			return rt.Blocked
@@ -357,33 +387,41 @@ func (p *serverProcess) serve(s *rt.Step) rt.Label {
 		if !p.serveArm7(s) {
 			return rt.Blocked
 		}
-	default:
+	case 7:
 		if !p.serveArm8(s) {
 			return rt.Blocked
 		}
+	case 8:
+		if !p.serveArm9(s) {
+			return rt.Blocked
+		}
+	default:
+		if !p.serveArm10(s) {
+			return rt.Blocked
+		}
 	}
-	// PrimaryBackup.tla:154: if (leader = self) {
+	// PrimaryBackup.tla:177: if (leader = self) {
 	if rt.Eq(p.leader, p.self) {
-		// PrimaryBackup.tla:155: with (everywhere = Least({IF n = self THEN Len(log) ELSE match[n] : n \in members})) {
+		// PrimaryBackup.tla:178: with (everywhere = Least({IF n = self THEN End(base, log) ELSE match[n] : n \in members})) {
 		everywhere := rt.Try(func() rt.Value {
 			return p.sp.Least(rt.Image(p.members, func(n rt.Value) rt.Value {
 				if rt.Eq(n, p.self) {
-					return rt.Int(rt.Len(p.log.Get(s)))
+					return rt.Int(p.sp.End(p.base.Get(s), p.log.Get(s)))
 				}
 				return p.match.At(n)
 			}))
 		})
-		// PrimaryBackup.tla:157: if (role # "leader" /\ members \ {self} \subseteq agreed /\ everywhere = Len(log)) { role := "leader" };
+		// PrimaryBackup.tla:180: if (role # "leader" /\ members \ {self} \subseteq agreed /\ everywhere = End(base, log)) { role := "leader" };
 		if !rt.Eq(p.role, _leader) &&
 			rt.SubsetEq(rt.Minus(p.members, rt.SetOf(p.self)), p.agreed) &&
-			rt.Eq(everywhere.Get(), rt.Int(rt.Len(p.log.Get(s)))) {
+			rt.Eq(everywhere.Get(), rt.Int(p.sp.End(p.base.Get(s), p.log.Get(s)))) {
 			s.Set(&p.role, _leader)
 		}
-		// PrimaryBackup.tla:158: if (role = "leader" /\ everywhere > commit) { commit := everywhere }
+		// PrimaryBackup.tla:181: if (role = "leader" /\ everywhere > commit) { commit := everywhere }
 		if rt.Eq(p.role, _leader) && everywhere.Get().Int() > p.commit.Int() {
 			s.Set(&p.commit, everywhere.Get())
 		}
-		// PrimaryBackup.tla:160: if (role = "leader" /\ confirmed # {} /\ target = Unknown) { target := commit }
+		// PrimaryBackup.tla:183: if (role = "leader" /\ confirmed # {} /\ target = Unknown) { target := commit }
 		if rt.Eq(p.role, _leader) &&
 			!rt.Eq(p.confirmed, rt.EmptySet) &&
 			rt.Eq(p.target, p.sp.Unknown()) {
@@ -393,19 +431,19 @@ func (p *serverProcess) serve(s *rt.Step) rt.Label {
 	return serverServe
 }
 
-// serveArm1 is an arm of an either in serve (PrimaryBackup.tla:196). It reports whether the step goes on.
+// serveArm1 is an arm of an either in serve (PrimaryBackup.tla:225). It reports whether the step goes on.
 func (p *serverProcess) serveArm1(s *rt.Step) bool {
-	// PrimaryBackup.tla:196: with (m = network[self]) { onMessage(m) }
+	// PrimaryBackup.tla:225: with (m = network[self]) { onMessage(m) }
 	fromNetwork, ok := p.network.Read(s, p.self)
 	if !ok {
 		return false
 	}
 	m := fromNetwork
-	// PrimaryBackup.tla:120: if (m.type = "append") {
+	// PrimaryBackup.tla:140: if (m.type = "append") {
 	if rt.Eq(m.At(_type), _append) {
-		// PrimaryBackup.tla:122: with (head = Head(m.line)) {
+		// PrimaryBackup.tla:142: with (head = Head(m.line)) {
 		head := rt.Head(m.At(_line))
-		// PrimaryBackup.tla:123: if (~Supersedes(Head(line), head) /\ (role = "backup" => Holds(line, head.node, head.life))) { onAppend(m) }
+		// PrimaryBackup.tla:143: if (~Supersedes(Head(line), head) /\ (role = "backup" => Holds(line, head.node, head.life))) { onAppend(m) }
 		if !p.sp.Supersedes(rt.Head(p.line.Get(s)), head) &&
 			(!rt.Eq(p.role, _backup) ||
 				p.sp.Holds(
@@ -413,7 +451,7 @@ func (p *serverProcess) serveArm1(s *rt.Step) bool {
 					rt.Delay(func() rt.Value { return head.At(_node) }),
 					rt.Delay(func() rt.Value { return head.At(_life) }),
 				)) {
-			// PrimaryBackup.tla:82: with (news = m.line # line \/ m.promote, last = m.index + Len(m.entries), known = Min(m.commit, last)) {
+			// PrimaryBackup.tla:96: with (news = m.line # line \/ m.promote, last = m.index + Len(m.entries), known = Min(m.commit, last)) {
 			news := rt.Try(func() rt.Value {
 				return rt.Bool(!rt.Eq(m.At(_line), p.line.Get(s)) || m.At(_promote).Bool())
 			})
@@ -421,22 +459,22 @@ func (p *serverProcess) serveArm1(s *rt.Step) bool {
 				return rt.Int(rt.Add(m.At(_index).Int(), rt.Len(m.At(_entries))))
 			})
 			known := rt.Try(func() rt.Value { return p.sp.Min(m.At(_commit), last.Get()) })
-			// PrimaryBackup.tla:83: if (m.line # line) {
+			// PrimaryBackup.tla:97: if (m.line # line) {
 			if !rt.Eq(m.At(_line), p.line.Get(s)) {
-				// PrimaryBackup.tla:58: line := new;
+				// PrimaryBackup.tla:71: line := new;
 				p.line.Set(s, m.At(_line))
-				// PrimaryBackup.tla:59: leader := Head(line).node; members := NodesOf(line);
+				// PrimaryBackup.tla:72: leader := Head(line).node; members := NodesOf(line);
 				s.Set(&p.leader, rt.Head(p.line.Get(s)).At(_node))
 				s.Set(&p.members, p.sp.NodesOf(p.line.Get(s)))
-				// PrimaryBackup.tla:60: agreed := {}; heirs := {}; passed := 0
+				// PrimaryBackup.tla:73: agreed := {}; heirs := {}; passed := 0
 				s.Set(&p.agreed, rt.EmptySet)
 				s.Set(&p.heirs, rt.EmptySet)
 				s.Set(&p.passed, rt.Int(0))
-				// PrimaryBackup.tla:85: sent := Zeros; match := Zeros
+				// PrimaryBackup.tla:99: sent := Zeros; match := Zeros
 				s.Set(&p.sent, p.sp.Zeros())
 				s.Set(&p.match, p.sp.Zeros())
 			}
-			// PrimaryBackup.tla:87: role := IF Holds(line, self, life) /\ (role = "backup" \/ m.promote) THEN "backup" ELSE "joining";
+			// PrimaryBackup.tla:101: role := IF Holds(line, self, life) /\ (role = "backup" \/ m.promote) THEN "backup" ELSE "joining";
 			s.Set(&p.role, func() rt.Value {
 				if p.sp.Holds(p.line.Get(s), rt.Known(p.self), rt.Known(p.life)) &&
 					(rt.Eq(p.role, _backup) || m.At(_promote).Bool()) {
@@ -444,28 +482,48 @@ func (p *serverProcess) serveArm1(s *rt.Step) bool {
 				}
 				return _joining
 			}())
-			// PrimaryBackup.tla:88: if (m.index <= Len(log) /\ RankAt(log, m.index) = m.rank) {
-			if m.At(_index).Int() <= rt.Len(p.log.Get(s)) &&
-				rt.Eq(p.sp.RankAt(rt.Known(p.log.Get(s)), m.At(_index)), m.At(_rank)) {
-				// PrimaryBackup.tla:89: if (m.entries # <<>> /\ (last > Len(log) \/ RankAt(log, last) # RankAt(m.entries, Len(m.entries)))) {
-				if !rt.Eq(m.At(_entries), rt.EmptySeq) &&
-					(last.Get().Int() > rt.Len(p.log.Get(s)) ||
-						!rt.Eq(p.sp.RankAt(rt.Known(p.log.Get(s)), last.Get()), p.sp.RankAt(
-							rt.Delay(func() rt.Value { return m.At(_entries) }),
-							rt.Int(rt.Len(m.At(_entries))),
-						))) {
-					// PrimaryBackup.tla:90: log := SubSeq(log, 1, m.index) \o m.entries
-					p.log.Set(s, rt.Concat(rt.SubSeq(p.log.Get(s), 1, m.At(_index).Int()), m.At(_entries)))
+			// PrimaryBackup.tla:102: if (m.index < base.index) {
+			if m.At(_index).Int() < p.base.Get(s).At(_index).Int() {
+				// PrimaryBackup.tla:91: network[leader] := [type |-> "ack", from |-> self, life |-> life, born |-> born, line |-> line,
+				if !p.network.Write(s, _shapeTypeFromLifeBorn.Record(
+					_ack,                            // type
+					p.self,                          // from
+					p.life,                          // life
+					p.born.Get(s),                   // born
+					p.line.Get(s),                   // line
+					rt.Bool(rt.Eq(p.role, _backup)), // heir
+					rt.Bool(true),                   // ok
+					p.base.Get(s).At(_index),        // index
+				), p.leader) {
+					return false
 				}
-				// PrimaryBackup.tla:93: if (news \/ m.entries # <<>> \/ known <= commit) { acknowledge(TRUE, last) };
+			} else if p.sp.Has(
+				p.base.Get(s),
+				p.log.Get(s),
+				m.At(_index),
+				rt.Delay(func() rt.Value { return m.At(_rank) }),
+			) {
+				// PrimaryBackup.tla:106: if (m.entries # <<>> /\ ~Has(base, log, last, m.entries[Len(m.entries)].rank)) {
+				if !rt.Eq(m.At(_entries), rt.EmptySeq) &&
+					!p.sp.Has(p.base.Get(s), p.log.Get(s), last.Get(), rt.Delay(func() rt.Value {
+						return m.At(_entries).At(rt.Int(rt.Len(m.At(_entries)))).At(_rank)
+					})) {
+					// PrimaryBackup.tla:107: log := SubSeq(log, 1, m.index - base.index) \o m.entries
+					p.log.Set(s, rt.Concat(
+						rt.SubSeq(p.log.Get(s), 1, rt.Sub(m.At(_index).Int(), p.base.Get(s).At(_index).Int())),
+						m.At(_entries),
+					))
+				}
+				// PrimaryBackup.tla:110: if (news \/ m.entries # <<>> \/ known <= commit) { acknowledge(TRUE, last) };
 				if news.Get().Bool() ||
 					!rt.Eq(m.At(_entries), rt.EmptySeq) ||
 					known.Get().Int() <= p.commit.Int() {
-					// PrimaryBackup.tla:77: network[leader] := [type |-> "ack", from |-> self, life |-> life, line |-> line, heir |-> role = "backup",
-					if !p.network.Write(s, _shapeTypeFromLifeLine.Record(
+					// PrimaryBackup.tla:91: network[leader] := [type |-> "ack", from |-> self, life |-> life, born |-> born, line |-> line,
+					if !p.network.Write(s, _shapeTypeFromLifeBorn.Record(
 						_ack,                            // type
 						p.self,                          // from
 						p.life,                          // life
+						p.born.Get(s),                   // born
 						p.line.Get(s),                   // line
 						rt.Bool(rt.Eq(p.role, _backup)), // heir
 						rt.Bool(true),                   // ok
@@ -474,20 +532,25 @@ func (p *serverProcess) serveArm1(s *rt.Step) bool {
 						return false
 					}
 				}
-				// PrimaryBackup.tla:94: commit := Max(commit, known)
+				// PrimaryBackup.tla:111: commit := Max(commit, known)
 				s.Set(&p.commit, p.sp.Max(p.commit, known.Get()))
 			} else {
-				// PrimaryBackup.tla:77: network[leader] := [type |-> "ack", from |-> self, life |-> life, line |-> line, heir |-> role = "backup",
-				if !p.network.Write(s, _shapeTypeFromLifeLine.Record(
+				// PrimaryBackup.tla:113: if (m.snapshot # NoOffer) { offer := m.snapshot };
+				if !rt.Eq(m.At(_snapshot), p.sp.NoOffer()) {
+					s.Set(&p.offer, m.At(_snapshot))
+				}
+				// PrimaryBackup.tla:91: network[leader] := [type |-> "ack", from |-> self, life |-> life, born |-> born, line |-> line,
+				if !p.network.Write(s, _shapeTypeFromLifeBorn.Record(
 					_ack,                            // type
 					p.self,                          // from
 					p.life,                          // life
+					p.born.Get(s),                   // born
 					p.line.Get(s),                   // line
 					rt.Bool(rt.Eq(p.role, _backup)), // heir
 					rt.Bool(false),                  // ok
 					func() rt.Value {
-						if m.At(_index).Int() > rt.Len(p.log.Get(s)) {
-							return rt.Int(rt.Len(p.log.Get(s)))
+						if m.At(_index).Int() > p.sp.End(p.base.Get(s), p.log.Get(s)) {
+							return rt.Int(p.sp.End(p.base.Get(s), p.log.Get(s)))
 						}
 						return p.sp.Max(p.commit, rt.Int(rt.Sub(m.At(_index).Int(), p.sp.Batch().Int())))
 					}(), // index
@@ -499,69 +562,87 @@ func (p *serverProcess) serveArm1(s *rt.Step) bool {
 	} else if rt.Eq(m.At(_type), _ack) &&
 		rt.Eq(p.leader, p.self) &&
 		rt.Eq(rt.Head(m.At(_line)), rt.Head(p.line.Get(s))) {
-		// PrimaryBackup.tla:102: if (m.ok) {
+		// PrimaryBackup.tla:121: if (m.born > 0 /\ ~Remembers(line, m.from, m.born)) { match[m.from] := 0 };
+		if m.At(_born).Int() > 0 &&
+			!p.sp.Remembers(
+				p.line.Get(s),
+				rt.Delay(func() rt.Value { return m.At(_from) }),
+				rt.Delay(func() rt.Value { return m.At(_born) }),
+			) {
+			s.Set(&p.match, rt.Store(p.match, rt.Int(0), m.At(_from)))
+		}
+		// PrimaryBackup.tla:122: if (m.ok) {
 		if m.At(_ok).Bool() {
-			// PrimaryBackup.tla:103: match[m.from] := Max(match[m.from], m.index);
+			// PrimaryBackup.tla:123: match[m.from] := Max(match[m.from], m.index);
 			s.Set(
 				&p.match,
 				rt.Store(p.match, p.sp.Max(p.match.At(m.At(_from)), m.At(_index)), m.At(_from)),
 			)
-			// PrimaryBackup.tla:104: sent[m.from] := Max(sent[m.from], m.index)
+			// PrimaryBackup.tla:124: sent[m.from] := Max(sent[m.from], m.index)
 			s.Set(
 				&p.sent,
 				rt.Store(p.sent, p.sp.Max(p.sent.At(m.At(_from)), m.At(_index)), m.At(_from)),
 			)
 		} else {
-			// PrimaryBackup.tla:106: sent[m.from] := Max(match[m.from], Min(sent[m.from], m.index))
+			// PrimaryBackup.tla:126: sent[m.from] := Max(match[m.from], Min(sent[m.from], m.index))
 			s.Set(&p.sent, rt.Store(
 				p.sent,
 				p.sp.Max(p.match.At(m.At(_from)), p.sp.Min(p.sent.At(m.At(_from)), m.At(_index))),
 				m.At(_from),
 			))
 		}
-		// PrimaryBackup.tla:108: if (~Holds(line, m.from, m.life)) {
+		// PrimaryBackup.tla:128: if (~Holds(line, m.from, m.life)) {
 		if !p.sp.Holds(
 			p.line.Get(s),
 			rt.Delay(func() rt.Value { return m.At(_from) }),
 			rt.Delay(func() rt.Value { return m.At(_life) }),
 		) {
-			// PrimaryBackup.tla:110: if (m.from \in members \/ (role = "leader" /\ match[m.from] + Window >= commit)) {
-			if rt.In(m.At(_from), p.members) ||
+			// PrimaryBackup.tla:130: if (Remembers(line, m.from, m.born) \/ (role = "leader" /\ match[m.from] >= Max(base.index, commit - Window))) {
+			if p.sp.Remembers(
+				p.line.Get(s),
+				rt.Delay(func() rt.Value { return m.At(_from) }),
+				rt.Delay(func() rt.Value { return m.At(_born) }),
+			) ||
 				rt.Eq(p.role, _leader) &&
-					rt.Add(p.match.At(m.At(_from)).Int(), p.sp.Window().Int()) >= p.commit.Int() {
-				// PrimaryBackup.tla:58: line := new;
+					p.match.At(m.At(_from)).Int() >= p.sp.Max(p.base.Get(s).At(_index), rt.Int(rt.Sub(p.commit.Int(), p.sp.Window().Int()))).Int() {
+				// PrimaryBackup.tla:71: line := new;
 				p.line.Set(s, p.sp.Joined(p.line.Get(s), m.At(_from), m.At(_life)))
-				// PrimaryBackup.tla:59: leader := Head(line).node; members := NodesOf(line);
+				// PrimaryBackup.tla:72: leader := Head(line).node; members := NodesOf(line);
 				s.Set(&p.leader, rt.Head(p.line.Get(s)).At(_node))
 				s.Set(&p.members, p.sp.NodesOf(p.line.Get(s)))
-				// PrimaryBackup.tla:60: agreed := {}; heirs := {}; passed := 0
+				// PrimaryBackup.tla:73: agreed := {}; heirs := {}; passed := 0
 				s.Set(&p.agreed, rt.EmptySet)
 				s.Set(&p.heirs, rt.EmptySet)
 				s.Set(&p.passed, rt.Int(0))
 			}
 		} else if rt.Eq(m.At(_line), p.line.Get(s)) {
-			// PrimaryBackup.tla:114: agreed := agreed \cup {m.from};
+			// PrimaryBackup.tla:134: agreed := agreed \cup {m.from};
 			s.Set(&p.agreed, rt.Union(p.agreed, rt.SetOf(m.At(_from))))
-			// PrimaryBackup.tla:115: if (m.heir) { heirs := heirs \cup {m.from} }
+			// PrimaryBackup.tla:135: if (m.heir) { heirs := heirs \cup {m.from} }
 			if m.At(_heir).Bool() {
 				s.Set(&p.heirs, rt.Union(p.heirs, rt.SetOf(m.At(_from))))
 			}
 		}
 	} else if rt.Eq(m.At(_type), _propose) && rt.Eq(p.role, _leader) {
-		// PrimaryBackup.tla:71: if (Len(log) - commit < Window) {
-		if rt.Sub(rt.Len(p.log.Get(s)), p.commit.Int()) < p.sp.Window().Int() {
-			// PrimaryBackup.tla:72: log := Append(log, [rank |-> Head(line).rank, cmd |-> command, bytes |-> BytesAt(log, Len(log)) + Len(command)])
+		// PrimaryBackup.tla:84: if (End(base, log) - commit < Window) {
+		if rt.Sub(p.sp.End(p.base.Get(s), p.log.Get(s)), p.commit.Int()) < p.sp.Window().Int() {
+			// PrimaryBackup.tla:85: log := Append(log, [rank |-> Head(line).rank, cmd |-> command,
 			p.log.Set(s, rt.Append(p.log.Get(s), _shapeRankCmdBytes.Record(
 				rt.Head(p.line.Get(s)).At(_rank), // rank
 				m.At(_cmd),                       // cmd
-				rt.Int(rt.Add(p.sp.BytesAt(p.log.Get(s), rt.Int(rt.Len(p.log.Get(s)))).Int(), rt.Len(m.At(_cmd)))), // bytes
+				rt.Int(rt.Add(
+					p.sp.At(p.base.Get(s), p.log.Get(s), rt.Int(p.sp.End(p.base.Get(s), p.log.Get(s)))).At(_bytes).Int(),
+					rt.Len(m.At(_cmd)),
+				)), // bytes
 			)))
 		}
 	} else if rt.Eq(m.At(_type), _ask) &&
 		rt.Eq(m.At(_head), rt.Head(p.line.Get(s))) &&
 		rt.In(m.At(_from), p.members) &&
+		(!(p.born.Get(s).Int() > 0) ||
+			p.sp.Remembers(p.line.Get(s), rt.Known(p.self), rt.Known(p.born.Get(s)))) &&
 		(!rt.Eq(p.leader, p.self) || rt.Eq(p.role, _leader)) {
-		// PrimaryBackup.tla:130: network[m.from] := [type |-> "confirm", from |-> self, barrier |-> m.barrier,
+		// PrimaryBackup.tla:151: network[m.from] := [type |-> "confirm", from |-> self, barrier |-> m.barrier,
 		if !p.network.Write(s, _shapeTypeFromBarrierIndex.Record(
 			_confirm,       // type
 			p.self,         // from
@@ -578,9 +659,9 @@ func (p *serverProcess) serveArm1(s *rt.Step) bool {
 	} else if rt.Eq(m.At(_type), _confirm) &&
 		!rt.Eq(p.confirmed, rt.EmptySet) &&
 		rt.Eq(m.At(_barrier), rt.Tuple(p.life, p.barriers)) {
-		// PrimaryBackup.tla:133: confirmed := confirmed \cup {m.from};
+		// PrimaryBackup.tla:154: confirmed := confirmed \cup {m.from};
 		s.Set(&p.confirmed, rt.Union(p.confirmed, rt.SetOf(m.At(_from))))
-		// PrimaryBackup.tla:134: if (target = Unknown) { target := m.index }
+		// PrimaryBackup.tla:155: if (target = Unknown) { target := m.index }
 		if rt.Eq(p.target, p.sp.Unknown()) {
 			s.Set(&p.target, m.At(_index))
 		}
@@ -588,62 +669,88 @@ func (p *serverProcess) serveArm1(s *rt.Step) bool {
 	return true
 }
 
-// serveArm2 is an arm of an either in serve (PrimaryBackup.tla:199). It reports whether the step goes on.
+// serveArm2 is an arm of an either in serve (PrimaryBackup.tla:228). It reports whether the step goes on.
 func (p *serverProcess) serveArm2(s *rt.Step) bool {
-	// PrimaryBackup.tla:199: await role \in {"leader", "backup"};
+	// PrimaryBackup.tla:228: await role \in {"leader", "backup"};
 	if !rt.OneOf(p.role, _leader, _backup) {
 		return false
 	}
-	// PrimaryBackup.tla:200: with (e = consumer[self]) { onEvent(e) }
+	// PrimaryBackup.tla:229: with (e = consumer[self]) { onEvent(e) }
 	fromConsumer, ok := p.consumer.Read(s, p.self)
 	if !ok {
 		return false
 	}
 	e := fromConsumer
-	// PrimaryBackup.tla:140: if (e.event = "Propose" /\ role = "leader") {
+	// PrimaryBackup.tla:160: if (e.event = "Propose" /\ role = "leader") {
 	if rt.Eq(e.At(_event), _Propose) && rt.Eq(p.role, _leader) {
-		// PrimaryBackup.tla:71: if (Len(log) - commit < Window) {
-		if rt.Sub(rt.Len(p.log.Get(s)), p.commit.Int()) < p.sp.Window().Int() {
-			// PrimaryBackup.tla:72: log := Append(log, [rank |-> Head(line).rank, cmd |-> command, bytes |-> BytesAt(log, Len(log)) + Len(command)])
+		// PrimaryBackup.tla:84: if (End(base, log) - commit < Window) {
+		if rt.Sub(p.sp.End(p.base.Get(s), p.log.Get(s)), p.commit.Int()) < p.sp.Window().Int() {
+			// PrimaryBackup.tla:85: log := Append(log, [rank |-> Head(line).rank, cmd |-> command,
 			p.log.Set(s, rt.Append(p.log.Get(s), _shapeRankCmdBytes.Record(
 				rt.Head(p.line.Get(s)).At(_rank), // rank
 				e.At(_cmd),                       // cmd
-				rt.Int(rt.Add(p.sp.BytesAt(p.log.Get(s), rt.Int(rt.Len(p.log.Get(s)))).Int(), rt.Len(e.At(_cmd)))), // bytes
+				rt.Int(rt.Add(
+					p.sp.At(p.base.Get(s), p.log.Get(s), rt.Int(p.sp.End(p.base.Get(s), p.log.Get(s)))).At(_bytes).Int(),
+					rt.Len(e.At(_cmd)),
+				)), // bytes
 			)))
 		}
 	} else if rt.Eq(e.At(_event), _Propose) {
-		// PrimaryBackup.tla:143: network[leader] := [type |-> "propose", cmd |-> e.cmd]
+		// PrimaryBackup.tla:163: network[leader] := [type |-> "propose", cmd |-> e.cmd]
 		if !p.network.Write(s, _shapeTypeCmd.Record(_propose, e.At(_cmd)), p.leader) {
 			return false
 		}
 	} else if rt.Eq(e.At(_event), _Barrier) {
-		// PrimaryBackup.tla:145: barriers := barriers + 1; confirmed := {self}
+		// PrimaryBackup.tla:165: barriers := barriers + 1; confirmed := {self}
 		s.Set(&p.barriers, rt.Int(rt.Add(p.barriers.Int(), 1)))
 		s.Set(&p.confirmed, rt.SetOf(p.self))
+	} else if rt.Eq(e.At(_event), _Checkpoint) &&
+		e.At(_index).Int() > p.base.Get(s).At(_index).Int() &&
+		e.At(_index).Int() <= p.commit.Int() {
+		// PrimaryBackup.tla:167: if (offer = NoOffer) { patience := TRUE };
+		if rt.Eq(p.offer, p.sp.NoOffer()) {
+			if !p.patience.Write(s, rt.Bool(true)) {
+				return false
+			}
+		}
+		// PrimaryBackup.tla:168: offer := [base |-> BaseAt(base, log, e.index), blob |-> e.blob]
+		s.Set(
+			&p.offer,
+			_shapeBaseBlob.Record(p.sp.BaseAt(p.base.Get(s), p.log.Get(s), e.At(_index)), e.At(_blob)),
+		)
 	} else if rt.Eq(e.At(_event), _Resume) {
-		// PrimaryBackup.tla:147: cursor := e.index
+		// PrimaryBackup.tla:170: cursor := e.index
 		s.Set(&p.cursor, e.At(_index))
 	} else if rt.Eq(e.At(_event), _Close) {
-		// PrimaryBackup.tla:149: cursor := Unknown; confirmed := {}; target := Unknown
+		// PrimaryBackup.tla:172: cursor := Unknown; confirmed := {}; target := Unknown; offer := NoOffer
 		s.Set(&p.cursor, p.sp.Unknown())
 		s.Set(&p.confirmed, rt.EmptySet)
 		s.Set(&p.target, p.sp.Unknown())
+		s.Set(&p.offer, p.sp.NoOffer())
 	}
 	return true
 }
 
-// serveArm3 is an arm of an either in serve (PrimaryBackup.tla:202). It reports whether the step goes on.
+// serveArm3 is an arm of an either in serve (PrimaryBackup.tla:231). It reports whether the step goes on.
 func (p *serverProcess) serveArm3(s *rt.Step) bool {
-	// PrimaryBackup.tla:202: await leader = self;
+	// PrimaryBackup.tla:231: await leader = self;
 	if !rt.Eq(p.leader, p.self) {
 		return false
 	}
-	// PrimaryBackup.tla:205: with (peer \in Nodes \ {self}, index = sent[peer],
+	// PrimaryBackup.tla:234: with (peer \in Nodes \ {self}, cut = sent[peer] < base.index,
 	peer, ok := s.Pick(rt.Minus(p.sp.Nodes(), rt.SetOf(p.self)))
 	if !ok {
 		return false
 	}
-	index := rt.Try(func() rt.Value { return p.sent.At(peer) })
+	cut := rt.Try(func() rt.Value {
+		return rt.Bool(p.sent.At(peer).Int() < p.base.Get(s).At(_index).Int())
+	})
+	index := rt.Try(func() rt.Value {
+		return p.sp.Max(p.sent.At(peer), p.base.Get(s).At(_index))
+	})
+	held := rt.Try(func() rt.Value {
+		return p.sp.Max(p.match.At(peer), p.base.Get(s).At(_index))
+	})
 	promote := rt.Try(func() rt.Value {
 		return rt.Bool(rt.Eq(p.role, _leader) &&
 			rt.In(peer, rt.Minus(p.agreed, p.heirs)) &&
@@ -652,17 +759,26 @@ func (p *serverProcess) serveArm3(s *rt.Step) bool {
 	})
 	room := rt.Try(func() rt.Value {
 		return p.sp.Min(p.sp.BatchBytes(), rt.Int(rt.Sub(p.sp.WindowBytes().Int(), rt.Sub(
-			p.sp.BytesAt(p.log.Get(s), index.Get()).Int(),
-			p.sp.BytesAt(p.log.Get(s), p.match.At(peer)).Int(),
+			p.sp.At(p.base.Get(s), p.log.Get(s), index.Get()).At(_bytes).Int(),
+			p.sp.At(p.base.Get(s), p.log.Get(s), held.Get()).At(_bytes).Int(),
 		))))
 	})
 	last := rt.Try(func() rt.Value {
-		return p.sp.BatchEnd(p.log.Get(s), index.Get(), p.sp.Min(rt.Int(rt.Len(p.log.Get(s))), p.sp.Min(
-			rt.Int(rt.Add(index.Get().Int(), p.sp.Batch().Int())),
-			rt.Int(rt.Add(p.match.At(peer).Int(), p.sp.Window().Int())),
-		)), room)
+		if cut.Get().Bool() {
+			return index.Get()
+		}
+		return p.sp.BatchEnd(
+			p.base.Get(s),
+			p.log.Get(s),
+			index.Get(),
+			p.sp.Min(rt.Int(p.sp.End(p.base.Get(s), p.log.Get(s))), p.sp.Min(
+				rt.Int(rt.Add(index.Get().Int(), p.sp.Batch().Int())),
+				rt.Int(rt.Add(held.Get().Int(), p.sp.Window().Int())),
+			)),
+			room,
+		)
 	})
-	// PrimaryBackup.tla:210: await last > index \/ heartbeat[peer][<<line, promote, commit, last>>];
+	// PrimaryBackup.tla:241: await last > index \/ heartbeat[peer][<<line, promote, commit, last>>];
 	fromHeartbeat, ok := p.heartbeat.Read(s, peer, rt.Tuple(p.line.Get(s), promote.Get(), p.commit, last.Get()))
 	if !ok {
 		return false
@@ -670,36 +786,53 @@ func (p *serverProcess) serveArm3(s *rt.Step) bool {
 	if !(last.Get().Int() > index.Get().Int() || fromHeartbeat.Bool()) {
 		return false
 	}
-	// PrimaryBackup.tla:211: network[peer] := [type |-> "append", line |-> line, promote |-> promote, commit |-> commit, index |-> index,
+	// PrimaryBackup.tla:245: snapshot |-> IF cut THEN [base |-> base, blob |-> snapshots[self]] ELSE NoOffer];
+	fromSnapshots, ok := p.snapshots.Read(s, p.self)
+	if !ok {
+		return false
+	}
+	// PrimaryBackup.tla:242: network[peer] := [type |-> "append", line |-> line, promote |-> promote, commit |-> commit, index |-> index,
 	if !p.network.Write(s, _shapeTypeLinePromoteCommit.Record(
 		_append,       // type
 		p.line.Get(s), // line
 		promote.Get(), // promote
 		p.commit,      // commit
 		index.Get(),   // index
-		p.sp.RankAt(rt.Known(p.log.Get(s)), index.Get()),                        // rank
-		rt.SubSeq(p.log.Get(s), rt.Add(index.Get().Int(), 1), last.Get().Int()), // entries
+		p.sp.At(p.base.Get(s), p.log.Get(s), index.Get()).At(_rank), // rank
+		rt.SubSeq(
+			p.log.Get(s),
+			rt.Add(rt.Sub(index.Get().Int(), p.base.Get(s).At(_index).Int()), 1),
+			rt.Sub(last.Get().Int(), p.base.Get(s).At(_index).Int()),
+		), // entries
+		func() rt.Value {
+			if cut.Get().Bool() {
+				return _shapeBaseBlob.Record(p.base.Get(s), fromSnapshots)
+			}
+			return p.sp.NoOffer()
+		}(), // snapshot
 	), peer) {
 		return false
 	}
-	// PrimaryBackup.tla:213: sent[peer] := last
-	s.Set(&p.sent, rt.Store(p.sent, last.Get(), peer))
+	// PrimaryBackup.tla:246: if (~cut) { sent[peer] := last }
+	if !cut.Get().Bool() {
+		s.Set(&p.sent, rt.Store(p.sent, last.Get(), peer))
+	}
 	return true
 }
 
-// serveArm4 is an arm of an either in serve (PrimaryBackup.tla:217). It reports whether the step goes on.
+// serveArm4 is an arm of an either in serve (PrimaryBackup.tla:250). It reports whether the step goes on.
 func (p *serverProcess) serveArm4(s *rt.Step) bool {
-	// PrimaryBackup.tla:217: await role \in {"leader", "successor"};
+	// PrimaryBackup.tla:250: await role \in {"leader", "successor"};
 	if !rt.OneOf(p.role, _leader, _successor) {
 		return false
 	}
-	// PrimaryBackup.tla:218: with (i \in 2..Len(line), place = line[i]) {
+	// PrimaryBackup.tla:251: with (i \in 2..Len(line), place = line[i]) {
 	i, ok := s.Pick(rt.Interval(2, rt.Len(p.line.Get(s))))
 	if !ok {
 		return false
 	}
 	place := rt.Try(func() rt.Value { return p.line.Get(s).At(i) })
-	// PrimaryBackup.tla:219: await deaths[place.node] > place.life;
+	// PrimaryBackup.tla:252: await deaths[place.node] > place.life;
 	fromDeaths, ok := p.deaths.Read(s, place.Get().At(_node))
 	if !ok {
 		return false
@@ -707,28 +840,28 @@ func (p *serverProcess) serveArm4(s *rt.Step) bool {
 	if !(fromDeaths.Int() > place.Get().At(_life).Int()) {
 		return false
 	}
-	// PrimaryBackup.tla:58: line := new;
+	// PrimaryBackup.tla:71: line := new;
 	p.line.Set(
 		s,
 		rt.SelectSeq(p.line.Get(s), func(other rt.Value) bool { return !rt.Eq(other, place.Get()) }),
 	)
-	// PrimaryBackup.tla:59: leader := Head(line).node; members := NodesOf(line);
+	// PrimaryBackup.tla:72: leader := Head(line).node; members := NodesOf(line);
 	s.Set(&p.leader, rt.Head(p.line.Get(s)).At(_node))
 	s.Set(&p.members, p.sp.NodesOf(p.line.Get(s)))
-	// PrimaryBackup.tla:60: agreed := {}; heirs := {}; passed := 0
+	// PrimaryBackup.tla:73: agreed := {}; heirs := {}; passed := 0
 	s.Set(&p.agreed, rt.EmptySet)
 	s.Set(&p.heirs, rt.EmptySet)
 	s.Set(&p.passed, rt.Int(0))
 	return true
 }
 
-// serveArm5 is an arm of an either in serve (PrimaryBackup.tla:223). It reports whether the step goes on.
+// serveArm5 is an arm of an either in serve (PrimaryBackup.tla:256). It reports whether the step goes on.
 func (p *serverProcess) serveArm5(s *rt.Step) bool {
-	// PrimaryBackup.tla:223: await role = "backup";
+	// PrimaryBackup.tla:256: await role = "backup";
 	if !rt.Eq(p.role, _backup) {
 		return false
 	}
-	// PrimaryBackup.tla:224: with (place = line[passed + 1]) { await deaths[place.node] > place.life };
+	// PrimaryBackup.tla:257: with (place = line[passed + 1]) { await deaths[place.node] > place.life };
 	place := rt.Try(func() rt.Value {
 		return p.line.Get(s).At(rt.Int(rt.Add(p.passed.Int(), 1)))
 	})
@@ -739,56 +872,131 @@ func (p *serverProcess) serveArm5(s *rt.Step) bool {
 	if !(fromDeaths.Int() > place.Get().At(_life).Int()) {
 		return false
 	}
-	// PrimaryBackup.tla:225: passed := passed + 1;
+	// PrimaryBackup.tla:258: passed := passed + 1;
 	s.Set(&p.passed, rt.Int(rt.Add(p.passed.Int(), 1)))
-	// PrimaryBackup.tla:226: if (line[passed + 1].node = self) { lead("successor", SubSeq(line, passed + 1, Len(line))) }
+	// PrimaryBackup.tla:259: if (line[passed + 1].node = self) { lead("successor", SubSeq(line, passed + 1, Len(line))) }
 	if rt.Eq(p.line.Get(s).At(rt.Int(rt.Add(p.passed.Int(), 1))).At(_node), p.self) {
-		// PrimaryBackup.tla:58: line := new;
+		// PrimaryBackup.tla:71: line := new;
 		p.line.Set(s, rt.SubSeq(p.line.Get(s), rt.Add(p.passed.Int(), 1), rt.Len(p.line.Get(s))))
-		// PrimaryBackup.tla:59: leader := Head(line).node; members := NodesOf(line);
+		// PrimaryBackup.tla:72: leader := Head(line).node; members := NodesOf(line);
 		s.Set(&p.leader, rt.Head(p.line.Get(s)).At(_node))
 		s.Set(&p.members, p.sp.NodesOf(p.line.Get(s)))
-		// PrimaryBackup.tla:60: agreed := {}; heirs := {}; passed := 0
+		// PrimaryBackup.tla:73: agreed := {}; heirs := {}; passed := 0
 		s.Set(&p.agreed, rt.EmptySet)
 		s.Set(&p.heirs, rt.EmptySet)
 		s.Set(&p.passed, rt.Int(0))
-		// PrimaryBackup.tla:65: role := as;
+		// PrimaryBackup.tla:78: role := as;
 		s.Set(&p.role, _successor)
-		// PrimaryBackup.tla:66: sent := [n \in Nodes |-> Len(log)]
-		s.Set(
-			&p.sent,
-			rt.Tabulate(p.sp.Nodes(), func(n rt.Value) rt.Value { return rt.Int(rt.Len(p.log.Get(s))) }),
-		)
+		// PrimaryBackup.tla:79: sent := [n \in Nodes |-> End(base, log)]
+		s.Set(&p.sent, rt.Tabulate(p.sp.Nodes(), func(n rt.Value) rt.Value {
+			return rt.Int(p.sp.End(p.base.Get(s), p.log.Get(s)))
+		}))
 	}
 	return true
 }
 
-// serveArm6 is an arm of an either in serve (PrimaryBackup.tla:228). It reports whether the step goes on.
+// serveArm6 is an arm of an either in serve (PrimaryBackup.tla:261). It reports whether the step goes on.
 func (p *serverProcess) serveArm6(s *rt.Step) bool {
-	// PrimaryBackup.tla:228: await cursor # Unknown /\ cursor < commit;
-	if !(!rt.Eq(p.cursor, p.sp.Unknown()) && p.cursor.Int() < p.commit.Int()) {
+	// PrimaryBackup.tla:261: await cursor >= base.index /\ cursor < commit;
+	if !(p.cursor.Int() >= p.base.Get(s).At(_index).Int() && p.cursor.Int() < p.commit.Int()) {
 		return false
 	}
-	// PrimaryBackup.tla:229: cursor := cursor + 1;
+	// PrimaryBackup.tla:262: cursor := cursor + 1;
 	s.Set(&p.cursor, rt.Int(rt.Add(p.cursor.Int(), 1)))
-	// PrimaryBackup.tla:230: consumer[self] := [event |-> "Accept", index |-> cursor, cmd |-> log[cursor].cmd]
+	// PrimaryBackup.tla:263: consumer[self] := [event |-> "Accept", index |-> cursor, cmd |-> At(base, log, cursor).cmd]
 	if !p.consumer.Write(s, _shapeEventIndexCmd.Record(
-		_Accept,                            // event
-		p.cursor,                           // index
-		p.log.Get(s).At(p.cursor).At(_cmd), // cmd
+		_Accept,  // event
+		p.cursor, // index
+		p.sp.At(p.base.Get(s), p.log.Get(s), p.cursor).At(_cmd), // cmd
 	), p.self) {
 		return false
 	}
 	return true
 }
 
-// serveArm7 is an arm of an either in serve (PrimaryBackup.tla:232). It reports whether the step goes on.
+// serveArm7 is an arm of an either in serve (PrimaryBackup.tla:265). It reports whether the step goes on.
 func (p *serverProcess) serveArm7(s *rt.Step) bool {
-	// PrimaryBackup.tla:232: await confirmed # {};
+	// PrimaryBackup.tla:265: await cursor # Unknown /\ cursor < base.index;
+	if !(!rt.Eq(p.cursor, p.sp.Unknown()) && p.cursor.Int() < p.base.Get(s).At(_index).Int()) {
+		return false
+	}
+	// PrimaryBackup.tla:266: cursor := base.index;
+	s.Set(&p.cursor, p.base.Get(s).At(_index))
+	// PrimaryBackup.tla:267: consumer[self] := [event |-> "Restore", index |-> base.index, blob |-> snapshots[self]]
+	fromSnapshots, ok := p.snapshots.Read(s, p.self)
+	if !ok {
+		return false
+	}
+	if !p.consumer.Write(s, _shapeEventIndexBlob.Record(
+		_Restore,                 // event
+		p.base.Get(s).At(_index), // index
+		fromSnapshots,            // blob
+	), p.self) {
+		return false
+	}
+	return true
+}
+
+// serveArm8 is an arm of an either in serve (PrimaryBackup.tla:269). It reports whether the step goes on.
+func (p *serverProcess) serveArm8(s *rt.Step) bool {
+	// PrimaryBackup.tla:269: await offer # NoOffer;
+	if !!rt.Eq(p.offer, p.sp.NoOffer()) {
+		return false
+	}
+	// PrimaryBackup.tla:270: snapshots[self] := offer.blob;
+	if !p.snapshots.Write(s, p.offer.At(_blob), p.self) {
+		return false
+	}
+	// PrimaryBackup.tla:273: with (behind = {peer \in Nodes \ {self} : leader = self /\ match[peer] < offer.base.index}) {
+	behind := rt.Filter(rt.Minus(p.sp.Nodes(), rt.SetOf(p.self)), func(peer rt.Value) bool {
+		return rt.Eq(p.leader, p.self) && p.match.At(peer).Int() < p.offer.At(_base).At(_index).Int()
+	})
+	// PrimaryBackup.tla:274: await behind \cap members = {};
+	if !rt.Eq(rt.Intersect(behind, p.members), rt.EmptySet) {
+		return false
+	}
+	// PrimaryBackup.tla:275: if (behind # {}) { await patience }
+	if !rt.Eq(behind, rt.EmptySet) {
+		fromPatience, ok := p.patience.Read(s)
+		if !ok {
+			return false
+		}
+		if !fromPatience.Bool() {
+			return false
+		}
+	}
+	// PrimaryBackup.tla:277: log := IF Has(base, log, offer.base.index, offer.base.rank)
+	p.log.Set(s, func() rt.Value {
+		if p.sp.Has(
+			p.base.Get(s),
+			p.log.Get(s),
+			p.offer.At(_base).At(_index),
+			rt.Delay(func() rt.Value { return p.offer.At(_base).At(_rank) }),
+		) {
+			return rt.SubSeq(
+				p.log.Get(s),
+				rt.Add(rt.Sub(p.offer.At(_base).At(_index).Int(), p.base.Get(s).At(_index).Int()), 1),
+				rt.Len(p.log.Get(s)),
+			)
+		}
+		return rt.EmptySeq
+	}())
+	// PrimaryBackup.tla:279: base := offer.base;
+	p.base.Set(s, p.offer.At(_base))
+	// PrimaryBackup.tla:280: commit := Max(commit, base.index);
+	s.Set(&p.commit, p.sp.Max(p.commit, p.base.Get(s).At(_index)))
+	// PrimaryBackup.tla:281: offer := NoOffer
+	s.Set(&p.offer, p.sp.NoOffer())
+	return true
+}
+
+// serveArm9 is an arm of an either in serve (PrimaryBackup.tla:283). It reports whether the step goes on.
+func (p *serverProcess) serveArm9(s *rt.Step) bool {
+	// PrimaryBackup.tla:283: await confirmed # {};
 	if !!rt.Eq(p.confirmed, rt.EmptySet) {
 		return false
 	}
-	// PrimaryBackup.tla:233: with (peer \in ((members \ confirmed) \cup (IF target = Unknown THEN {leader} ELSE {})) \ {self}) {
+	// PrimaryBackup.tla:284: with (peer \in ((members \ confirmed) \cup (IF target = Unknown THEN {leader} ELSE {})) \ {self}) {
 	peer, ok := s.Pick(rt.Minus(rt.Union(rt.Minus(p.members, p.confirmed), func() rt.Value {
 		if rt.Eq(p.target, p.sp.Unknown()) {
 			return rt.SetOf(p.leader)
@@ -798,7 +1006,7 @@ func (p *serverProcess) serveArm7(s *rt.Step) bool {
 	if !ok {
 		return false
 	}
-	// PrimaryBackup.tla:234: await askAgain[peer][<<Head(line), barriers>>];
+	// PrimaryBackup.tla:285: await askAgain[peer][<<Head(line), barriers>>];
 	fromAskAgain, ok := p.askAgain.Read(s, peer, rt.Tuple(rt.Head(p.line.Get(s)), p.barriers))
 	if !ok {
 		return false
@@ -806,7 +1014,7 @@ func (p *serverProcess) serveArm7(s *rt.Step) bool {
 	if !fromAskAgain.Bool() {
 		return false
 	}
-	// PrimaryBackup.tla:235: network[peer] := [type |-> "ask", from |-> self, head |-> Head(line), barrier |-> <<life, barriers>>]
+	// PrimaryBackup.tla:286: network[peer] := [type |-> "ask", from |-> self, head |-> Head(line), barrier |-> <<life, barriers>>]
 	if !p.network.Write(s, _shapeTypeFromHeadBarrier.Record(
 		_ask,                         // type
 		p.self,                       // from
@@ -818,18 +1026,18 @@ func (p *serverProcess) serveArm7(s *rt.Step) bool {
 	return true
 }
 
-// serveArm8 is an arm of an either in serve (PrimaryBackup.tla:238). It reports whether the step goes on.
-func (p *serverProcess) serveArm8(s *rt.Step) bool {
-	// PrimaryBackup.tla:238: await target # Unknown /\ target <= cursor /\ members \subseteq confirmed;
+// serveArm10 is an arm of an either in serve (PrimaryBackup.tla:289). It reports whether the step goes on.
+func (p *serverProcess) serveArm10(s *rt.Step) bool {
+	// PrimaryBackup.tla:289: await target # Unknown /\ target <= cursor /\ members \subseteq confirmed;
 	if !(!rt.Eq(p.target, p.sp.Unknown()) &&
 		p.target.Int() <= p.cursor.Int() &&
 		rt.SubsetEq(p.members, p.confirmed)) {
 		return false
 	}
-	// PrimaryBackup.tla:239: confirmed := {}; target := Unknown;
+	// PrimaryBackup.tla:290: confirmed := {}; target := Unknown;
 	s.Set(&p.confirmed, rt.EmptySet)
 	s.Set(&p.target, p.sp.Unknown())
-	// PrimaryBackup.tla:240: consumer[self] := [event |-> "Reached"]
+	// PrimaryBackup.tla:291: consumer[self] := [event |-> "Reached"]
 	if !p.consumer.Write(s, _shapeEvent.Record(_Reached), p.self) {
 		return false
 	}
@@ -847,7 +1055,9 @@ type spec struct {
 		Nodes       rt.Memo
 		Zeros       rt.Memo
 		Unknown     rt.Memo
+		NoOffer     rt.Memo
 		FirstLine   rt.Memo
+		Origin      rt.Memo
 	}
 }
 
@@ -876,59 +1086,91 @@ func (sp *spec) Nodes() rt.Value {
 	return sp.memo.Nodes.Get(func() rt.Value { return sp.cluster.Nodes() })
 }
 
-// Zeros is defined at PrimaryBackup.tla:26.
+// Zeros is defined at PrimaryBackup.tla:31.
 func (sp *spec) Zeros() rt.Value {
 	return sp.memo.Zeros.Get(func() rt.Value {
 		return rt.Tabulate(sp.Nodes(), func(n rt.Value) rt.Value { return rt.Int(0) })
 	})
 }
 
-// Unknown is defined at PrimaryBackup.tla:21.
+// Unknown is defined at PrimaryBackup.tla:26.
 func (sp *spec) Unknown() rt.Value {
 	return sp.memo.Unknown.Get(func() rt.Value { return rt.Int(rt.Sub(0, 1)) })
 }
 
-// FirstLine is defined at PrimaryBackup.tla:36.
+// NoOffer is defined at PrimaryBackup.tla:60.
+func (sp *spec) NoOffer() rt.Value {
+	return sp.memo.NoOffer.Get(func() rt.Value {
+		return _shapeBaseBlob.Record(sp.Origin(), rt.EmptySeq)
+	})
+}
+
+// FirstLine is defined at PrimaryBackup.tla:41.
 func (sp *spec) FirstLine() rt.Value {
 	return sp.memo.FirstLine.Get(func() rt.Value {
 		return sp.Lined(rt.Known(rt.EmptySeq), sp.Nodes())
 	})
 }
 
-// NodesOf is defined at PrimaryBackup.tla:38.
+// Origin is defined at PrimaryBackup.tla:54.
+func (sp *spec) Origin() rt.Value {
+	return sp.memo.Origin.Get(func() rt.Value {
+		return _shapeIndexRankBytes.Record(
+			rt.Int(0), // index
+			rt.Int(0), // rank
+			rt.Int(0), // bytes
+		)
+	})
+}
+
+// NodesOf is defined at PrimaryBackup.tla:43.
 func (sp *spec) NodesOf(line rt.Value) rt.Value {
 	return rt.Image(rt.Domain(line), func(i rt.Value) rt.Value { return line.At(i).At(_node) })
 }
 
-// Least is defined at PrimaryBackup.tla:25.
+// Remembers is defined at PrimaryBackup.tla:46.
+func (sp *spec) Remembers(line rt.Value, node2 rt.Lazy, born rt.Lazy) bool {
+	return rt.Exists(rt.Domain(line), func(i rt.Value) bool {
+		return rt.Eq(line.At(i).At(_node), node2.Get()) && line.At(i).At(_life).Int() >= born.Get().Int()
+	})
+}
+
+// End is defined at PrimaryBackup.tla:55.
+func (sp *spec) End(base rt.Value, log rt.Value) int64 {
+	return rt.Add(base.At(_index).Int(), rt.Len(log))
+}
+
+// None is defined at PrimaryBackup.tla:25.
+func (sp *spec) None() rt.Value {
+	return rt.Int(0)
+}
+
+// Least is defined at PrimaryBackup.tla:30.
 func (sp *spec) Least(numbers rt.Value) rt.Value {
 	return rt.Choose(numbers, func(a rt.Value) bool {
 		return rt.Forall(numbers, func(b rt.Value) bool { return a.Int() <= b.Int() })
 	})
 }
 
-// Supersedes is defined at PrimaryBackup.tla:43.
+// Supersedes is defined at PrimaryBackup.tla:50.
 func (sp *spec) Supersedes(a rt.Value, b rt.Value) bool {
 	return a.At(_rank).Int() > b.At(_rank).Int() ||
 		rt.Eq(a.At(_rank), b.At(_rank)) && a.At(_life).Int() > b.At(_life).Int()
 }
 
-// Holds is defined at PrimaryBackup.tla:39.
+// Holds is defined at PrimaryBackup.tla:44.
 func (sp *spec) Holds(line rt.Value, node2 rt.Lazy, life rt.Lazy) bool {
 	return rt.Exists(rt.Domain(line), func(i rt.Value) bool {
 		return rt.Eq(line.At(i).At(_node), node2.Get()) && rt.Eq(line.At(i).At(_life), life.Get())
 	})
 }
 
-// RankAt is defined at PrimaryBackup.tla:46.
-func (sp *spec) RankAt(log rt.Lazy, index rt.Value) rt.Value {
-	if rt.Eq(index, rt.Int(0)) {
-		return rt.Int(0)
-	}
-	return log.Get().At(index).At(_rank)
+// Has is defined at PrimaryBackup.tla:57.
+func (sp *spec) Has(base rt.Value, log rt.Value, index rt.Value, rank rt.Lazy) bool {
+	return index.Int() <= sp.End(base, log) && rt.Eq(sp.At(base, log, index).At(_rank), rank.Get())
 }
 
-// Max is defined at PrimaryBackup.tla:24.
+// Max is defined at PrimaryBackup.tla:29.
 func (sp *spec) Max(a rt.Value, b rt.Value) rt.Value {
 	if a.Int() > b.Int() {
 		return a
@@ -936,7 +1178,7 @@ func (sp *spec) Max(a rt.Value, b rt.Value) rt.Value {
 	return b
 }
 
-// Min is defined at PrimaryBackup.tla:23.
+// Min is defined at PrimaryBackup.tla:28.
 func (sp *spec) Min(a rt.Value, b rt.Value) rt.Value {
 	if a.Int() < b.Int() {
 		return a
@@ -944,7 +1186,7 @@ func (sp *spec) Min(a rt.Value, b rt.Value) rt.Value {
 	return b
 }
 
-// Joined is defined at PrimaryBackup.tla:29.
+// Joined is defined at PrimaryBackup.tla:34.
 func (sp *spec) Joined(line rt.Value, node2 rt.Value, life rt.Value) rt.Value {
 	return rt.Append(
 		rt.SelectSeq(line, func(place rt.Value) bool { return !rt.Eq(place.At(_node), node2) }),
@@ -961,25 +1203,34 @@ func (sp *spec) Joined(line rt.Value, node2 rt.Value, life rt.Value) rt.Value {
 	)
 }
 
-// BytesAt is defined at PrimaryBackup.tla:47.
-func (sp *spec) BytesAt(log rt.Value, index rt.Value) rt.Value {
-	if rt.Eq(index, rt.Int(0)) {
-		return rt.Int(0)
+// At is defined at PrimaryBackup.tla:56.
+func (sp *spec) At(base rt.Value, log rt.Value, index rt.Value) rt.Value {
+	if rt.Eq(index, base.At(_index)) {
+		return base
 	}
-	return log.At(index).At(_bytes)
+	return log.At(rt.Int(rt.Sub(index.Int(), base.At(_index).Int())))
 }
 
-// BatchEnd is defined at PrimaryBackup.tla:51.
-func (sp *spec) BatchEnd(log rt.Value, index rt.Value, limit rt.Value, room rt.Lazy) rt.Value {
+// BaseAt is defined at PrimaryBackup.tla:58.
+func (sp *spec) BaseAt(base rt.Value, log rt.Value, index rt.Value) rt.Value {
+	return _shapeIndexRankBytes.Record(
+		index,                              // index
+		sp.At(base, log, index).At(_rank),  // rank
+		sp.At(base, log, index).At(_bytes), // bytes
+	)
+}
+
+// BatchEnd is defined at PrimaryBackup.tla:64.
+func (sp *spec) BatchEnd(base rt.Value, log rt.Value, index rt.Value, limit rt.Value, room rt.Lazy) rt.Value {
 	if index.Int() >= limit.Int() || room.Get().Int() <= 0 {
 		return index
 	}
-	return sp.BatchEnd(log, rt.Int(rt.Add(index.Int(), 1)), limit, rt.Delay(func() rt.Value {
-		return rt.Int(rt.Sub(room.Get().Int(), rt.Len(log.At(rt.Int(rt.Add(index.Int(), 1))).At(_cmd))))
+	return sp.BatchEnd(base, log, rt.Int(rt.Add(index.Int(), 1)), limit, rt.Delay(func() rt.Value {
+		return rt.Int(rt.Sub(room.Get().Int(), rt.Len(sp.At(base, log, rt.Int(rt.Add(index.Int(), 1))).At(_cmd))))
 	}))
 }
 
-// Before is defined at PrimaryBackup.tla:40.
+// Before is defined at PrimaryBackup.tla:47.
 func (sp *spec) Before(line rt.Value, node2 rt.Value) rt.Value {
 	return rt.Image(rt.Filter(rt.Domain(line), func(j rt.Value) bool {
 		return rt.Exists(
@@ -989,7 +1240,7 @@ func (sp *spec) Before(line rt.Value, node2 rt.Value) rt.Value {
 	}), func(i rt.Value) rt.Value { return line.At(i).At(_node) })
 }
 
-// Lined is defined at PrimaryBackup.tla:34.
+// Lined is defined at PrimaryBackup.tla:39.
 func (sp *spec) Lined(line rt.Lazy, nodes rt.Value) rt.Value {
 	if rt.Eq(nodes, rt.EmptySet) {
 		return line.Get()
@@ -1005,15 +1256,20 @@ func (sp *spec) Lined(line rt.Lazy, nodes rt.Value) rt.Value {
 var (
 	_Accept                     = rt.Name("Accept")
 	_Barrier                    = rt.Name("Barrier")
+	_Checkpoint                 = rt.Name("Checkpoint")
 	_Close                      = rt.Name("Close")
 	_Propose                    = rt.Name("Propose")
 	_Reached                    = rt.Name("Reached")
+	_Restore                    = rt.Name("Restore")
 	_Resume                     = rt.Name("Resume")
 	_ack                        = rt.Name("ack")
 	_append                     = rt.Name("append")
 	_ask                        = rt.Name("ask")
 	_backup                     = rt.Name("backup")
 	_barrier                    = rt.Name("barrier")
+	_base                       = rt.Name("base")
+	_blob                       = rt.Name("blob")
+	_born                       = rt.Name("born")
 	_bytes                      = rt.Name("bytes")
 	_cmd                        = rt.Name("cmd")
 	_commit                     = rt.Name("commit")
@@ -1034,15 +1290,19 @@ var (
 	_propose                    = rt.Name("propose")
 	_rank                       = rt.Name("rank")
 	_recovering                 = rt.Name("recovering")
+	_shapeBaseBlob              = rt.NewShape("base", "blob")
 	_shapeEvent                 = rt.NewShape("event")
+	_shapeEventIndexBlob        = rt.NewShape("event", "index", "blob")
 	_shapeEventIndexCmd         = rt.NewShape("event", "index", "cmd")
+	_shapeIndexRankBytes        = rt.NewShape("index", "rank", "bytes")
 	_shapeNodeLifeRank          = rt.NewShape("node", "life", "rank")
 	_shapeRankCmdBytes          = rt.NewShape("rank", "cmd", "bytes")
 	_shapeTypeCmd               = rt.NewShape("type", "cmd")
 	_shapeTypeFromBarrierIndex  = rt.NewShape("type", "from", "barrier", "index")
 	_shapeTypeFromHeadBarrier   = rt.NewShape("type", "from", "head", "barrier")
-	_shapeTypeFromLifeLine      = rt.NewShape("type", "from", "life", "line", "heir", "ok", "index")
-	_shapeTypeLinePromoteCommit = rt.NewShape("type", "line", "promote", "commit", "index", "rank", "entries")
+	_shapeTypeFromLifeBorn      = rt.NewShape("type", "from", "life", "born", "line", "heir", "ok", "index")
+	_shapeTypeLinePromoteCommit = rt.NewShape("type", "line", "promote", "commit", "index", "rank", "entries", "snapshot")
+	_snapshot                   = rt.Name("snapshot")
 	_successor                  = rt.Name("successor")
 	_type                       = rt.Name("type")
 )
@@ -1051,12 +1311,15 @@ var (
 var specRecords = []string{
 	"barrier, from, head, type",
 	"barrier, from, index, type",
+	"base, blob",
+	"blob, event, index",
+	"born, from, heir, index, life, line, ok, type",
 	"bytes, cmd, rank",
+	"bytes, index, rank",
 	"cmd, event, index",
 	"cmd, type",
-	"commit, entries, index, line, promote, rank, type",
+	"commit, entries, index, line, promote, rank, snapshot, type",
 	"event",
-	"from, heir, index, life, line, ok, type",
 	"life, node, rank",
 }
 
@@ -1072,6 +1335,10 @@ var specSources = map[string]string{
 		"(* that it has not been dropped, and takes over once all before it are dead.  *)\n" +
 		"(* A node that has restarted knows no such thing. It may lead only if it led  *)\n" +
 		"(* before, and only once its whole line has answered that no one took over.   *)\n" +
+		"(*                                                                            *)\n" +
+		"(* A node that has lost its disk is a stranger to every line from before: it  *)\n" +
+		"(* can neither lead one, nor say that no one took over from one. It gets a    *)\n" +
+		"(* place again only from a leader that serves.                                *)\n" +
 		"EXTENDS Integers, Sequences, FiniteSets\n" +
 		"\n" +
 		"CONSTANTS Nodes,\n" +
@@ -1082,6 +1349,7 @@ var specSources = map[string]string{
 		"\n" +
 		"ASSUME Batch >= 1 /\\ BatchBytes >= 1 /\\ Window >= 1 /\\ WindowBytes >= 1\n" +
 		"\n" +
+		"None == 0\n" +
 		"Unknown == -1\n" +
 		"\n" +
 		"Min(a, b) == IF a < b THEN a ELSE b\n" +
@@ -1101,20 +1369,28 @@ var specSources = map[string]string{
 		"\n" +
 		"NodesOf(line) == {line[i].node : i \\in DOMAIN line}\n" +
 		"Holds(line, node, life) == \\E i \\in DOMAIN line : line[i].node = node /\\ line[i].life = life\n" +
+		"\\* Whether a node has a place, and still the disk that it had then. born is its first life on its present disk.\n" +
+		"Remembers(line, node, born) == \\E i \\in DOMAIN line : line[i].node = node /\\ line[i].life >= born\n" +
 		"Before(line, node) == {line[i].node : i \\in {j \\in DOMAIN line : \\E k \\in j + 1..Len(line) : line[k].node = node}}\n" +
 		"\n" +
 		"\\* A leader that restarts keeps its rank, so it comes after its own past and before any successor.\n" +
 		"Supersedes(a, b) == a.rank > b.rank \\/ (a.rank = b.rank /\\ a.life > b.life)\n" +
 		"\n" +
-		"\\* An entry has the rank of the leader that made it, and the total size of the commands up to it.\n" +
-		"RankAt(log, index) == IF index = 0 THEN 0 ELSE log[index].rank\n" +
-		"BytesAt(log, index) == IF index = 0 THEN 0 ELSE log[index].bytes\n" +
+		"(* An entry has the rank of the leader that made it, and the total size of the commands up to it. *)\n" +
+		"(* A snapshot stands for the entries up to base.index, and the log holds those after it.          *)\n" +
+		"Origin == [index |-> 0, rank |-> 0, bytes |-> 0]\n" +
+		"End(base, log) == base.index + Len(log)\n" +
+		"At(base, log, index) == IF index = base.index THEN base ELSE log[index - base.index]\n" +
+		"Has(base, log, index, rank) == index <= End(base, log) /\\ At(base, log, index).rank = rank\n" +
+		"BaseAt(base, log, index) == [index |-> index, rank |-> At(base, log, index).rank, bytes |-> At(base, log, index).bytes]\n" +
+		"\n" +
+		"NoOffer == [base |-> Origin, blob |-> <<>>]\n" +
 		"\n" +
 		"\\* The last index of a message that starts after index.\n" +
-		"RECURSIVE BatchEnd(_, _, _, _)\n" +
-		"BatchEnd(log, index, limit, room) ==\n" +
+		"RECURSIVE BatchEnd(_, _, _, _, _)\n" +
+		"BatchEnd(base, log, index, limit, room) ==\n" +
 		"    IF index >= limit \\/ room <= 0 THEN index\n" +
-		"    ELSE BatchEnd(log, index + 1, limit, room - Len(log[index + 1].cmd))\n" +
+		"    ELSE BatchEnd(base, log, index + 1, limit, room - Len(At(base, log, index + 1).cmd))\n" +
 		"\n" +
 		"(* --mpcal PrimaryBackup {\n" +
 		"\n" +
@@ -1127,19 +1403,20 @@ var specSources = map[string]string{
 		"macro lead(as, new) {\n" +
 		"    adopt(new);\n" +
 		"    role := as;\n" +
-		"    sent := [n \\in Nodes |-> Len(log)]\n" +
+		"    sent := [n \\in Nodes |-> End(base, log)]\n" +
 		"}\n" +
 		"\n" +
 		"\\* The contract lets a proposal be lost, so a leader that is far ahead of its backups drops it.\n" +
 		"macro appendCommand(command) {\n" +
-		"    if (Len(log) - commit < Window) {\n" +
-		"        log := Append(log, [rank |-> Head(line).rank, cmd |-> command, bytes |-> BytesAt(log, Len(log)) + Len(command)])\n" +
+		"    if (End(base, log) - commit < Window) {\n" +
+		"        log := Append(log, [rank |-> Head(line).rank, cmd |-> command,\n" +
+		"                            bytes |-> At(base, log, End(base, log)).bytes + Len(command)])\n" +
 		"    }\n" +
 		"}\n" +
 		"\n" +
 		"macro acknowledge(ok, index) {\n" +
-		"    network[leader] := [type |-> \"ack\", from |-> self, life |-> life, line |-> line, heir |-> role = \"backup\",\n" +
-		"                        ok |-> ok, index |-> index]\n" +
+		"    network[leader] := [type |-> \"ack\", from |-> self, life |-> life, born |-> born, line |-> line,\n" +
+		"                        heir |-> role = \"backup\", ok |-> ok, index |-> index]\n" +
 		"}\n" +
 		"\n" +
 		"macro onAppend(m) {\n" +
@@ -1149,20 +1426,26 @@ var specSources = map[string]string{
 		"            sent := Zeros; match := Zeros\n" +
 		"        };\n" +
 		"        role := IF Holds(line, self, life) /\\ (role = \"backup\" \\/ m.promote) THEN \"backup\" ELSE \"joining\";\n" +
-		"        if (m.index <= Len(log) /\\ RankAt(log, m.index) = m.rank) {\n" +
-		"            if (m.entries # <<>> /\\ (last > Len(log) \\/ RankAt(log, last) # RankAt(m.entries, Len(m.entries)))) {\n" +
-		"                log := SubSeq(log, 1, m.index) \\o m.entries\n" +
+		"        if (m.index < base.index) {\n" +
+		"            \\* What a snapshot stands for is committed, so the leader has it too.\n" +
+		"            acknowledge(TRUE, base.index)\n" +
+		"        } else if (Has(base, log, m.index, m.rank)) {\n" +
+		"            if (m.entries # <<>> /\\ ~Has(base, log, last, m.entries[Len(m.entries)].rank)) {\n" +
+		"                log := SubSeq(log, 1, m.index - base.index) \\o m.entries\n" +
 		"            };\n" +
 		"            \\* Mere word of a commit needs no answer.\n" +
 		"            if (news \\/ m.entries # <<>> \\/ known <= commit) { acknowledge(TRUE, last) };\n" +
 		"            commit := Max(commit, known)\n" +
 		"        } else {\n" +
-		"            acknowledge(FALSE, IF m.index > Len(log) THEN Len(log) ELSE Max(commit, m.index - Batch))\n" +
+		"            if (m.snapshot # NoOffer) { offer := m.snapshot };\n" +
+		"            acknowledge(FALSE, IF m.index > End(base, log) THEN End(base, log) ELSE Max(commit, m.index - Batch))\n" +
 		"        }\n" +
 		"    }\n" +
 		"}\n" +
 		"\n" +
 		"macro onAck(m) {\n" +
+		"    \\* What a stranger acknowledged earlier may have been on another disk.\n" +
+		"    if (m.born > 0 /\\ ~Remembers(line, m.from, m.born)) { match[m.from] := 0 };\n" +
 		"    if (m.ok) {\n" +
 		"        match[m.from] := Max(match[m.from], m.index);\n" +
 		"        sent[m.from] := Max(sent[m.from], m.index)\n" +
@@ -1171,7 +1454,7 @@ var specSources = map[string]string{
 		"    };\n" +
 		"    if (~Holds(line, m.from, m.life)) {\n" +
 		"        \\* Commits wait for whoever is in the line, so an outsider first comes close.\n" +
-		"        if (m.from \\in members \\/ (role = \"leader\" /\\ match[m.from] + Window >= commit)) {\n" +
+		"        if (Remembers(line, m.from, m.born) \\/ (role = \"leader\" /\\ match[m.from] >= Max(base.index, commit - Window))) {\n" +
 		"            adopt(Joined(line, m.from, m.life))\n" +
 		"        }\n" +
 		"    } else if (m.line = line) {\n" +
@@ -1190,7 +1473,8 @@ var specSources = map[string]string{
 		"        onAck(m)\n" +
 		"    } else if (m.type = \"propose\" /\\ role = \"leader\") {\n" +
 		"        appendCommand(m.cmd)\n" +
-		"    } else if (m.type = \"ask\" /\\ m.head = Head(line) /\\ m.from \\in members /\\ (leader = self => role = \"leader\")) {\n" +
+		"    } else if (m.type = \"ask\" /\\ m.head = Head(line) /\\ m.from \\in members\n" +
+		"               /\\ (born > 0 => Remembers(line, self, born)) /\\ (leader = self => role = \"leader\")) {\n" +
 		"        network[m.from] := [type |-> \"confirm\", from |-> self, barrier |-> m.barrier,\n" +
 		"                            index |-> IF role = \"leader\" THEN commit ELSE Unknown]\n" +
 		"    } else if (m.type = \"confirm\" /\\ confirmed # {} /\\ m.barrier = <<life, barriers>>) {\n" +
@@ -1199,7 +1483,6 @@ var specSources = map[string]string{
 		"    }\n" +
 		"}\n" +
 		"\n" +
-		"\\* A Checkpoint only allows the log to be cut, and this module keeps all of it.\n" +
 		"macro onEvent(e) {\n" +
 		"    if (e.event = \"Propose\" /\\ role = \"leader\") {\n" +
 		"        appendCommand(e.cmd)\n" +
@@ -1207,25 +1490,29 @@ var specSources = map[string]string{
 		"        network[leader] := [type |-> \"propose\", cmd |-> e.cmd]\n" +
 		"    } else if (e.event = \"Barrier\") {\n" +
 		"        barriers := barriers + 1; confirmed := {self}\n" +
+		"    } else if (e.event = \"Checkpoint\" /\\ e.index > base.index /\\ e.index <= commit) {\n" +
+		"        if (offer = NoOffer) { patience := TRUE };\n" +
+		"        offer := [base |-> BaseAt(base, log, e.index), blob |-> e.blob]\n" +
 		"    } else if (e.event = \"Resume\") {\n" +
 		"        cursor := e.index\n" +
 		"    } else if (e.event = \"Close\") {\n" +
-		"        cursor := Unknown; confirmed := {}; target := Unknown\n" +
+		"        cursor := Unknown; confirmed := {}; target := Unknown; offer := NoOffer\n" +
 		"    }\n" +
 		"}\n" +
 		"\n" +
 		"macro drawConclusions() {\n" +
 		"    if (leader = self) {\n" +
-		"        with (everywhere = Least({IF n = self THEN Len(log) ELSE match[n] : n \\in members})) {\n" +
+		"        with (everywhere = Least({IF n = self THEN End(base, log) ELSE match[n] : n \\in members})) {\n" +
 		"            \\* Its log holds all that was committed, but it cannot tell how much that is until its whole line has the same.\n" +
-		"            if (role # \"leader\" /\\ members \\ {self} \\subseteq agreed /\\ everywhere = Len(log)) { role := \"leader\" };\n" +
+		"            if (role # \"leader\" /\\ members \\ {self} \\subseteq agreed /\\ everywhere = End(base, log)) { role := \"leader\" };\n" +
 		"            if (role = \"leader\" /\\ everywhere > commit) { commit := everywhere }\n" +
 		"        };\n" +
 		"        if (role = \"leader\" /\\ confirmed # {} /\\ target = Unknown) { target := commit }\n" +
 		"    }\n" +
 		"}\n" +
 		"\n" +
-		"archetype Server(ref network[_], ref consumer[_], ref deaths[_], ref heartbeat[_][_], ref askAgain[_][_], ref line, ref log)\n" +
+		"archetype Server(ref network[_], ref consumer[_], ref snapshots[_], ref deaths[_], ref generation,\n" +
+		"                 ref heartbeat[_][_], ref askAgain[_][_], ref patience, ref line, ref log, ref base, ref born)\n" +
 		"variables\n" +
 		"    (* A node is \"joining\" until it is promoted to \"backup\", which lets it take over. The head of *)\n" +
 		"    (* a line is a \"successor\", or \"recovering\" after a restart, until it serves as the \"leader\". *)\n" +
@@ -1240,6 +1527,7 @@ var specSources = map[string]string{
 		"    agreed = {},         \\* who has stored this line\n" +
 		"    heirs = {},          \\* and which of those are backups\n" +
 		"    cursor = Unknown,    \\* the last index that the consumer has, while its stream is open\n" +
+		"    offer = NoOffer,     \\* a snapshot beyond base, from the consumer or a leader, whose bytes may be on their way\n" +
 		"    (* A barrier writes nothing, and waits for the leader's commit index. It also waits for the rest *)\n" +
 		"    (* of the line, so that a node which was declared dead by mistake serves no stale read.          *)\n" +
 		"    barriers = 0,        \\* with life, this tells a barrier's answers from those to earlier ones\n" +
@@ -1248,10 +1536,14 @@ var specSources = map[string]string{
 		"{\n" +
 		"boot:\n" +
 		"    life := deaths[self];\n" +
-		"    if (Head(line).node = self) {\n" +
+		"    if (generation > 0 /\\ born = 0) { born := life };\n" +
+		"    commit := base.index;\n" +
+		"    if (Head(line).node # self) {\n" +
+		"        leader := Head(line).node; members := NodesOf(line)\n" +
+		"    } else if (Remembers(line, self, born)) {\n" +
 		"        lead(\"recovering\", [line EXCEPT ![1].life = life])\n" +
 		"    } else {\n" +
-		"        leader := Head(line).node; members := NodesOf(line)\n" +
+		"        leader := None\n" +
 		"    };\n" +
 		"    drawConclusions();\n" +
 		"serve:\n" +
@@ -1266,15 +1558,19 @@ var specSources = map[string]string{
 		"            await leader = self;\n" +
 		"            (* A node may take over once it has all that is committed, and those before it know that it is there. *)\n" +
 		"            (* They must be backups too, or it could wait for good behind a live node that cannot lead.           *)\n" +
-		"            with (peer \\in Nodes \\ {self}, index = sent[peer],\n" +
+		"            with (peer \\in Nodes \\ {self}, cut = sent[peer] < base.index,\n" +
+		"                  index = Max(sent[peer], base.index), held = Max(match[peer], base.index),\n" +
 		"                  promote = /\\ role = \"leader\" /\\ peer \\in agreed \\ heirs /\\ match[peer] >= commit\n" +
 		"                            /\\ Before(line, peer) \\ {self} \\subseteq heirs,\n" +
-		"                  room = Min(BatchBytes, WindowBytes - (BytesAt(log, index) - BytesAt(log, match[peer]))),\n" +
-		"                  last = BatchEnd(log, index, Min(Len(log), Min(index + Batch, match[peer] + Window)), room)) {\n" +
+		"                  room = Min(BatchBytes, WindowBytes - (At(base, log, index).bytes - At(base, log, held).bytes)),\n" +
+		"                  last = IF cut THEN index\n" +
+		"                         ELSE BatchEnd(base, log, index, Min(End(base, log), Min(index + Batch, held + Window)), room)) {\n" +
 		"                await last > index \\/ heartbeat[peer][<<line, promote, commit, last>>];\n" +
 		"                network[peer] := [type |-> \"append\", line |-> line, promote |-> promote, commit |-> commit, index |-> index,\n" +
-		"                                  rank |-> RankAt(log, index), entries |-> SubSeq(log, index + 1, last)];\n" +
-		"                sent[peer] := last\n" +
+		"                                  rank |-> At(base, log, index).rank,\n" +
+		"                                  entries |-> SubSeq(log, index - base.index + 1, last - base.index),\n" +
+		"                                  snapshot |-> IF cut THEN [base |-> base, blob |-> snapshots[self]] ELSE NoOffer];\n" +
+		"                if (~cut) { sent[peer] := last }\n" +
 		"            }\n" +
 		"        } or {\n" +
 		"            \\* One who is recovering may drop no one: the dead node may have taken over first.\n" +
@@ -1289,9 +1585,27 @@ var specSources = map[string]string{
 		"            passed := passed + 1;\n" +
 		"            if (line[passed + 1].node = self) { lead(\"successor\", SubSeq(line, passed + 1, Len(line))) }\n" +
 		"        } or {\n" +
-		"            await cursor # Unknown /\\ cursor < commit;\n" +
+		"            await cursor >= base.index /\\ cursor < commit;\n" +
 		"            cursor := cursor + 1;\n" +
-		"            consumer[self] := [event |-> \"Accept\", index |-> cursor, cmd |-> log[cursor].cmd]\n" +
+		"            consumer[self] := [event |-> \"Accept\", index |-> cursor, cmd |-> At(base, log, cursor).cmd]\n" +
+		"        } or {\n" +
+		"            await cursor # Unknown /\\ cursor < base.index;\n" +
+		"            cursor := base.index;\n" +
+		"            consumer[self] := [event |-> \"Restore\", index |-> base.index, blob |-> snapshots[self]]\n" +
+		"        } or {\n" +
+		"            await offer # NoOffer;\n" +
+		"            snapshots[self] := offer.blob;\n" +
+		"            (* Commits would wait while a node of the line fetched a snapshot, so the head keeps what those lack. *)\n" +
+		"            (* An outsider may be gone for good, and is only given time to fetch the last one and catch up.       *)\n" +
+		"            with (behind = {peer \\in Nodes \\ {self} : leader = self /\\ match[peer] < offer.base.index}) {\n" +
+		"                await behind \\cap members = {};\n" +
+		"                if (behind # {}) { await patience }\n" +
+		"            };\n" +
+		"            log := IF Has(base, log, offer.base.index, offer.base.rank)\n" +
+		"                   THEN SubSeq(log, offer.base.index - base.index + 1, Len(log)) ELSE <<>>;\n" +
+		"            base := offer.base;\n" +
+		"            commit := Max(commit, base.index);\n" +
+		"            offer := NoOffer\n" +
 		"        } or {\n" +
 		"            await confirmed # {};\n" +
 		"            with (peer \\in ((members \\ confirmed) \\cup (IF target = Unknown THEN {leader} ELSE {})) \\ {self}) {\n" +
@@ -1309,15 +1623,18 @@ var specSources = map[string]string{
 		"\n" +
 		"variables\n" +
 		"    network = [n \\in Nodes |-> <<>>], consumer = [n \\in Nodes |-> <<>>], deaths = [n \\in Nodes |-> <<>>],\n" +
-		"    heartbeat = <<>>, askAgain = <<>>;\n" +
+		"    snapshots = [n \\in Nodes |-> <<>>], heartbeat = <<>>, askAgain = <<>>, patience = <<>>;\n" +
 		"\n" +
 		"fair process (server \\in Nodes) ==\n" +
-		"    instance Server(ref network[_], ref consumer[_], ref deaths[_], ref heartbeat[_][_], ref askAgain[_][_], FirstLine, <<>>)\n" +
+		"    instance Server(ref network[_], ref consumer[_], ref snapshots[_], ref deaths[_], 0,\n" +
+		"                    ref heartbeat[_][_], ref askAgain[_][_], ref patience, FirstLine, <<>>, Origin, 0)\n" +
 		"    mapping network[_] via FifoLink\n" +
 		"    mapping consumer[_] via Port\n" +
+		"    mapping snapshots[_] via DurableBlob\n" +
 		"    mapping deaths[_] via PerfectFailureDetector\n" +
 		"    mapping heartbeat[_][_] via Timer\n" +
-		"    mapping askAgain[_][_] via Timer;\n" +
+		"    mapping askAgain[_][_] via Timer\n" +
+		"    mapping patience via Timer;\n" +
 		"} *)\n" +
 		"=============================================================================\n",
 	"module.toml": "" +
@@ -1340,9 +1657,14 @@ var specSources = map[string]string{
 		"[instances.server.bind]\n" +
 		"network = { resource = \"fifo-link\" }\n" +
 		"consumer = { resource = \"port\", provides = \"TotalOrder\" }\n" +
+		"snapshots = { resource = \"durable-blob\" }\n" +
+		"generation = { resource = \"generation\" }\n" +
 		"deaths = { resource = \"perfect-failure-detector\", period = \"100ms\" }\n" +
 		"heartbeat = { resource = \"timer\", period = \"100ms\" }\n" +
 		"askAgain = { resource = \"timer\", period = \"100ms\" }\n" +
+		"patience = { resource = \"timer\", period = \"5s\" }\n" +
 		"line = { resource = \"durable-variable\" }\n" +
-		"log = { resource = \"durable-log\" }\n",
+		"log = { resource = \"durable-log\" }\n" +
+		"base = { resource = \"durable-variable\" }\n" +
+		"born = { resource = \"durable-variable\" }\n",
 }

@@ -17,6 +17,8 @@ var ErrDeclaredDead = errors.New("this node was declared dead while it ran, as b
 // PerfectDetector reads as the number of times that a node is known to have died. Silence proves nothing,
 // so it believes only a later life, or what Learn is told by a dead process's parent or an operator.
 //
+// A replaced node skips ahead, so that its life is later than any that it has forgotten.
+//
 // It stores all that it knows before a step can read it, and always tells all of it. So a node that was
 // declared dead by mistake hears of that no later than of the death of anyone who acted on it.
 type PerfectDetector struct {
@@ -37,7 +39,11 @@ func OpenPerfectDetector(name string, peers Peers, bell Bell, period time.Durati
 	d := &PerfectDetector{detector: newDetector(name, peers, bell, period), ledger: file}
 	// The store counts lives too, so that no number is used again with its data if the ledger is missing.
 	lives := disk.counter(name + "/lives")
-	if err := d.adopt(file.Tally.Outlived(d.node, lives.get()).Born(d.node)); err != nil {
+	past, err := file.Tally.Outlived(d.node, lives.get()).Replaced(d.node, peers.Generation)
+	if err == nil {
+		err = d.adopt(past.Born(d.node))
+	}
+	if err != nil {
 		file.Close()
 		return nil, err
 	}

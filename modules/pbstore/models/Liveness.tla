@@ -7,7 +7,10 @@ EXTENDS Bounds
 Quiet == faulty \/ \A n \in Up : network[n] = <<>>
 
 \* 2. A consumer proposes a command again only after the last try has come to nothing.
-Pending(command) == \E n \in In({"leader"}) : \E i \in DOMAIN log[n] : log[n][i].cmd = command
+Pending(command) ==
+    \E n \in In({"leader"}) :
+        \/ \E i \in DOMAIN log[n] : log[n][i].cmd = command
+        \/ \E i \in 1..base[n].index : consumer_decided[i] = command
 PatientConsumers(n, e) ==
     CASE ~faulty /\ e.event = "Propose" -> Quiet /\ ~Pending(e.cmd)
       [] ~faulty /\ e.event = "Resume"  -> Quiet
@@ -25,6 +28,8 @@ InTurn ==
         /\ WF_vars(server(n) /\ pc[n] = "serve" /\ Mourns(n))
         /\ WF_vars(server(n) /\ Tells(n, "Accept"))
         /\ WF_vars(server(n) /\ Tells(n, "Reached"))
+        /\ WF_vars(server(n) /\ Tells(n, "Restore"))
+        /\ SF_vars(server(n) /\ base'[n] # base[n])
         /\ \A peer \in Nodes \ {n} :
             /\ WF_vars(server(n) /\ pc[n] = "serve" /\ Receives(n, peer))
             /\ SF_vars(server(n) /\ Sends(n, peer, "append"))
@@ -32,8 +37,11 @@ InTurn ==
 
 \* For MayStep: whoever is down when faults stop stays down.
 StayDown == faulty \/ \A n \in Down : pc'[n] = "boot"
+
+\* A constraint: a node is replaced while another can serve. Otherwise it may have been the last to, and all wait.
+OthersServe == faulty /\ Wipes > 0 => Primaries \cup In({"backup"}) # {}
 -----------------------------------------------------------------------------
-Led == \E p \in In({"leader"}) : members[p] = Up /\ \A n \in Up : leader[n] = p /\ (n # p => role[n] = "backup" /\ commit[n] = Len(log[p]))
+Led == \E p \in In({"leader"}) : members[p] = Up /\ \A n \in Up : leader[n] = p /\ (n # p => role[n] = "backup" /\ commit[n] = Last(p))
 
 EventuallyLed == <>[]Led
 

@@ -17,7 +17,7 @@ import (
 	"github.com/mpcal-link/mpcal-link/cmd/mpcal-link/internal/launch"
 )
 
-func newPBFleet(t *testing.T) *fleet { return newFleetOf(t, 3, "pb", "network", "deaths") }
+func newPBFleet(t *testing.T) *fleet { return newFleetOf(t, 3, "pb", "network", "deaths", "snapshots") }
 
 // inLine fails unless the nodes are the whole in-sync set, and each of them leads or could.
 func inLine(nodes []launch.Node) error {
