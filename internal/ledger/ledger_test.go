@@ -23,6 +23,14 @@ func TestADeathEndsOnlyTheLifeThatItIsAbout(t *testing.T) {
 	}
 }
 
+func TestAGenerationThatCannotBeCountedIsRefused(t *testing.T) {
+	for _, generation := range []int64{-1, 1 << 41, 1 << 62} {
+		if tally, err := (Tally{0}).Replaced(1, generation); err == nil {
+			t.Errorf("generation %d gives %v", generation, tally)
+		}
+	}
+}
+
 func TestOpenReadsFormat1AndRefusesTheRest(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"version":1,"tally":[3,2]}`:   "",

@@ -24,6 +24,7 @@ var ErrDeclaredDead = errors.New("this node was declared dead while it ran, as b
 type PerfectDetector struct {
 	*detector
 	ledger *ledger.Ledger
+	keep   func(ledger.Tally) error
 
 	learning sync.Mutex
 	tally    ledger.Tally // replaced, never changed
@@ -36,15 +37,31 @@ func OpenPerfectDetector(name string, peers Peers, bell Bell, period time.Durati
 	if err != nil {
 		return nil, err
 	}
-	d := &PerfectDetector{detector: newDetector(name, peers, bell, period), ledger: file}
-	// The store counts lives too, so that no number is used again with its data if the ledger is missing.
-	lives := disk.counter(name + "/lives")
-	past, err := file.Tally.Outlived(d.node, lives.get()).Replaced(d.node, peers.Generation)
-	if err == nil {
-		err = d.adopt(past.Born(d.node))
-	}
+	d, err := newPerfectDetector(name, peers, bell, period, file.Tally, func(tally ledger.Tally) error {
+		text, err := tally.Encode()
+		if err != nil {
+			return err
+		}
+		return replaceFile(file.Path, file.Path+".new", text)
+	}, disk)
 	if err != nil {
 		file.Close()
+		return nil, err
+	}
+	d.ledger = file
+	return d, nil
+}
+
+// newPerfectDetector counts a new life after the tally that was found. keep stores each later one.
+func newPerfectDetector(name string, peers Peers, bell Bell, period time.Duration, found ledger.Tally, keep func(ledger.Tally) error, disk Disk) (*PerfectDetector, error) {
+	d := &PerfectDetector{detector: newDetector(name, peers, bell, period), keep: keep}
+	// The store counts lives too, so that no number is used again with its data if the ledger is missing.
+	lives := disk.counter(name + "/lives")
+	past, err := found.Outlived(d.node, lives.get()).Replaced(d.node, peers.Generation)
+	if err != nil {
+		return nil, err
+	}
+	if err := d.adopt(past.Born(d.node)); err != nil {
 		return nil, err
 	}
 	lives.set(d.tally.Deaths(d.node) + 1)
@@ -54,11 +71,7 @@ func OpenPerfectDetector(name string, peers Peers, bell Bell, period time.Durati
 }
 
 func (d *PerfectDetector) adopt(tally ledger.Tally) error {
-	text, err := tally.Encode()
-	if err == nil {
-		err = replaceFile(d.ledger.Path, d.ledger.Path+".new", text)
-	}
-	if err != nil {
+	if err := d.keep(tally); err != nil {
 		return err
 	}
 	outlived := d.tally != nil && tally[d.node-1] != d.tally[d.node-1]

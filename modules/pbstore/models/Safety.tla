@@ -39,6 +39,9 @@ LogsMatch ==
     \A a, b \in Nodes : \A index \in Max(base[a].index, base[b].index)..Min(Last(a), Last(b)) :
         Entry(a, index).rank = Entry(b, index).rank => Agree(a, b, index)
 
+\* A stale entry that outlived the one before it could pass that test.
+RanksRise == \A n \in Nodes : \A index \in base[n].index + 1..Last(n) : Entry(n, index - 1).rank <= Entry(n, index).rank
+
 \* A cut log hides nothing: what it was cut at is a checkpoint that some consumer offered.
 BasesAreCheckpoints == \A n \in Nodes : base[n] # Origin => <<base[n].index, snapshots[n]>> \in consumer_checkpoints
 
