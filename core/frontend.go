@@ -24,6 +24,9 @@ func (c *Clients) inner() *driver.Clients { return driver.Unwrap((*driver.Handle
 // While 4,096 of its connections are open, it closes any more that come.
 func (c *Clients) Listener() net.Listener { return c.inner().Door }
 
+// TLS reports whether Listener speaks TLS, for a front end that gives out its own URLs.
+func (c *Clients) TLS() bool { return c.inner().Host.ClientTLS }
+
 // RefuseWith sets the bytes that Listener sends on a connection too many, before it closes it.
 func (c *Clients) RefuseWith(message string) { c.inner().Door.Refusal.Store(&message) }
 

@@ -15,6 +15,7 @@ func serveEtcd(ctx context.Context, clients *core.Clients) error {
 		DiskFull: clients.DiskFull,
 		ID:       clients.Node(),
 		Cluster:  clients.Cluster(),
+		TLS:      clients.TLS(),
 		Dir:      clients.Dir(),
 		Leader:   func() uint64 { return reportedNumber(clients, "leader") },
 		Term:     func() uint64 { return reportedNumber(clients, "term") },

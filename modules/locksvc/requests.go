@@ -72,6 +72,9 @@ func (k keeperCalls) standing(ctx context.Context, limit time.Duration, request 
 	case "conflict":
 		return standing{}, &failure{Status: http.StatusConflict,
 			Message: fmt.Sprintf("the claim %q exists, with other locks or another ttl_ms", request.Field("claim").Text())}
+	case "lost":
+		return standing{}, &failure{Status: http.StatusServiceUnavailable,
+			Message: "the request was decided, but this node caught up from a snapshot and does not know its answer; ask again"}
 	case "full":
 		return standing{}, &failure{Status: http.StatusTooManyRequests,
 			Message: "the cluster has as many claims as it can keep; ask again later"}

@@ -1,12 +1,16 @@
 package e2e
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
 	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
@@ -109,4 +113,72 @@ func TestANearlyFullDiskRefusesNewDataUntilThereIsRoom(t *testing.T) {
 		return errors.Join(err, sets.SAdd(ctx, "s", "c").Err())
 	})
 	wantReply(t, redis.Incr(ctx, "a"), "2")
+}
+
+func TestADiskThatFillsToTheLastByteLosesNothing(t *testing.T) {
+	t.Parallel()
+	heavy(t)
+	d := mountSmallDisk(t)
+	c := d.compose("raft+kv")
+	client, value := c.clients[0], mebibyte[:20_000]
+	put(t, client, "doomed", "")
+
+	// The disk fills under writers, so some writes are past the front end by then.
+	var acknowledged sync.Map
+	var count atomic.Int32
+	var writers sync.WaitGroup
+	ctx, giveUp := context.WithCancel(bounded(t))
+	for writer := range 8 {
+		writers.Go(func() {
+			for i := 0; ctx.Err() == nil; i++ {
+				key := fmt.Sprint(writer, "/", i)
+				if _, err := client.Put(ctx, key, value); err == nil {
+					acknowledged.Store(key, true)
+					count.Add(1)
+				} else {
+					time.Sleep(10 * time.Millisecond)
+				}
+			}
+		})
+	}
+	eventually(t, func() error {
+		if count.Load() < 50 {
+			return errors.New("too few writes")
+		}
+		return nil
+	})
+	c.harmed = true
+	empty := d.fill(0)
+	eventually(t, func() error {
+		brief, cancel := context.WithTimeout(ctx, 200*time.Millisecond) // one that got in first waits for room
+		defer cancel()
+		if _, err := client.Put(brief, "probe", ""); !errors.Is(err, rpctypes.ErrNoSpace) {
+			return fmt.Errorf("a write gave %v", err)
+		}
+		return nil
+	})
+	// A delete is let through, and a store saves what is lazy within 1 s. So both modules try to write.
+	brief, cancel := context.WithTimeout(ctx, 1500*time.Millisecond)
+	defer cancel()
+	_, deleteErr := client.Delete(brief, "doomed")
+	<-brief.Done()
+	giveUp()
+	writers.Wait()
+	empty()
+
+	wantAll := func() {
+		eventually(t, func() error { _, err := c.clients[0].Put(bounded(t), "later", ""); return err })
+		for key := range acknowledged.Range {
+			wantValue(t, c.clients[0], key.(string), value)
+		}
+		if deleteErr == nil && get(t, c.clients[0], "doomed").Count != 0 {
+			t.Error("the acknowledged delete is lost")
+		}
+	}
+	wantAll()
+	c.awaitAllNodes()
+	wantCleanLog(t, c.Process)
+	c.killAll()
+	c.resume()
+	wantAll()
 }

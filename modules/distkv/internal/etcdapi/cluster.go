@@ -45,10 +45,14 @@ func (s *Server) MemberList(ctx context.Context, _ *pb.MemberListRequest) (*pb.M
 		return nil, err
 	}
 	response := &pb.MemberListResponse{Header: header}
+	scheme := "http://"
+	if s.node.TLS {
+		scheme = "https://"
+	}
 	for i, address := range s.node.Addresses {
 		member := &pb.Member{ID: uint64(i + 1), Name: fmt.Sprintf("node%d", i+1)}
 		if address != "" {
-			member.ClientURLs = []string{"http://" + address}
+			member.ClientURLs = []string{scheme + address}
 		}
 		response.Members = append(response.Members, member)
 	}

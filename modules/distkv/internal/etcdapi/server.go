@@ -53,6 +53,7 @@ type Node struct {
 	ID        int
 	Cluster   uint64
 	Addresses []string // where each node serves this API; the first is node 1's
+	TLS       bool     // whether they serve it over TLS
 	Dir       string   // holds the store's files
 
 	// Leader and Term are advisory. The leader is 0 when there is none, or none is known.

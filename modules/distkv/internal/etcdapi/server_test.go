@@ -52,15 +52,17 @@ func serve(t *testing.T, call callFunc) *clientv3.Client {
 }
 
 func TestWriteWithUnknownOutcomeIsSentOnce(t *testing.T) {
+	lost := core.NewShape("error").Record(core.String("reply lost"))
 	for name, fail := range map[string]func(context.Context) error{
 		"the store never answers": func(ctx context.Context) error { <-ctx.Done(); return ctx.Err() },
 		"the store shuts down":    func(context.Context) error { return context.Canceled },
+		"the reply is lost":       func(context.Context) error { return nil },
 	} {
 		t.Run(name, func(t *testing.T) {
 			var calls atomic.Int32
 			client := serve(t, func(ctx context.Context, _ core.Value) (core.Value, error) {
 				calls.Add(1)
-				return core.Value{}, fail(ctx)
+				return lost, fail(ctx)
 			})
 			for _, op := range []clientv3.Op{
 				clientv3.OpPut("k", "v"),
