@@ -38,6 +38,12 @@ func (m *Monitor) Check(byProvider bool, events []byte) error {
 // Reset begins a new stream, as after Close.
 func (m *Monitor) Reset() { m.inner.Reset() }
 
+// Counts returns how many of each event, by name, the monitor has been shown.
+func (m *Monitor) Counts() map[string]uint64 { return m.inner.Counts() }
+
+// Cursor returns how far the stream has got, if the contract's Local keeps that in an integer field named cursor.
+func (m *Monitor) Cursor() (index int64, ok bool) { return m.inner.Cursor() }
+
 // Embed is Serve for a host that runs the module in its own process. The server's Run may be called once.
 // It takes over the descriptors in Start and the frames that it receives, and writes the module's log to log.
 // It is a pluginv1.BackupServer too.

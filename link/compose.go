@@ -14,7 +14,6 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/mpcal-link/mpcal-link/link/internal/health"
 	"github.com/mpcal-link/mpcal-link/link/internal/host"
 	"github.com/mpcal-link/mpcal-link/link/internal/layout"
 	"github.com/mpcal-link/mpcal-link/link/internal/logs"
@@ -42,10 +41,10 @@ func Compose(ctx context.Context, options Options) error {
 		return err
 	}
 	fmt.Fprintf(options.Out, "data    %s\n%s%s", c.options.Data, c.assured, c.needs())
-	fmt.Fprint(options.Out, c.restoring, c.replaced())
+	fmt.Fprint(options.Out, c.restoring, c.replaced(), c.secured())
 	log := logs.New(options.Log)
-	if len(c.layout.Exposed) > 0 {
-		log.Warn().Strs("addresses", c.layout.Exposed).Msg("listening beyond loopback with no encryption or authentication; keep these on a private network")
+	if len(c.unprotected) > 0 {
+		log.Warn().Strs("addresses", c.unprotected).Msg("listening beyond loopback with no encryption or authentication; keep these on a private network")
 	}
 	return c.run(ctx, log)
 }
@@ -74,7 +73,7 @@ func (c *cluster) run(ctx context.Context, log zerolog.Logger) error {
 	for _, node := range nodes {
 		process := host.Process{
 			Command: c.options.HostCommand, Config: c.config, Sockets: c.layout.Sockets[node], Lock: c.folder.Lock, Log: log,
-			Apart: c.file != nil,
+			Hosts: c.caller, Apart: c.file != nil,
 		}
 		process.Config.Node = node
 		process.Config.Cores = max(1, runtime.GOMAXPROCS(0)/(len(nodes)*len(c.config.Plan.Modules)))
@@ -118,7 +117,7 @@ func (c *cluster) awaitServing(ctx context.Context, log zerolog.Logger) bool {
 	began, complaint := time.Now(), firstComplaint
 	for _, node := range c.localNodes() {
 		for {
-			answer, err := health.Ask(ctx, c.layout.Nodes[node-1][layout.HTTP])
+			answer, err := c.caller.Ask(ctx, c.layout.Nodes[node-1][layout.HTTP])
 			if answer.Serving {
 				break
 			}
@@ -167,7 +166,7 @@ func (c *cluster) printEndpoints() {
 	table.Flush()
 	for _, module := range c.config.Plan.Modules {
 		for _, listener := range module.Description.Listeners {
-			if listener.Try != "" {
+			if listener.Try != "" && c.config.Security.Clients.Cert == "" { // it would lack the flags for TLS
 				address := c.layout.Nodes[nodes[0]-1][layout.Key(module, listener)]
 				fmt.Fprintf(&text, "try     %s\n", strings.ReplaceAll(listener.Try, "{address}", shellWord(address)))
 			}

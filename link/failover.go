@@ -32,7 +32,7 @@ func Failover(ctx context.Context, target Target, node int) (told []int, err err
 		hosts[i].address = n.HTTP
 	}
 	hosts, silence := eachHost(hosts, func(host *informant) (err error) {
-		host.Deaths, err = health.AskDeaths(ctx, host.address)
+		host.Deaths, err = h.hosts.AskDeaths(ctx, host.address)
 		return err
 	})
 	if len(hosts) == 0 {
@@ -48,9 +48,9 @@ func Failover(ctx context.Context, target Target, node int) (told []int, err err
 	}
 	// The node itself goes first, so that it is stopping by the time that the others act.
 	if i := slices.IndexFunc(hosts, func(host informant) bool { return host.ID == node }); i >= 0 {
-		_ = health.TellDeaths(ctx, hosts[i].address, news) // it may stop before it has answered
+		_ = h.hosts.TellDeaths(ctx, hosts[i].address, news) // it may stop before it has answered
 	}
-	others, silence = eachHost(others, func(host *informant) error { return health.TellDeaths(ctx, host.address, news) })
+	others, silence = eachHost(others, func(host *informant) error { return h.hosts.TellDeaths(ctx, host.address, news) })
 	if len(others) == 0 {
 		return nil, fmt.Errorf("%w: %s", ErrNoSurvivor, silence)
 	}

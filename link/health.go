@@ -16,6 +16,7 @@ type Health struct {
 	composition string
 	nodes       []health.Node
 	problem     string // why there are no nodes
+	hosts       health.Client
 }
 
 // Serving reports whether some node passed the probes of all its modules.
@@ -42,6 +43,8 @@ func (h *Health) MarshalJSON() ([]byte, error) {
 		fields := map[string]any{
 			"id": node.ID, "serving": node.Serving, "http": node.HTTP, "pid": node.PID,
 			"modules": append([]health.Module{}, node.Modules...),
+			"role":    node.Role, "applied": node.Applied, "restarts": node.Restarts(), "generation": node.Generation,
+			"warnings": append([]string{}, node.Warnings...),
 		}
 		if node.Error != "" {
 			fields["error"] = node.Error
@@ -87,14 +90,34 @@ func (h *Health) String() string {
 			state = "not serving: " + node.Error
 		}
 		fmt.Fprintf(&text, "\nnode %s  %s\n", id, state)
+		if node.PID != 0 {
+			fmt.Fprintf(&text, "  %srestarts=%d\n", standing(node), node.Restarts())
+		}
 		table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 		fmt.Fprintf(table, "  host\t%s\t%shttp=%s\n", process(node.PID), pairs(node.Clients), node.HTTP)
 		for _, module := range node.Modules {
 			fmt.Fprintf(table, "  %s\t%s\t%srestarts=%d\t%s\n", module.Name, process(module.PID), pairs(module.Report), module.Restarts, module.Assurance)
 		}
 		table.Flush()
+		for _, warning := range node.Warnings {
+			fmt.Fprintf(&text, "  warning: %s\n", warning)
+		}
 	}
 	return strings.TrimSuffix(text.String(), "\n")
+}
+
+// standing leaves out what the node's modules do not have.
+func standing(node health.Node) (text string) {
+	if node.Role != "" {
+		text = "role=" + node.Role + " "
+	}
+	if node.Applied != nil {
+		text += fmt.Sprintf("applied=%d ", *node.Applied)
+	}
+	if node.Generation != 0 {
+		text += fmt.Sprintf("generation=%d ", node.Generation)
+	}
+	return text
 }
 
 func process(pid int) string {

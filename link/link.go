@@ -45,6 +45,12 @@ type Options struct {
 	ClusterFile string
 	Node        int
 
+	// ClientTLS covers the client listeners. PeerTLS covers all others, and needs each of its files.
+	// With ClientTLS alone, nodes that all run on this machine get a key of their own.
+	ClientTLS, PeerTLS TLS
+	// AllowPlaintext lets a listener that TLS does not cover be beyond loopback. AllowUDP does so for a link that uses UDP.
+	AllowPlaintext, AllowUDP bool
+
 	// Fuse runs each node's modules in one process.
 	Fuse bool
 	// Record, if set, is a folder in which the nodes log their steps and events, for `mpcal-link trace check`.
@@ -68,6 +74,7 @@ type Options struct {
 	Out, Log io.Writer
 
 	standIn bool // for CheckLive
+	sealed  bool // for Save: every listener has TLS, with a key that is only in the data folder
 }
 
 // Host is the main function of the process that Options.HostCommand starts.

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/mpcal-link/mpcal-link/link/internal/datadir"
+	"github.com/mpcal-link/mpcal-link/link/internal/health"
 	"github.com/mpcal-link/mpcal-link/link/internal/host"
 	"github.com/mpcal-link/mpcal-link/link/internal/layout"
 	"github.com/mpcal-link/mpcal-link/link/internal/plan"
@@ -21,6 +22,9 @@ type cluster struct {
 	layout  *layout.Layout
 	folder  *datadir.Folder
 	assured string // what compose says of the checks
+
+	caller      health.Client // of hosts
+	unprotected []string      // the addresses beyond loopback that TLS does not cover
 
 	restoring *restoration // nil without Options.Restore
 }
@@ -68,6 +72,9 @@ func (c *cluster) resolve(ctx context.Context) error {
 	if err := c.checkReplace(); err != nil {
 		return err
 	}
+	if err := c.checkTLS(); err != nil {
+		return err
+	}
 	if err := host.Check(&draft.Plan, o.Nodes, o.Builtins); err != nil {
 		return err
 	}
@@ -84,6 +91,11 @@ func (c *cluster) acquire(ctx context.Context) (err error) {
 	if c.folder, err = datadir.Inspect(o.Data, identity, o.Replace); err != nil {
 		return c.suggestMove(err)
 	}
+	if err := c.dialAsNode(); err != nil {
+		return err
+	}
+	// Before binding, or nodes that start together would wait for each other's answers.
+	objection := c.vouch(ctx)
 	if c.file != nil {
 		c.layout, err = c.file.Bind(o.Node)
 	} else {
@@ -92,15 +104,22 @@ func (c *cluster) acquire(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	if err := cmp.Or(c.checkExposure(), objection); err != nil {
+		return err
+	}
 	if err := c.createFolder(ctx); err != nil {
 		return err
 	}
+	if err := c.makeOwnKey(); err != nil {
+		return err
+	}
+	c.config.Name, c.config.Restored = c.folder.Identity.Name, c.folder.Identity.Restored
 	c.config.Nodes, c.config.Cluster, c.config.Incarnations = c.layout.Nodes, c.folder.Identity.Cluster, c.folder.Incarnations
 	var nodes []datadir.RunningNode
 	for i, addresses := range c.layout.Nodes {
 		nodes = append(nodes, datadir.RunningNode{ID: i + 1, HTTP: addresses[layout.HTTP], Clients: c.config.Clients(i + 1)})
 	}
-	return c.folder.Announce(nodes, datadir.Run{Composition: o.Composition, Set: o.Set})
+	return c.folder.Announce(nodes, datadir.Run{Composition: o.Composition, Set: o.Set, PeerTLS: c.config.Security.Peers})
 }
 
 func (c *cluster) release() {

@@ -75,11 +75,11 @@ func (b Backup) fill(ctx context.Context, draft *backup.Draft, options Options) 
 	if err != nil {
 		return none, err
 	}
-	return saveLive(ctx, draft, h.nodes)
+	return saveLive(ctx, draft, h.hosts, h.nodes)
 }
 
 // saveLive takes the backup of the first node that serves and gives a whole one.
-func saveLive(ctx context.Context, draft *backup.Draft, nodes []health.Node) (backup.Summary, error) {
+func saveLive(ctx context.Context, draft *backup.Draft, hosts health.Client, nodes []health.Node) (backup.Summary, error) {
 	var failure error
 	idle := "no cluster is running there"
 	for _, node := range nodes {
@@ -87,7 +87,7 @@ func saveLive(ctx context.Context, draft *backup.Draft, nodes []health.Node) (ba
 			idle = node.Error
 			continue
 		}
-		summary, err := draft.Fill(func(w io.Writer) error { return health.FetchBackup(ctx, node.HTTP, w) })
+		summary, err := draft.Fill(func(w io.Writer) error { return hosts.FetchBackup(ctx, node.HTTP, w) })
 		if err == nil {
 			return summary, nil
 		}

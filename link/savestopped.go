@@ -51,7 +51,7 @@ func saveStopped(ctx context.Context, draft *backup.Draft, identity datadir.Iden
 	}
 	c := &cluster{options: Options{
 		Composition: cmp.Or(given.Composition, last.Composition), Set: last.Set, Data: given.Data, Nodes: identity.Nodes,
-		Unchecked: true, HostCommand: given.HostCommand, Builtins: given.Builtins, Out: io.Discard,
+		Unchecked: true, HostCommand: given.HostCommand, Builtins: given.Builtins, Out: io.Discard, sealed: last.PeerTLS.Cert != "",
 	}}
 	if len(identity.Links) > 1 { // one link can be made in only one way
 		c.options.Links = identity.Links
@@ -97,7 +97,7 @@ func (c *cluster) saveRevived(ctx context.Context, draft *backup.Draft, log zero
 	for _, node := range c.localNodes() {
 		nodes = append(nodes, health.Node{ID: node, HTTP: c.layout.Nodes[node-1][layout.HTTP], Serving: true})
 	}
-	return saveLive(ctx, draft, nodes)
+	return saveLive(ctx, draft, c.caller, nodes)
 }
 
 func (c *cluster) saveStored(ctx context.Context, draft *backup.Draft, identity datadir.Identity, log zerolog.Logger) (none backup.Summary, err error) {

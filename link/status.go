@@ -3,22 +3,23 @@ package link
 import (
 	"context"
 	"fmt"
-	"net"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 	"sync"
 
+	"github.com/mpcal-link/mpcal-link/internal/secure"
 	"github.com/mpcal-link/mpcal-link/link/internal/datadir"
 	"github.com/mpcal-link/mpcal-link/link/internal/health"
+	"github.com/mpcal-link/mpcal-link/link/internal/layout"
 )
 
 // Target says which cluster Status or Failover is about. With neither field, it is the one that runs under ./mpcal-link-data.
 type Target struct {
 	Data      string   // its data folder
 	Endpoints []string // or its nodes' http addresses
+	// TLS is for a cluster that has it. One that is found by its folder needs none: its node's own files are used.
+	TLS TLS
 }
 
 // Status asks each node, at once, to show that it serves requests. It takes 3 seconds at most.
@@ -43,12 +44,16 @@ func Status(ctx context.Context, target Target) (*Health, error) {
 
 // locate returns what is known of the target's nodes before they are asked.
 func locate(target Target) (*Health, error) {
+	config, err := secure.ForCommand(secure.Files(target.TLS), target.Endpoints)
+	if err != nil {
+		return nil, err
+	}
+	hosts := health.Client{TLS: config}
 	if len(target.Endpoints) > 0 {
-		return locateAt(target.Endpoints)
+		return locateAt(target.Endpoints, hosts)
 	}
 	folder := target.Data
 	if folder == "" {
-		var err error
 		if folder, err = findRunning(); err != nil {
 			return nil, err
 		}
@@ -60,7 +65,12 @@ func locate(target Target) (*Health, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &Health{composition: identity.Composition}
+	if config == nil && len(nodes) > 0 {
+		if hosts, err = health.NodeClient(datadir.LastRun(folder).PeerTLS); err != nil {
+			return nil, fmt.Errorf("%w; pass --cacert, --cert and --key", err)
+		}
+	}
+	h := &Health{composition: identity.Composition, hosts: hosts}
 	if len(nodes) == 0 {
 		h.problem = "no cluster is running in " + folder
 	}
@@ -70,13 +80,12 @@ func locate(target Target) (*Health, error) {
 	return h, nil
 }
 
-func locateAt(endpoints []string) (*Health, error) {
-	h := &Health{}
+func locateAt(endpoints []string, hosts health.Client) (*Health, error) {
+	h := &Health{hosts: hosts}
 	for _, endpoint := range endpoints {
-		address := strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(endpoint), "http://"), "/")
-		_, port, _ := net.SplitHostPort(address)
-		if _, err := strconv.ParseUint(port, 10, 16); err != nil || strings.Contains(address, "/") {
-			return nil, fmt.Errorf("--endpoints: want a node's http address as HOST:PORT, not %q", endpoint)
+		address, err := secure.Address(endpoint, layout.HTTP)
+		if err != nil {
+			return nil, err
 		}
 		h.nodes = append(h.nodes, health.Node{HTTP: address})
 	}
@@ -89,7 +98,7 @@ func (h *Health) ask(ctx context.Context) {
 	for i := range h.nodes {
 		node := &h.nodes[i]
 		questions.Go(func() {
-			switch answer, err := health.Ask(ctx, node.HTTP); {
+			switch answer, err := h.hosts.Ask(ctx, node.HTTP); {
 			case err != nil:
 				node.Error = err.Error()
 			case node.Cluster != 0 && answer.Cluster != node.Cluster:

@@ -28,7 +28,8 @@ It starts at once if each plugin and link has a certificate, and otherwise runs 
 A certificate guards against mistakes, not against a hostile plugin.`,
 		Example: `  mpcal-link compose raft+kv
   mpcal-link compose raft+kv --nodes 5 --data /srv/kv --port 0
-  mpcal-link compose raft+kv --cluster cluster.toml --node 2`,
+  mpcal-link compose raft+kv --cluster cluster.toml --node 2 --cert-file node2.pem --key-file node2.key \
+    --peer-cert-file node2.pem --peer-key-file node2.key --peer-trusted-ca-file ca.pem`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
 				return errors.New("compose takes one composition, its modules joined by + without spaces, as in: mpcal-link compose raft+kv")
@@ -72,7 +73,33 @@ A certificate guards against mistakes, not against a hostile plugin.`,
 	flags.IntVar(&options.Node, "node", 0, "the `ID` of that node")
 	flags.BoolVar(&options.Fuse, "fuse", false, "run each node's modules in one process; for built-in modules only")
 	flags.StringVar(&options.Record, "record", "", "log steps and events in `DIR`, for trace check")
+	securityFlags(command, &options)
 	root.AddCommand(command)
+}
+
+// securityFlags are named as etcd's are.
+func securityFlags(command *cobra.Command, options *link.Options) {
+	flags := command.Flags()
+	flags.StringVar(&options.ClientTLS.Cert, "cert-file", "", "serve clients over TLS, with the certificate in `FILE`")
+	flags.StringVar(&options.ClientTLS.Key, "key-file", "", "the key of that certificate, in `FILE`")
+	flags.StringVar(&options.ClientTLS.CA, "trusted-ca-file", "", "admit only clients with a certificate from an authority in `FILE`")
+	flags.Bool("client-cert-auth", false, "refuse to start without --trusted-ca-file")
+	flags.StringVar(&options.PeerTLS.Cert, "peer-cert-file", "", "use mutual TLS between nodes, with the certificate in `FILE`")
+	flags.StringVar(&options.PeerTLS.Key, "peer-key-file", "", "the key of that certificate, in `FILE`")
+	flags.StringVar(&options.PeerTLS.CA, "peer-trusted-ca-file", "", "admit only nodes with a certificate from an authority in `FILE`")
+	flags.Bool("peer-client-cert-auth", false, "refuse to start without --peer-trusted-ca-file")
+	flags.BoolVar(&options.AllowPlaintext, "allow-plaintext", false, "listen beyond loopback without TLS")
+	flags.BoolVar(&options.AllowUDP, "allow-udp", false, "let a lossy link use UDP beyond loopback, which TLS does not cover")
+}
+
+// checkPaths refuses an empty one, as from an unset variable, which would otherwise turn its flag off.
+func checkPaths(command *cobra.Command, flags ...string) error {
+	for _, flag := range flags {
+		if command.Flags().Changed(flag) && command.Flag(flag).Value.String() == "" {
+			return fmt.Errorf("--%s needs a path, and was given an empty one", flag)
+		}
+	}
+	return nil
 }
 
 // addGate gives compose the certificates, and the defaults of check for what they do not cover.
@@ -101,9 +128,13 @@ func linkFlag(command *cobra.Command, links *[]string) {
 
 func checkComposeFlags(command *cobra.Command) error {
 	given := command.Flags().Changed
-	for _, flag := range []string{"data", "cluster", "record", "restore"} {
-		if given(flag) && command.Flag(flag).Value.String() == "" {
-			return fmt.Errorf("--%s needs a path, and was given an empty one", flag)
+	if err := checkPaths(command, "data", "cluster", "record", "restore",
+		"cert-file", "key-file", "trusted-ca-file", "peer-cert-file", "peer-key-file", "peer-trusted-ca-file"); err != nil {
+		return err
+	}
+	for _, side := range []string{"", "peer-"} {
+		if command.Flag(side+"client-cert-auth").Value.String() == "true" && !given(side+"trusted-ca-file") {
+			return fmt.Errorf("--%sclient-cert-auth needs --%[1]strusted-ca-file, to say whose certificates to trust", side)
 		}
 	}
 	switch {

@@ -6,16 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"net"
 	"os"
 	"os/exec"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mpcal-link/mpcal-link/cmd/mpcal-link/internal/locking"
+	"github.com/mpcal-link/mpcal-link/internal/secure"
 	"github.com/mpcal-link/mpcal-link/link"
 )
 
@@ -26,6 +24,7 @@ func init() {
 	var job locking.Job
 	var data string
 	var endpoints []string
+	var files link.TLS
 	command := &cobra.Command{
 		Use:   "lock [flags] NAME... -- COMMAND [ARG...]",
 		Short: "Run a command while holding locks of a cluster such as raft+lock",
@@ -57,12 +56,10 @@ The exit status is the command's, or 1 if the locks were not granted, 2 for bad 
 			}
 			job.Locks, job.Command = args[:dash], exec.Command(args[dash], args[dash+1:]...)
 			job.Command.Stdin, job.Command.Stdout, job.Command.Stderr = os.Stdin, os.Stdout, os.Stderr
-			if given("endpoints") {
-				job.Nodes, err = lockNodesAt(endpoints)
-			} else {
-				job.Nodes, err = lockNodesIn(command.Context(), data)
+			if err := checkPaths(command, "cacert", "cert", "key"); err != nil {
+				return err
 			}
-			if err != nil {
+			if job.Nodes, err = lockNodes(command.Context(), data, endpoints, files); err != nil {
 				return err
 			}
 			self, err := os.Executable()
@@ -80,6 +77,7 @@ The exit status is the command's, or 1 if the locks were not granted, 2 for bad 
 	flags := command.Flags()
 	flags.StringVar(&data, "data", "", "use the cluster whose data folder is `DIR`")
 	flags.StringSliceVar(&endpoints, "endpoints", nil, "use the nodes at this comma-separated `LIST` of lock addresses")
+	tlsFlags(command, &files)
 	flags.DurationVar(&job.TTL, "ttl", 10*time.Second, "how long the locks outlast a holder that has died")
 	flags.DurationVar(&job.Wait, "wait", 0, "give up after waiting this long for others, or at once if 0 (default: never)")
 	root.AddCommand(command, &cobra.Command{
@@ -88,19 +86,25 @@ The exit status is the command's, or 1 if the locks were not granted, 2 for bad 
 	})
 }
 
-func lockNodesAt(endpoints []string) (nodes []locking.Node, err error) {
+func lockNodes(ctx context.Context, data string, endpoints []string, files link.TLS) (nodes []locking.Node, err error) {
+	config, err := secure.ForCommand(secure.Files(files), endpoints)
+	if err == nil && len(endpoints) == 0 {
+		endpoints, err = lockAddressesIn(ctx, data)
+	}
+	if err != nil {
+		return nil, err
+	}
 	for _, endpoint := range endpoints {
-		address := strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(endpoint), "http://"), "/")
-		_, port, _ := net.SplitHostPort(address)
-		if _, err := strconv.ParseUint(port, 10, 16); err != nil || strings.ContainsAny(address, "/?#@ ") {
-			return nil, fmt.Errorf("--endpoints: want a node's lock address as HOST:PORT, not %q", endpoint)
+		address, err := secure.Address(endpoint, "lock")
+		if err != nil {
+			return nil, err
 		}
-		nodes = append(nodes, locking.Node(address))
+		nodes = append(nodes, locking.NodeAt(address, config))
 	}
 	return nodes, nil
 }
 
-func lockNodesIn(ctx context.Context, data string) (nodes []locking.Node, err error) {
+func lockAddressesIn(ctx context.Context, data string) (addresses []string, err error) {
 	health, err := link.Status(ctx, link.Target{Data: data})
 	if err != nil {
 		return nil, err
@@ -111,7 +115,7 @@ func lockNodesIn(ctx context.Context, data string) (nodes []locking.Node, err er
 	}
 	var status struct {
 		Composition, Error string
-		Nodes              []struct{ Lock locking.Node }
+		Nodes              []struct{ Lock string }
 	}
 	if err := json.Unmarshal(text, &status); err != nil {
 		return nil, err
@@ -123,7 +127,7 @@ func lockNodesIn(ctx context.Context, data string) (nodes []locking.Node, err er
 		if node.Lock == "" {
 			return nil, fmt.Errorf("%s serves no locks; start a cluster that does with: mpcal-link compose raft+lock", status.Composition)
 		}
-		nodes = append(nodes, node.Lock)
+		addresses = append(addresses, node.Lock)
 	}
-	return nodes, nil
+	return addresses, nil
 }

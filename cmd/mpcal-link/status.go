@@ -50,6 +50,15 @@ func targetFlags(command *cobra.Command, target *link.Target) {
 	flags := command.Flags()
 	flags.StringVar(&target.Data, "data", "", "ask the cluster whose data folder is `DIR`")
 	flags.StringSliceVar(&target.Endpoints, "endpoints", nil, "ask the nodes at this comma-separated `LIST` of http addresses")
+	tlsFlags(command, &target.TLS)
+}
+
+// tlsFlags are named as etcdctl's are.
+func tlsFlags(command *cobra.Command, files *link.TLS) {
+	flags := command.Flags()
+	flags.StringVar(&files.CA, "cacert", "", "use TLS, and trust the authorities in `FILE`")
+	flags.StringVar(&files.Cert, "cert", "", "use TLS, and show the certificate in `FILE`")
+	flags.StringVar(&files.Key, "key", "", "the key of that certificate, in `FILE`")
 }
 
 func checkTargetFlags(command *cobra.Command, target link.Target) error {
@@ -59,5 +68,5 @@ func checkTargetFlags(command *cobra.Command, target link.Target) error {
 	case given("data") && target.Data == "", given("endpoints") && len(target.Endpoints) == 0:
 		return errors.New("--data and --endpoints cannot be empty")
 	}
-	return nil
+	return checkPaths(command, "cacert", "cert", "key")
 }

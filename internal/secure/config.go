@@ -2,12 +2,14 @@ package secure
 
 import (
 	"cmp"
+	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
 	"net"
 	"slices"
 	"strings"
+	"time"
 )
 
 // nodeProtocol is offered by a node that dials, so that a host's endpoint shows it the peer certificate.
@@ -87,4 +89,29 @@ func Endpoint(clients, peers *Keys, hosts []string) *tls.Config {
 		return nil, nil
 	}
 	return config
+}
+
+// handshakeLimit is how long one who connects may take to show who it is.
+const handshakeLimit = 10 * time.Second
+
+// Listen puts TLS on a listener, and hangs up on whoever does not finish the handshake in time.
+func Listen(inner net.Listener, config *tls.Config) net.Listener { return listener{inner, config} }
+
+type listener struct {
+	net.Listener
+	config *tls.Config
+}
+
+func (l listener) Accept() (net.Conn, error) {
+	plain, err := l.Listener.Accept()
+	if err != nil {
+		return nil, err
+	}
+	conn := tls.Server(plain, l.config)
+	go func() {
+		ctx, cancel := context.WithTimeout(context.Background(), handshakeLimit)
+		defer cancel()
+		_ = conn.HandshakeContext(ctx) // each Read and Write gives the same error
+	}()
+	return conn, nil
 }

@@ -4,7 +4,6 @@ import (
 	"path/filepath"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/resource"
-	"github.com/mpcal-link/mpcal-link/core/internal/stock"
 )
 
 func (n *Node) peers(b Binding) (peers resource.Peers, err error) {
@@ -15,7 +14,7 @@ func (n *Node) peers(b Binding) (peers resource.Peers, err error) {
 	for id := 1; id <= n.plug.Count; id++ {
 		peers.Addresses = append(peers.Addresses, n.plug.Address(id, b.Name))
 	}
-	if n.store != nil && b.Kind != stock.Snapshot { // a blob is known by its hash, whoever has it
+	if n.store != nil {
 		// It lies in the store's folder, so that it is lost if that is.
 		peers.Roster, err = resource.OpenRoster(filepath.Join(n.storeDir(), b.Name+".roster"), n.plug.ID, n.plug.Count, n.plug.Generation)
 	}

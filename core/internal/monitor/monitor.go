@@ -37,6 +37,7 @@ type rule struct {
 	kinds   []plug.Kind
 	clauses []clause
 	updates []update
+	seen    uint64
 }
 
 // New makes the monitor of a link in a cluster of so many nodes. Its stream has just opened.
@@ -69,6 +70,7 @@ func (m *Monitor) Check(byProvider bool, events []byte) error {
 	return m.scanner.Scan(events, func(name []byte, args []plug.Arg) error {
 		for i := range m.rules {
 			if r := &m.rules[i]; r.Name == string(name) && r.ByProvider == byProvider {
+				r.seen++
 				return m.step(r, args)
 			}
 		}

@@ -36,9 +36,9 @@ func (n *Node) secureListeners(listeners []Listener, settings *pluginv1.TLS) err
 	for _, l := range listeners {
 		switch socket := n.listeners[l.Name]; {
 		case l.Clients && clients != nil:
-			n.listeners[l.Name] = tls.NewListener(socket, clients.Server())
+			n.listeners[l.Name] = secure.Listen(socket, clients.Server())
 		case !l.Clients && peers != nil:
-			n.listeners[l.Name] = tls.NewListener(socket, peers.NodeServer(settings.NodeHosts))
+			n.listeners[l.Name] = secure.Listen(socket, peers.NodeServer(settings.NodeHosts))
 		}
 	}
 	return nil

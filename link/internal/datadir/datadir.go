@@ -88,7 +88,10 @@ func (f *Folder) claim() error {
 		return err
 	}
 	want := f.Identity
-	if f.replace != 0 && want.Restored == have.Restored {
+	if f.replace != 0 && want.Restored != "" && have.Restored != "" {
+		if want.Restored != have.Restored {
+			return fmt.Errorf("the cluster in %s began with another backup, whose checksum starts %.12s; pass that one with --restore", f.path, have.Restored)
+		}
 		want.Restored = "" // it is for the node that is replaced, and starts no new cluster
 	}
 	if err := have.admit(want); err != nil {
@@ -173,6 +176,15 @@ func (f *Folder) create(fill func() error) error {
 		return errors.Join(cmp.Or(unfilled, fmt.Errorf("cannot write in the data folder: %w", err)), f.discardRestore())
 	}
 	return nil
+}
+
+// Cluster returns the id of a cluster file's cluster, even before Create.
+func (f *Folder) Cluster() uint64 {
+	id := f.Identity
+	if !f.created {
+		id.complete()
+	}
+	return id.Cluster
 }
 
 // Close unlocks the folder, once the children have ended too.

@@ -27,6 +27,11 @@ type Incarnation struct {
 	Mark uint64 `json:"mark,string"`
 }
 
+// Contradicts reports whether two cannot both be of one node: no generation has two marks.
+func (i Incarnation) Contradicts(other Incarnation) bool {
+	return i.Mark != 0 && other.Mark != 0 && i.Generation == other.Generation && i.Mark != other.Mark
+}
+
 // stamp is written last in a node's folder, and never changed.
 type stamp struct {
 	Cluster uint64 `json:"cluster,string"`
@@ -51,11 +56,8 @@ func readJSON[T stamp | []Incarnation](path string, content *T) error {
 // ReadPeers returns the latest incarnation that a node's host has met of each of count nodes.
 func ReadPeers(folder string, node, count int) ([]Incarnation, error) {
 	path, peers := filepath.Join(nodeDir(folder, node), peersFile), make([]Incarnation, count)
-	if err := readJSON(path, &peers); err != nil {
-		return nil, err
-	}
-	if len(peers) != count {
-		return nil, fmt.Errorf("%s is damaged: expected %d nodes", path, count)
+	if err := readJSON(path, &peers); err != nil || len(peers) != count {
+		return nil, fmt.Errorf("%s cannot be read as a list of %d nodes; it is safe to remove", path, count)
 	}
 	return peers, nil
 }

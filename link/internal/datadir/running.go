@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"github.com/mpcal-link/mpcal-link/internal/secure"
 )
 
 // Running tells status where a cluster listens. It counts only while the folder is locked.
@@ -20,6 +22,8 @@ type Running struct {
 type Run struct {
 	Composition string   `json:"composition,omitempty"`
 	Set         []string `json:"set,omitempty"`
+	// PeerTLS lets a command that may read these files call the hosts as a node does.
+	PeerTLS secure.Files `json:"peer_tls,omitzero"`
 }
 
 // LastRun is empty if the folder does not say.

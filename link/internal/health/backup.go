@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
 	"strings"
 	"time"
 
@@ -20,19 +19,14 @@ const BackupPath = "/backup"
 const BackupPatience = 30 * time.Second
 
 // FetchBackup copies what the host at HOST:PORT serves, however long that takes, unless the host falls silent.
-func FetchBackup(ctx context.Context, address string, to io.Writer) error {
+func (c Client) FetchBackup(ctx context.Context, address string, to io.Writer) error {
 	const silence = BackupPatience + askLimit
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	alarm := time.AfterFunc(silence, func() { cancel(fmt.Errorf("%s sent nothing for %v", address, silence)) })
 	defer alarm.Stop()
 
-	target := url.URL{Scheme: "http", Host: address, Path: BackupPath}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, target.String(), nil)
-	if err != nil {
-		return err
-	}
-	response, err := client.Do(request)
+	response, err := c.do(ctx, http.MethodGet, address, BackupPath, nil)
 	if err != nil {
 		return err
 	}

@@ -25,21 +25,21 @@ type Deaths struct {
 func DetectorKey(module, detector string) string { return module + "." + detector }
 
 // AskDeaths returns what the host at HOST:PORT knows.
-func AskDeaths(ctx context.Context, address string) (Deaths, error) {
-	return shareDeaths(ctx, http.MethodGet, address, nil)
+func (c Client) AskDeaths(ctx context.Context, address string) (Deaths, error) {
+	return c.shareDeaths(ctx, http.MethodGet, address, nil)
 }
 
 // TellDeaths returns once the detectors at HOST:PORT have stored the news.
-func TellDeaths(ctx context.Context, address string, news Deaths) error {
+func (c Client) TellDeaths(ctx context.Context, address string, news Deaths) error {
 	body, err := json.Marshal(news)
 	if err == nil {
-		_, err = shareDeaths(ctx, http.MethodPut, address, body)
+		_, err = c.shareDeaths(ctx, http.MethodPut, address, body)
 	}
 	return err
 }
 
-func shareDeaths(ctx context.Context, method, address string, body []byte) (known Deaths, err error) {
-	err = call(ctx, method, address, DeathsPath, body, func(code int, answer io.Reader) error {
+func (c Client) shareDeaths(ctx context.Context, method, address string, body []byte) (known Deaths, err error) {
+	err = c.call(ctx, method, address, DeathsPath, body, func(code int, answer io.Reader) error {
 		if code == http.StatusServiceUnavailable || code == http.StatusConflict {
 			reason, _ := io.ReadAll(io.LimitReader(answer, 200))
 			return fmt.Errorf("%s answers %q", address, strings.TrimSpace(string(reason)))

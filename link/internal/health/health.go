@@ -4,15 +4,10 @@
 package health
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"io"
-	"net"
 	"net/http"
-	"net/url"
 	"time"
 )
 
@@ -36,6 +31,18 @@ type Node struct {
 	PID         int               `json:"pid"`
 	Unchecked   bool              `json:"unchecked"`
 	Modules     []Module          `json:"modules"`
+	Generation  int64             `json:"generation"`
+	Role        string            `json:"role,omitempty"`
+	Applied     *int64            `json:"applied,omitempty"` // nil if no link counts
+	Warnings    []string          `json:"warnings,omitempty"`
+}
+
+// Restarts adds up those of the node's modules.
+func (n Node) Restarts() (sum int) {
+	for _, module := range n.Modules {
+		sum += module.Restarts
+	}
+	return sum
 }
 
 // Module is one plugin of a node.
@@ -43,20 +50,18 @@ type Module struct {
 	Name      string            `json:"name"`
 	PID       int               `json:"pid"`       // 0 while it is down
 	Assurance string            `json:"assurance"` // "checked", "tested-only" or "unchecked"
+	Build     string            `json:"build"`     // the hash of its spec, or "" if it has none
 	Restarts  int               `json:"restarts"`
 	Report    map[string]string `json:"report"`
 }
 
-// client goes straight to the address that it is given: through no proxy, and on to no other.
-var client = &http.Client{
-	Transport:     &http.Transport{DisableKeepAlives: true},
-	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-}
+// Ask is Client.Ask without TLS.
+func Ask(ctx context.Context, address string) (Node, error) { return Client{}.Ask(ctx, address) }
 
 // Ask questions the host at HOST:PORT.
-func Ask(ctx context.Context, address string) (Node, error) {
+func (c Client) Ask(ctx context.Context, address string) (Node, error) {
 	var node Node
-	err := call(ctx, http.MethodGet, address, Path, nil, func(_ int, answer io.Reader) error {
+	err := c.call(ctx, http.MethodGet, address, Path, nil, func(_ int, answer io.Reader) error {
 		if json.NewDecoder(answer).Decode(&node) != nil || node.Cluster == 0 {
 			return notANode(address)
 		}
@@ -66,30 +71,4 @@ func Ask(ctx context.Context, address string) (Node, error) {
 		return Node{}, err
 	}
 	return node, nil
-}
-
-func notANode(address string) error {
-	return fmt.Errorf("%s is not the http address of a node", address)
-}
-
-func call(ctx context.Context, method, address, path string, body []byte, read func(code int, answer io.Reader) error) error {
-	ctx, cancel := context.WithTimeout(ctx, askLimit)
-	defer cancel()
-	target := url.URL{Scheme: "http", Host: address, Path: path}
-	request, err := http.NewRequestWithContext(ctx, method, target.String(), bytes.NewReader(body))
-	if err != nil {
-		return err
-	}
-	response, err := client.Do(request)
-	if errors.Is(err, context.DeadlineExceeded) {
-		return fmt.Errorf("no answer from %s within %v", address, askLimit)
-	}
-	if failure, ok := errors.AsType[*net.OpError](err); ok {
-		return fmt.Errorf("no answer from %s: %w", address, failure.Err)
-	}
-	if err != nil {
-		return fmt.Errorf("%w, or its host has just died", notANode(address))
-	}
-	defer response.Body.Close()
-	return read(response.StatusCode, io.LimitReader(response.Body, 1<<20))
 }

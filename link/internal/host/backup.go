@@ -5,10 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"time"
-
-	"github.com/rs/zerolog"
 
 	"github.com/mpcal-link/mpcal-link/link/internal/backup"
 	"github.com/mpcal-link/mpcal-link/link/internal/health"
@@ -29,8 +26,7 @@ func (n *node) serveBackup(w http.ResponseWriter, request *http.Request) {
 	}
 	w.Header().Set("Content-Type", "application/octet-stream")
 	if err := backup.Write(impatientWriter{w}, header, data); err != nil {
-		log := zerolog.New(os.Stderr)
-		log.Warn().Err(err).Msg("a backup broke off")
+		n.log.Warn().Err(err).Msg("a backup broke off")
 		panic(http.ErrAbortHandler) // so that the response does not end as a whole one would
 	}
 }

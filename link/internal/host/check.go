@@ -10,7 +10,6 @@ import (
 
 	"github.com/mpcal-link/mpcal-link/core"
 	"github.com/mpcal-link/mpcal-link/link/internal/plan"
-	"github.com/mpcal-link/mpcal-link/link/internal/relay"
 	"github.com/mpcal-link/mpcal-link/proto/pluginv1"
 )
 
@@ -29,7 +28,7 @@ func Check(p *plan.Plan, nodes int, builtins map[string][]string) error {
 
 // monitors watch the required contract of each link. The consumer relies on no more than that, and a
 // provided contract that fits allows the consumer all that the required one does.
-func monitors(p *plan.Plan, nodes int) (list []relay.Monitor, err error) {
+func monitors(p *plan.Plan, nodes int) (list []*gauge, err error) {
 	for _, link := range p.Links {
 		module := p.Modules[link.Consumer.Module]
 		port := module.Description.Ports[link.Consumer.Port]
@@ -37,7 +36,7 @@ func monitors(p *plan.Plan, nodes int) (list []relay.Monitor, err error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s.%s requires %s, which the host cannot watch: %w", module.Name(), port.Name, port.Contract, err)
 		}
-		list = append(list, monitor)
+		list = append(list, &gauge{monitor: monitor})
 	}
 	return list, nil
 }

@@ -19,7 +19,7 @@ import (
 func (n *node) serveDeaths(w http.ResponseWriter, request *http.Request) {
 	var news health.Deaths
 	if request.Method == http.MethodPut {
-		if err := json.NewDecoder(http.MaxBytesReader(w, request.Body, 1<<20)).Decode(&news); err != nil {
+		if err := json.NewDecoder(http.MaxBytesReader(w, request.Body, maxBody)).Decode(&news); err != nil {
 			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
 		}
@@ -44,8 +44,7 @@ func (n *node) serveDeaths(w http.ResponseWriter, request *http.Request) {
 			}
 		}
 	}
-	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(known)
+	answerJSON(w, http.StatusOK, known)
 }
 
 func (m *module) shareDeaths(ctx context.Context, detector string, news ledger.Tally) (ledger.Tally, error) {

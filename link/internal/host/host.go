@@ -10,19 +10,18 @@ package host
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
-	"net"
-	"net/http"
 	"os"
 	"strconv"
 	"syscall"
-	"time"
 
 	"github.com/rs/zerolog"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/mpcal-link/mpcal-link/core"
+	"github.com/mpcal-link/mpcal-link/internal/secure"
 	"github.com/mpcal-link/mpcal-link/link/internal/datadir"
 	"github.com/mpcal-link/mpcal-link/link/internal/health"
 	"github.com/mpcal-link/mpcal-link/link/internal/launch"
@@ -41,7 +40,10 @@ type Config struct {
 	Data    string // an absolute path
 	Cores   int    // each plugin's share of the machine
 
-	Incarnations map[int]datadir.Incarnation // of the nodes on this machine
+	Incarnations   map[int]datadir.Incarnation // of the nodes on this machine
+	Name, Restored string                      // as in the folder's identity
+	Security       Security
+	Restarts       int // of this node's host
 }
 
 // startedMark is the first thing that a host prints. Anything after it is why the node cannot run,
@@ -81,28 +83,40 @@ type node struct {
 	sockets map[string]*os.File
 	lock    *os.File
 	modules []*module
+	gauges  []*gauge // by link
+	log     zerolog.Logger
+
+	clientKeys, peerKeys *secure.Keys
+	hosts                health.Client
+	met                  acquaintance
 }
 
 func run(ctx context.Context, config Config, builtins []core.Module) error {
-	n := &node{Config: config, sockets: map[string]*os.File{}}
+	n := &node{Config: config, sockets: map[string]*os.File{}, log: zerolog.New(os.Stderr)}
 	for i, key := range n.Keys.All {
 		n.sockets[key] = inherit(i, key)
 	}
 	n.lock = inherit(len(n.Keys.All), "lock")
 
+	if err := errors.Join(n.loadKeys(), n.openAcquaintance()); err != nil {
+		return err
+	}
 	firstStream, err := n.beginRecording()
 	if err != nil {
 		return err
 	}
-	watchers, err := monitors(&n.Plan, len(n.Nodes))
-	if err != nil {
+	if n.gauges, err = monitors(&n.Plan, len(n.Nodes)); err != nil {
 		return err
 	}
-	links, log := relay.New(&n.Plan, watchers, firstStream), zerolog.New(os.Stderr)
+	var watchers []relay.Monitor
+	for _, g := range n.gauges {
+		watchers = append(watchers, g)
+	}
+	links := relay.New(&n.Plan, watchers, firstStream)
 	for i, planned := range n.Plan.Modules {
 		n.modules = append(n.modules, &module{
 			Module: planned, node: n, relay: links.Module(i), ready: make(chan struct{}),
-			log: log.With().Str("module", planned.Name()).Logger(),
+			running: planned.Description.SourceHash, log: n.log.With().Str("module", planned.Name()).Logger(),
 		})
 		if planned.StandIn {
 			n.modules[i].fused = new(core.LiveStandIn(planned.Description.Ports[0]))
@@ -113,22 +127,20 @@ func run(ctx context.Context, config Config, builtins []core.Module) error {
 		}
 	}
 
-	listener, err := net.FileListener(n.sockets[layout.HTTP])
+	server, err := n.serve()
 	if err != nil {
 		return err
 	}
-	routes := http.NewServeMux()
-	routes.HandleFunc("GET "+health.BackupPath, n.serveBackup)
-	routes.HandleFunc("GET "+health.Path, n.serveStatus)
-	routes.HandleFunc("GET "+health.DeathsPath, n.serveDeaths)
-	routes.HandleFunc("PUT "+health.DeathsPath, n.serveDeaths)
-	server := &http.Server{Handler: routes, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute}
-	go func() { _ = server.Serve(listener) }()
 	defer server.Close()
 
 	group, ctx := errgroup.WithContext(ctx)
 	for _, m := range n.modules {
 		group.Go(func() error { return m.keep(ctx) })
+	}
+	for id := 1; id <= len(n.Nodes); id++ {
+		if id != n.Node {
+			group.Go(func() error { n.keepMeeting(ctx, id); return nil })
+		}
 	}
 	return group.Wait()
 }
@@ -146,28 +158,4 @@ func (c Config) Clients(node int) map[string]string {
 		clients[key] = c.Nodes[node-1][key]
 	}
 	return clients
-}
-
-func (n *node) serveStatus(w http.ResponseWriter, request *http.Request) {
-	ctx, cancel := context.WithTimeout(request.Context(), health.ProbeLimit)
-	defer cancel()
-	answer := health.Node{
-		Composition: n.Plan.Name(), Cluster: n.Cluster, ID: n.Node, Serving: true,
-		HTTP: n.Nodes[n.Node-1][layout.HTTP], Clients: n.Clients(n.Node), PID: os.Getpid(), Unchecked: n.Plan.Unchecked,
-	}
-	// Providers come first, so the first failure is the likeliest cause of the rest.
-	for _, m := range n.modules {
-		if err := m.probe(ctx); err != nil {
-			answer.Serving, answer.Error = false, fmt.Sprintf("%s: %v", m.Name(), err)
-			break
-		}
-	}
-	for _, m := range n.modules {
-		answer.Modules = append(answer.Modules, m.health())
-	}
-	w.Header().Set("Content-Type", "application/json")
-	if !answer.Serving {
-		w.WriteHeader(http.StatusServiceUnavailable)
-	}
-	_ = json.NewEncoder(w).Encode(answer)
 }

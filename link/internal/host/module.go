@@ -37,11 +37,12 @@ type module struct {
 	ready    chan struct{}  // closed while it has started
 	started  bool
 	restarts int
+	running  string // the source hash of the latest life
 }
 
 func (m *module) keep(ctx context.Context) error {
 	policy := child.Policy{What: m.Name(), First: 50 * time.Millisecond, Latest: 2 * time.Second, Steady: 10 * time.Second, Tries: 6}
-	parent := witness{config: m.node.Config, modules: []plan.Module{m.Module}, log: m.log}
+	parent := witness{config: m.node.Config, modules: []plan.Module{m.Module}, log: m.log, hosts: m.node.hosts}
 	return policy.Keep(ctx, m.log, func() (child.Outcome, error) {
 		outcome, err := m.live(ctx)
 		if ctx.Err() == nil {
@@ -67,7 +68,7 @@ func (m *module) live(ctx context.Context) (child.Outcome, error) {
 		return child.Hopeless, err
 	}
 	m.mu.Lock()
-	m.plugin = plugin
+	m.plugin, m.running = plugin, plugin.Description.SourceHash
 	m.mu.Unlock()
 
 	err = m.converse(ctx, plugin, start)
@@ -109,6 +110,9 @@ func (m *module) checkUnchanged(now *pluginv1.Description) error {
 	if !proto.Equal(shape(now), shape(m.Description)) || !maps.EqualFunc(now.Settings, m.Settings, anyValue) {
 		return fmt.Errorf("%s has changed its ports, listeners or settings since compose started; run compose again", m.Command[0])
 	}
+	if m.node.Security.On() && !now.ObeysTls {
+		return fmt.Errorf("%s has been replaced by a plugin that would listen without TLS", m.Command[0])
+	}
 	if now.SourceHash != m.Description.SourceHash {
 		if !m.node.Plan.Unchecked {
 			return fmt.Errorf("%s has been rebuilt since compose matched it to a certificate; run compose again", m.Command[0])
@@ -124,7 +128,7 @@ func (m *module) startMessage() (*pluginv1.Start, []*os.File) {
 	start := &pluginv1.Start{
 		Node: uint32(n.Node), Cluster: n.Cluster, Dir: datadir.ModuleDir(n.Data, n.Node, m.Name()),
 		RecordDir: n.recordDir(m.Name()), Settings: m.Settings, Descriptors: map[string]uint32{},
-		Generation: n.Incarnations[n.Node].Generation,
+		Generation: n.Incarnations[n.Node].Generation, Tls: n.Security.message(),
 	}
 	for i, addresses := range n.Nodes {
 		visible := n.Clients(i + 1)
@@ -149,6 +153,18 @@ func (m *module) markStarted() {
 		m.started = true
 		close(m.ready)
 	}
+}
+
+func (m *module) isUp() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.started
+}
+
+func (m *module) build() string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.running
 }
 
 func (m *module) awaitStart(ctx context.Context) (*launch.Plugin, error) {
@@ -186,7 +202,7 @@ func (m *module) probe(ctx context.Context) error {
 func (m *module) health() health.Module {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	h := health.Module{Name: m.Name(), Assurance: m.node.Plan.Assurance(m.Module), Restarts: m.restarts, Report: map[string]string{}}
+	h := health.Module{Name: m.Name(), Assurance: m.node.Plan.Assurance(m.Module), Build: m.running, Restarts: m.restarts, Report: map[string]string{}}
 	maps.Copy(h.Report, m.relay.Report())
 	if m.plugin != nil {
 		h.PID = m.plugin.PID()

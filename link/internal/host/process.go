@@ -14,6 +14,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/mpcal-link/mpcal-link/link/internal/child"
+	"github.com/mpcal-link/mpcal-link/link/internal/health"
 	"github.com/mpcal-link/mpcal-link/link/internal/logs"
 )
 
@@ -34,9 +35,11 @@ type Process struct {
 	Sockets map[string]*os.File
 	Lock    *os.File
 	Log     zerolog.Logger
-	Apart   bool // the other nodes are not this compose's, and go on when it stops
+	Hosts   health.Client // for telling the others of this one's death
+	Apart   bool          // the other nodes are not this compose's, and go on when it stops
 
 	parent witness
+	lives  int
 }
 
 // Keep runs the host until ctx ends, starting it again when it dies. It fails if the node cannot run, or stop.
@@ -44,6 +47,7 @@ func (p *Process) Keep(ctx context.Context) error {
 	log := p.Log.With().Int("node", p.Config.Node).Logger()
 	// The witness is kept, since it may still be telling of a death under an earlier Keep.
 	p.parent.config, p.parent.modules, p.parent.log = p.Config, p.Config.Plan.Modules, log
+	p.parent.hosts = p.Hosts
 	err := hostPolicy.Keep(ctx, log, func() (child.Outcome, error) {
 		outcome, err := p.live(ctx, log)
 		if ctx.Err() == nil || p.Apart {
@@ -87,7 +91,10 @@ func (p *Process) live(ctx context.Context, log zerolog.Logger) (child.Outcome, 
 	release, err := child.Tie(cmd, cmd.Start)
 	defer release()
 	if err == nil {
-		_ = json.NewEncoder(lifeline).Encode(p.Config) // if this fails the host has died, and Wait says how
+		config := p.Config
+		config.Restarts = p.lives
+		p.lives++
+		_ = json.NewEncoder(lifeline).Encode(config) // if this fails the host has died, and Wait says how
 		_ = cmd.Wait()
 		err = errors.New(cmd.ProcessState.String())
 	}

@@ -26,6 +26,7 @@ type witness struct {
 	config  Config
 	modules []plan.Module // those that die with the child
 	log     zerolog.Logger
+	hosts   health.Client
 
 	telling  sync.WaitGroup
 	outdated context.CancelFunc // of the last news, which the next includes
@@ -34,7 +35,7 @@ type witness struct {
 // confirm follows the child's end, and precedes its next start. It tells each other node again and again,
 // in the background, until that has heard or ctx ends.
 func (w *witness) confirm(ctx context.Context) {
-	c := w.config
+	c, hosts := w.config, w.hosts
 	news := health.Deaths{Cluster: c.Cluster, ID: c.Node, Tallies: map[string]ledger.Tally{}}
 	for _, module := range w.modules {
 		for _, detector := range module.Description.PerfectDetectors {
@@ -57,16 +58,16 @@ func (w *witness) confirm(ctx context.Context) {
 	ctx, w.outdated = context.WithCancel(ctx)
 	for i, addresses := range c.Nodes {
 		if i+1 != c.Node {
-			w.telling.Go(func() { tell(ctx, addresses[layout.HTTP], news) })
+			w.telling.Go(func() { tell(ctx, hosts, addresses[layout.HTTP], news) })
 		}
 	}
 }
 
-func tell(ctx context.Context, address string, news health.Deaths) {
+func tell(ctx context.Context, hosts health.Client, address string, news health.Deaths) {
 	calls, hangUp := context.WithCancel(context.WithoutCancel(ctx))
 	defer hangUp()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(lastWordLimit, hangUp) })()
-	for health.TellDeaths(calls, address, news) != nil {
+	for hosts.TellDeaths(calls, address, news) != nil {
 		select {
 		case <-ctx.Done():
 			return

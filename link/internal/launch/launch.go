@@ -107,11 +107,20 @@ func Start(ctx context.Context, command []string, files []*os.File, log zerolog.
 		return nil, err
 	case starting.Err() != nil:
 		return nil, fmt.Errorf("it did not answer as a plugin within %v", startLimit)
+	case spokenVersion(err) > pluginv1.Version:
+		return nil, fmt.Errorf("it speaks version %d of the plugin protocol, and this mpcal-link speaks up to %d; use a newer one", spokenVersion(err), pluginv1.Version)
 	case said.text != "":
 		return nil, fmt.Errorf("it did not answer as a plugin, and said %q", said.text)
 	}
 	reason, _, _ := strings.Cut(err.Error(), "\n")
 	return nil, fmt.Errorf("it did not answer as a plugin of protocol version %d (%s)", pluginv1.Version, strings.TrimRight(reason, ": "))
+}
+
+// spokenVersion finds the plugin's version in go-plugin's refusal, which has no type. It is 0 for any other error.
+func spokenVersion(err error) (version int) {
+	_, rest, _ := strings.Cut(err.Error(), "Plugin version: ")
+	_, _ = fmt.Sscanf(rest, "%d", &version)
+	return version
 }
 
 func (p *Plugin) connect(ctx context.Context, client *plugin.Client) error {

@@ -175,16 +175,21 @@ func checkAddress(e entry) error {
 // Count is the number of nodes.
 func (f *File) Count() int { return len(f.nodes) }
 
-// Bind binds the sockets of one node. A listener that the file leaves out gets any free port on loopback.
-func (f *File) Bind(node int) (*Layout, error) {
-	l := &Layout{Sockets: map[int]map[string]*os.File{}}
-	for _, other := range f.nodes {
+// Addresses lists each node's, node 1 first, with "" for a listener that is left out.
+func (f *File) Addresses() (nodes []Addresses) {
+	for _, node := range f.nodes {
 		addresses := Addresses{}
 		for _, key := range f.keys.All {
-			addresses[key] = other.entries[key].text
+			addresses[key] = node.entries[key].text
 		}
-		l.Nodes = append(l.Nodes, addresses)
+		nodes = append(nodes, addresses)
 	}
+	return nodes
+}
+
+// Bind binds the sockets of one node. A listener that the file leaves out gets any free port on loopback.
+func (f *File) Bind(node int) (*Layout, error) {
+	l := &Layout{Nodes: f.Addresses(), Sockets: map[int]map[string]*os.File{}}
 	for _, key := range f.keys.All {
 		address, given := f.nodes[node-1].entries[key]
 		if !given {

@@ -20,11 +20,14 @@ import (
 // MaxNodes is the largest cluster.
 const MaxNodes = 9
 
+// Loopback is where a local cluster listens.
+const Loopback = "127.0.0.1"
+
 // HTTP is the key of the host's own listener.
 const HTTP = "http"
 
 // reserved names are keys that a node has already, in a cluster file or in the output of status.
-var reserved = []string{HTTP, "id", "pid", "modules", "serving", "error"}
+var reserved = []string{HTTP, "id", "pid", "modules", "serving", "error", "role", "applied", "restarts", "generation", "warnings"}
 
 // Key names a listener across a composition. Clients need not know which module serves them.
 func Key(module plan.Module, listener *pluginv1.Listener) string {
@@ -36,14 +39,15 @@ func Key(module plan.Module, listener *pluginv1.Listener) string {
 
 // Keys lists the listeners that every node has.
 type Keys struct {
-	Clients  []string
-	All      []string // the clients' first
-	Optional []string // each module's client listeners but its first, so that a cluster file outlives a new protocol
+	Clients   []string
+	All       []string // the clients' first
+	Optional  []string // each module's client listeners but its first, so that a cluster file outlives a new protocol
+	Datagrams []string // those that take UDP too
 }
 
 // KeysOf fails if two listeners of a composition would go by one key.
 func KeysOf(p *plan.Plan) (Keys, error) {
-	var clients, others, optional []string
+	var clients, others, optional, datagrams []string
 	owners := map[string]string{}
 	for _, module := range p.Modules {
 		first := len(clients)
@@ -56,6 +60,9 @@ func KeysOf(p *plan.Plan) (Keys, error) {
 				return Keys{}, fmt.Errorf("%s and %s both have a listener named %s", owner, module.Name(), key)
 			}
 			owners[key] = module.Name()
+			if listener.Datagrams {
+				datagrams = append(datagrams, key)
+			}
 			if listener.Clients {
 				clients = append(clients, key)
 			} else {
@@ -64,7 +71,7 @@ func KeysOf(p *plan.Plan) (Keys, error) {
 		}
 		optional = append(optional, clients[min(first+1, len(clients)):]...)
 	}
-	return Keys{Clients: clients, All: slices.Concat(clients, []string{HTTP}, others), Optional: optional}, nil
+	return Keys{Clients: clients, All: slices.Concat(clients, []string{HTTP}, others), Optional: optional, Datagrams: datagrams}, nil
 }
 
 // Addresses gives HOST:PORT by key, for one node.
@@ -74,7 +81,7 @@ type Addresses map[string]string
 type Layout struct {
 	Nodes   []Addresses                 // node 1 first
 	Sockets map[int]map[string]*os.File // by node and key
-	Exposed []string                    // the addresses bound beyond loopback
+	Exposed []string                    // the keys of those that are bound beyond loopback
 }
 
 // Local binds a whole cluster on loopback. The first client listener gets port, and later ones the
@@ -84,7 +91,7 @@ func Local(keys Keys, nodes, port int) (*Layout, error) {
 	for range nodes {
 		l.Nodes = append(l.Nodes, Addresses{})
 	}
-	loopback := func(port int) string { return net.JoinHostPort("127.0.0.1", strconv.Itoa(port)) }
+	loopback := func(port int) string { return net.JoinHostPort(Loopback, strconv.Itoa(port)) }
 	for i := 0; port != 0 && i < nodes*len(keys.Clients); i++ {
 		err := l.bind(i%nodes+1, keys.Clients[i/nodes], loopback(port+i))
 		if err != nil && i == 0 {
@@ -128,7 +135,7 @@ func (l *Layout) bind(node int, key, address string) error {
 	}
 	l.Sockets[node][key] = file
 	if !listener.Addr().(*net.TCPAddr).IP.IsLoopback() {
-		l.Exposed = append(l.Exposed, address)
+		l.Exposed = append(l.Exposed, key)
 	}
 	if l.Nodes[node-1][key] == "" {
 		l.Nodes[node-1][key] = listener.Addr().String()

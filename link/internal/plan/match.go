@@ -94,5 +94,5 @@ func (p *Plan) ambiguous(one, other []Link) error {
 	for one[i] == other[i] {
 		i++
 	}
-	return fmt.Errorf("%s can be wired in more than one way; choose with --link %s or --link %s", p.Name(), p.linkName(one[i]), p.linkName(other[i]))
+	return fmt.Errorf("%s can be wired in more than one way; choose with --link %s or --link %s", p.Name(), p.LinkName(one[i]), p.LinkName(other[i]))
 }

@@ -32,13 +32,14 @@ func (p *Plan) ends(wanted func(End) bool) []End {
 	return ends
 }
 
-func (p *Plan) linkName(link Link) string {
+// LinkName gives one link as --link takes it.
+func (p *Plan) LinkName(link Link) string {
 	return p.portName(link.Provider) + "=" + p.portName(link.Consumer)
 }
 
 func (p *Plan) linkNames(links []Link) (names []string) {
 	for _, link := range links {
-		names = append(names, p.linkName(link))
+		names = append(names, p.LinkName(link))
 	}
 	slices.Sort(names)
 	return names
@@ -141,7 +142,7 @@ func (p *Plan) parseLink(text string, earlier []Link) (Link, error) {
 	}
 	for _, other := range earlier {
 		if other != link && (other.Provider == link.Provider || other.Consumer == link.Consumer) {
-			return link, fmt.Errorf("a port has one partner, and there is --link %s too", p.linkName(other))
+			return link, fmt.Errorf("a port has one partner, and there is --link %s too", p.LinkName(other))
 		}
 	}
 	return link, nil

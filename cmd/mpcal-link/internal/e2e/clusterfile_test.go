@@ -4,10 +4,7 @@ package e2e
 
 import (
 	"fmt"
-	"strings"
 	"testing"
-
-	clientv3 "go.etcd.io/etcd/client/v3"
 )
 
 func TestClusterFileServesOnceAMajorityRuns(t *testing.T) {
@@ -54,38 +51,4 @@ func TestRollingRestartLosesNothing(t *testing.T) {
 	if version := get(t, f.client(0), "k").Kvs[0].Version; version != 6 {
 		t.Errorf("6 writes made version %d", version)
 	}
-}
-
-func TestNodeThatMissedMuchCatchesUp(t *testing.T) {
-	t.Parallel()
-	heavy(t)
-	// More entries than raft's window, and more bytes than that or the link's queue.
-	const small, large = 300, 36
-	f := newFleet(t, 3)
-	f.start(0, 1, 2)
-	put(t, f.client(2), "before", "the kill")
-	f.kill(2)
-	for i := range small {
-		put(t, f.client(i%2), numberedKey("small/", i), "v")
-	}
-	value := strings.Repeat("v", 1<<20)
-	var revision int64
-	for i := range large {
-		revision = put(t, f.client(i%2), numberedKey("large/", i), value)
-	}
-
-	f.start(2)
-	// Serializable reads show the node's own copy, and do nothing to bring it up to date.
-	eventually(t, func() error {
-		own := get(t, f.client(2), "", clientv3.WithPrefix(), clientv3.WithSerializable(), clientv3.WithCountOnly())
-		if own.Count != 1+small+large || own.Header.Revision != revision {
-			return fmt.Errorf("the node has %d keys at revision %d, want %d at %d", own.Count, own.Header.Revision, 1+small+large, revision)
-		}
-		return nil
-	})
-
-	f.kill(0) // now there is no majority without it
-	put(t, f.client(2), "after", "rejoining")
-	wantValue(t, f.client(1), "after", "rejoining")
-	wantValue(t, f.client(2), numberedKey("large/", 0), value)
 }

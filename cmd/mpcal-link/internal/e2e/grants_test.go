@@ -45,7 +45,7 @@ type contest struct {
 
 func (c *cluster) lockNodes() (nodes []locking.Node) {
 	for _, node := range c.Nodes {
-		nodes = append(nodes, locking.Node(node.Lock))
+		nodes = append(nodes, locking.NodeAt(node.Lock, nil))
 	}
 	return nodes
 }

@@ -27,7 +27,7 @@ func lockHTTP(t testing.TB, node locking.Node, path, body string) string {
 	if body == "" {
 		method = http.MethodGet
 	}
-	request, err := http.NewRequestWithContext(bounded(t), method, "http://"+string(node)+"/v1/"+path, strings.NewReader(body))
+	request, err := http.NewRequestWithContext(bounded(t), method, "http://"+node.String()+"/v1/"+path, strings.NewReader(body))
 	check(t, err)
 	response, err := http.DefaultClient.Do(request)
 	check(t, err)

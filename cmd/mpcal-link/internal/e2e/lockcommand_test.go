@@ -112,7 +112,7 @@ func TestLockCommand(t *testing.T) {
 	})
 
 	scenario("the command has its arguments, input and status", func(t *testing.T) {
-		cmd := exec.CommandContext(bounded(t), binary(t), "lock", "--endpoints", "http://"+string(node), "a <b> & é", "--",
+		cmd := exec.CommandContext(bounded(t), binary(t), "lock", "--endpoints", "http://"+node.String(), "a <b> & é", "--",
 			"sh", "-c", `cat; echo "$1"; exit 7`, "sh", "--ttl $HOME")
 		cmd.Stdin = strings.NewReader("input ")
 		startLogged(t, cmd).wantExit(7, "input --ttl $HOME")
@@ -178,7 +178,7 @@ func TestLockCommand(t *testing.T) {
 	})
 
 	scenario("bad input", func(t *testing.T) {
-		at := "--endpoints " + string(node)
+		at := "--endpoints " + node.String()
 		for _, bad := range []struct{ args, says string }{
 			{at + " name true", "then --, then the command"},
 			{at + " -- true", "then --, then the command"},

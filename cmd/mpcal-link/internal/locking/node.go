@@ -3,6 +3,7 @@ package locking
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,11 +11,29 @@ import (
 	"net"
 	"net/http"
 	"time"
+
+	"github.com/mpcal-link/mpcal-link/internal/secure"
 )
 
-// Node is the HOST:PORT at which a node serves locks. Its methods make one try.
+// Node is where a node serves locks. Its methods make one try.
 // After any error but a Refusal, the request may still take effect.
-type Node string
+type Node struct {
+	scheme, address string
+	client          *http.Client
+}
+
+// NodeAt returns the node at HOST:PORT. With a nil config it is called without TLS.
+// It follows no redirect, and ignores the environment's proxy, which is for the command.
+func NodeAt(address string, config *tls.Config) Node {
+	node := Node{scheme: "http://", address: address, client: &http.Client{
+		Transport:     &http.Transport{TLSClientConfig: config},
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}}
+	if config != nil {
+		node.scheme = "https://"
+	}
+	return node
+}
 
 // A Claim asks for a set of locks.
 type Claim struct {
@@ -51,12 +70,6 @@ type request struct {
 	Token      int64    `json:"token,omitempty"`
 }
 
-// direct follows no redirect, and ignores the environment's proxy, which is for the command.
-var direct = &http.Client{
-	Transport:     &http.Transport{},
-	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-}
-
 // Acquire makes the claim or keeps its place, and waits up to wait for its turn.
 func (n Node) Acquire(ctx context.Context, c Claim, wait time.Duration) (Standing, error) {
 	return n.post(ctx, "acquire", request{Claim: c.Name, Locks: c.Locks, TTLMillis: c.TTL.Milliseconds(), WaitMillis: wait.Milliseconds()})
@@ -77,14 +90,17 @@ func (n Node) post(ctx context.Context, route string, r request) (Standing, erro
 	if err != nil {
 		return Standing{}, err
 	}
-	post, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+string(n)+"/v1/"+route, bytes.NewReader(body))
+	post, err := http.NewRequestWithContext(ctx, http.MethodPost, n.scheme+n.address+"/v1/"+route, bytes.NewReader(body))
 	if err != nil {
 		return Standing{}, err
 	}
 	sent := time.Now()
-	response, err := direct.Do(post)
+	response, err := n.client.Do(post)
+	if mismatch := secure.Mismatch(n.address, err); mismatch != nil {
+		return Standing{}, mismatch
+	}
 	if cause, ok := errors.AsType[*net.OpError](err); ok {
-		return Standing{}, fmt.Errorf("%s: %w", n, cause.Err)
+		return Standing{}, fmt.Errorf("%s: %w", n.address, cause.Err)
 	}
 	if err != nil {
 		return Standing{}, err
@@ -97,13 +113,16 @@ func (n Node) post(ctx context.Context, route string, r request) (Standing, erro
 	err = json.NewDecoder(io.LimitReader(response.Body, 1<<20)).Decode(&answer)
 	switch {
 	case err != nil || answer.State == "" && answer.Error == "":
-		return Standing{}, fmt.Errorf("%s answered %s, and does not seem to be a node's lock address", n, response.Status)
+		return Standing{}, fmt.Errorf("%s answered %s, and does not seem to be a node's lock address, or speaks TLS and needs --cacert", n.address, response.Status)
 	case response.StatusCode == http.StatusOK:
 		answer.Sent = sent
 		return answer.Standing, nil
 	case response.StatusCode == http.StatusBadRequest, response.StatusCode == http.StatusConflict:
 		return Standing{}, Refusal(answer.Error)
 	default:
-		return Standing{}, fmt.Errorf("%s: %s", n, answer.Error)
+		return Standing{}, fmt.Errorf("%s: %s", n.address, answer.Error)
 	}
 }
+
+// String returns HOST:PORT.
+func (n Node) String() string { return n.address }

@@ -59,7 +59,7 @@ var cast = map[string][]plug.Port{
 func main() {
 	name := strings.TrimSuffix(filepath.Base(os.Args[0]), ".plugin")
 	plug.Serve(plug.Module{
-		Name: name, Ports: cast[name], Run: run, Replaceable: name != "down",
+		Name: name, Ports: cast[name], Run: run, Replaceable: name != "down", SourceHash: os.Getenv("PUPPET_BUILD"),
 		Listeners: []plug.Listener{{Name: name, Clients: true, Try: "curl {address}/info"}, {Name: "peer"}},
 		Settings:  map[string]string{"Mode": "obey"},
 		Check: func(_ int, settings map[string]string) error {
