@@ -1,0 +1,206 @@
+package e2e
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	clientv3 "go.etcd.io/etcd/client/v3"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/mpcal-link/mpcal-link/cmd/mpcal-link/internal/launch"
+)
+
+const mebibyte = 1 << 20
+
+// residentMiB adds up processes, and counts the program's pages in each.
+func residentMiB(pids []int) (total float64) {
+	for _, pid := range pids {
+		var size, pages int
+		text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/statm", pid))
+		if _, err := fmt.Sscan(string(text), &size, &pages); err == nil {
+			total += float64(pages*os.Getpagesize()) / mebibyte
+		}
+	}
+	return total
+}
+
+// diskMiB counts as du does.
+func diskMiB(dir string) (total float64) {
+	seen := map[uint64]bool{}
+	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return nil // it has just been deleted
+		}
+		if info, err := entry.Info(); err == nil {
+			if stat := info.Sys().(*syscall.Stat_t); !seen[stat.Ino] {
+				seen[stat.Ino], total = true, total+float64(stat.Blocks*512)/mebibyte
+			}
+		}
+		return nil
+	})
+	return total
+}
+
+// footprint is the most that any one node took.
+type footprint struct{ memory, disk float64 }
+
+// watchFootprint samples the nodes until peak is called.
+func (c *cluster) watchFootprint() (peak func() footprint) {
+	var most footprint
+	var sampler sync.WaitGroup
+	ctx, stop := context.WithCancel(c.t.Context())
+	nodes, dir := slices.Clone(c.Nodes), c.Plan.DataDir()
+	sampler.Go(func() {
+		for ; ctx.Err() == nil; time.Sleep(50 * time.Millisecond) {
+			for _, node := range nodes {
+				most.memory = max(most.memory, residentMiB(node.PIDs()))
+				most.disk = max(most.disk, diskMiB(filepath.Join(dir, fmt.Sprint("node", node.ID))))
+			}
+		}
+	})
+	return func() footprint {
+		stop()
+		sampler.Wait()
+		return most
+	}
+}
+
+// restartSeconds is the median time from a start after kill -9 until every node serves.
+func (c *cluster) restartSeconds() float64 {
+	var times []float64
+	for range 5 {
+		c.killAll()
+		began := time.Now()
+		c.resume()
+		times = append(times, time.Since(began).Seconds())
+	}
+	slices.Sort(times)
+	return times[len(times)/2]
+}
+
+// BenchmarkHistory compares a store of 1,000 keys after 2,000,000 writes with itself after 200,000.
+// Memory and disk go up and down, so each is its peak during the last 200,000 writes, or the first.
+func BenchmarkHistory(b *testing.B) {
+	for _, p := range providers {
+		b.Run(p.name, func(b *testing.B) {
+			c := composePlan(b, launch.Plan{Composition: p.name + "+kv", Nodes: p.nodes})
+			write := func(count int) footprint {
+				host, port, _ := net.SplitHostPort(c.Nodes[0].Redis)
+				peak := c.watchFootprint()
+				load := exec.Command(installed(b, "redis-benchmark"), "-h", host, "-p", port, "-q", "-t", "set", "-r", "1000", "-d", "100", "-c", "64", "-n", fmt.Sprint(count))
+				if output, err := load.CombinedOutput(); err != nil {
+					b.Fatalf("%v: %s", err, output)
+				}
+				return peak()
+			}
+			early, earlyRestart := write(200_000), c.restartSeconds()
+			write(1_600_000)
+			late, lateRestart := write(200_000), c.restartSeconds()
+			if revision := get(b, c.clients[0], "any").Header.Revision; revision < 2_000_000 {
+				b.Fatalf("the store is at revision %d", revision)
+			}
+			b.ReportMetric(0, "ns/op")
+			for name, pair := range map[string][2]float64{"MiB-memory": {early.memory, late.memory}, "MiB-disk": {early.disk, late.disk}, "s-restart": {earlyRestart, lateRestart}} {
+				b.ReportMetric(pair[1], name)
+				b.ReportMetric(pair[1]/pair[0], name+"-ratio")
+			}
+		})
+	}
+}
+
+// BenchmarkLargeStore writes 1 GiB while a node is down, and then brings that node up to date beside a client that writes.
+func BenchmarkLargeStore(b *testing.B) {
+	const keys, valueBytes, perTxn = 1 << 18, 4 << 10, 32
+	valueOf := func(i int) string {
+		value := make([]byte, valueBytes)
+		_, _ = rand.NewChaCha8([32]byte{byte(i), byte(i >> 8), byte(i >> 16)}).Read(value)
+		return string(value)
+	}
+	keyOf := func(i int) string { return numberedKey("large/", i*7919%keys) } // in no order
+	for _, p := range providers {
+		b.Run(p.name, func(b *testing.B) {
+			c := composePlan(b, launch.Plan{Composition: p.name + "+kv", Nodes: p.nodes})
+			absent := (c.reportedLeader(p.name) + 1) % p.nodes
+			client := c.clients[(absent+1)%p.nodes]
+			comeBack := c.keepDown(p, absent)
+			loading, began := c.watchFootprint(), time.Now()
+			var writers errgroup.Group
+			writers.SetLimit(16)
+			for first := 0; first < keys; first += perTxn {
+				writers.Go(func() error {
+					var puts []clientv3.Op
+					for i := first; i < first+perTxn; i++ {
+						puts = append(puts, clientv3.OpPut(keyOf(i), valueOf(i)))
+					}
+					_, err := client.Txn(b.Context()).Then(puts...).Commit()
+					return err
+				})
+			}
+			check(b, writers.Wait())
+			b.ReportMetric(time.Since(began).Seconds(), "s-load")
+			loaded := loading()
+
+			began = time.Now()
+			c.Nodes[absent] = comeBack()
+			catchingUp := c.watchFootprint()
+			var slowest time.Duration
+			for behind := true; behind; {
+				asked := time.Now()
+				revision := put(b, client, "meanwhile", "v")
+				slowest = max(slowest, time.Since(asked))
+				behind = get(b, c.clients[absent], "meanwhile", clientv3.WithSerializable()).Header.Revision < revision-1
+				time.Sleep(20 * time.Millisecond)
+			}
+			b.ReportMetric(time.Since(began).Seconds(), "s-catch-up")
+			for i := 0; i < keys; i += 61 {
+				wantValue(b, c.clients[absent], keyOf(i), valueOf(i))
+			}
+			if count := get(b, c.clients[absent], "large/", clientv3.WithPrefix(), clientv3.WithCountOnly()).Count; count != keys {
+				b.Fatalf("the node has %d keys of %d", count, keys)
+			}
+			caughtUp := catchingUp()
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(slowest.Seconds(), "s-slowest-write")
+			b.ReportMetric(max(loaded.memory, caughtUp.memory), "MiB-memory")
+			b.ReportMetric(max(loaded.disk, caughtUp.disk), "MiB-disk")
+			b.ReportMetric(c.restartSeconds(), "s-restart")
+		})
+	}
+}
+
+// keepDown kills a node, and holds compose still so that it starts no other. comeBack returns the node once it runs.
+func (c *cluster) keepDown(p provider, node int) (comeBack func() launch.Node) {
+	killed := c.Nodes[node]
+	c.kill(killed.PIDs()...)
+	if p.awaitsDeath {
+		put(c.t, c.clients[(node+1)%len(c.Nodes)], "confirmed", "death")
+	}
+	thaw := c.freeze(c.PID())
+	return func() (back launch.Node) {
+		thaw()
+		eventually(c.t, func() error {
+			output, _ := exec.Command(c.Plan.Binary, "status", "--json", "--data", c.Plan.DataDir()).Output()
+			var status struct{ Nodes []launch.Node }
+			if err := json.Unmarshal(output, &status); err != nil {
+				return err
+			}
+			if back = status.Nodes[node]; len(back.PIDs()) != len(killed.PIDs()) {
+				return fmt.Errorf("node %d has the processes %v", killed.ID, back.PIDs())
+			}
+			return nil
+		})
+		return back
+	}
+}
