@@ -19,7 +19,7 @@ func TestAReplacedNodeLivesAfterAllItsEarlierLives(t *testing.T) {
 			if life <= last {
 				t.Fatalf("in generation %d, life %d follows life %d", generation, life, last)
 			}
-			w.lives[1].learn(ledger.Tally{0, 2 * (last + 1)}) // late news of the last death
+			w.lives[1].learn(ledger.Tally{0, 2 * (last + 1), 0}) // late news of the last death
 			w.lives[1].learn(nil)
 			w.lives[0].awaitBelief("perfect", 2, value.Int(life))
 			last = life
