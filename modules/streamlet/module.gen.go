@@ -7,7 +7,7 @@ import rt "github.com/mpcal-link/mpcal-link/core/rtv1"
 // Module is the module streamlet, ready to run as a plugin.
 var Module = rt.NewModule(rt.Program{
 	Name:         "streamlet",
-	SourceHash:   "6ba4fd3a44be2d8d56979cfe75cd70f8a177824539ce04152bb4ecb8723a1a0c",
+	SourceHash:   "264ad1057dbb9466a139ee0a5ccc79e5d94e930b780c6446352da88bf580f297",
 	DefaultNodes: 4,
 	Constants: map[string]rt.Value{
 		"Batch":      rt.Int(64),
@@ -154,12 +154,19 @@ var Module = rt.NewModule(rt.Program{
 				"      [] OTHER -> s\n" +
 				"=============================================================================\n",
 		}}},
+		{Name: "snapshots", Kind: "durable-blob"},
+		{Name: "replica-generation", Kind: "generation"},
 		{Name: "timeout", Kind: "timer", Period: 600000000 /* 600ms */, Jitter: 0 /* 0s */},
 		{Name: "heartbeat", Kind: "timer", Period: 100000000 /* 100ms */, Jitter: 0 /* 0s */},
 		{Name: "askAgain", Kind: "timer", Period: 100000000 /* 100ms */, Jitter: 0 /* 0s */},
+		{Name: "fetchAgain", Kind: "timer", Period: 250000000 /* 250ms */, Jitter: 0 /* 0s */},
+		{Name: "abandon", Kind: "timer", Period: 3000000000 /* 3s */, Jitter: 0 /* 0s */},
+		{Name: "patience", Kind: "timer", Period: 5000000000 /* 5s */, Jitter: 0 /* 0s */},
 		{Name: "replica-epoch", Kind: "durable-variable"},
+		{Name: "replica-base", Kind: "durable-variable"},
 		{Name: "replica-chain", Kind: "durable-log"},
 		{Name: "replica-commands", Kind: "durable-log"},
+		{Name: "replica-joined", Kind: "durable-variable"},
 	},
 	Records:   specRecords,
 	Sources:   specSources,
@@ -180,25 +187,37 @@ func configure(cluster *rt.Cluster) func(*rt.Node) {
 	}
 }
 
-// replicaProcess is a process of replica, an instance of the archetype Replica (Streamlet.tla:239).
+// replicaProcess is a process of replica, an instance of the archetype Replica (Streamlet.tla:358).
 type replicaProcess struct {
 	sp   *spec
 	self rt.Value
 
-	network   rt.Device
-	consumer  rt.Device
-	timeout   rt.Device
-	heartbeat rt.Device
-	askAgain  rt.Device
-	epoch     rt.Variable
-	chain     rt.Variable
-	commands  rt.Variable
+	network    rt.Device
+	consumer   rt.Device
+	snapshots  rt.Device
+	generation rt.Device
+	timeout    rt.Device
+	heartbeat  rt.Device
+	askAgain   rt.Device
+	fetchAgain rt.Device
+	abandon    rt.Device
+	patience   rt.Device
+	epoch      rt.Variable
+	base       rt.Variable
+	chain      rt.Variable
+	commands   rt.Variable
+	joined     rt.Variable
 
 	leader    rt.Value
 	ballot    rt.Value
 	votes     rt.Value
 	waiting   rt.Value
 	cursor    rt.Value
+	saved     rt.Value
+	lending   rt.Value
+	offer     rt.Value
+	welcomed  rt.Value
+	floor     rt.Value
 	barrier   rt.Value
 	witnesses rt.Value
 	target    rt.Value
@@ -216,53 +235,88 @@ func startReplica(sp *spec, node *rt.Node, self rt.Value) {
 	p.votes = rt.EmptySet
 	p.waiting = rt.EmptySeq
 	p.cursor = p.sp.Closed()
+	p.saved = p.sp.NoSnapshot()
+	p.lending = rt.Bool(false)
+	p.offer = p.sp.NoOffer()
+	p.welcomed = rt.EmptySet
+	p.floor = rt.Int(0)
 	p.barrier = _shapeEpochCount.Record(rt.Int(0), rt.Int(0))
 	p.witnesses = rt.EmptySet
 	p.target = rt.Int(0)
 	p.network = rt.BindDevice(node, "network")
 	p.consumer = rt.BindDevice(node, "consumer")
+	p.snapshots = rt.BindDevice(node, "snapshots")
+	p.generation = rt.BindDevice(node, "replica-generation")
 	p.timeout = rt.BindDevice(node, "timeout")
 	p.heartbeat = rt.BindDevice(node, "heartbeat")
 	p.askAgain = rt.BindDevice(node, "askAgain")
+	p.fetchAgain = rt.BindDevice(node, "fetchAgain")
+	p.abandon = rt.BindDevice(node, "abandon")
+	p.patience = rt.BindDevice(node, "patience")
 	p.epoch = rt.BindVariable(node, "replica-epoch", rt.Int(0))
+	p.base = rt.BindVariable(node, "replica-base", p.sp.Origin())
 	p.chain = rt.BindVariable(node, "replica-chain", rt.EmptySeq)
 	p.commands = rt.BindVariable(node, "replica-commands", rt.EmptySeq)
+	p.joined = rt.BindVariable(node, "replica-joined", rt.Int(0))
 	node.Report("leader", func(s *rt.Step) rt.Value { return p.leader })
 	node.Report("epoch", func(s *rt.Step) rt.Value { return p.epoch.Get(s) })
 	node.Add("replica", self, []rt.Code{
-		replicaBoot:  {Label: "boot", Pos: "Streamlet.tla:183", Run: p.boot},
-		replicaServe: {Label: "serve", Pos: "Streamlet.tla:186", Run: p.serve},
+		replicaBoot:  {Label: "boot", Pos: "Streamlet.tla:266", Run: p.boot},
+		replicaServe: {Label: "serve", Pos: "Streamlet.tla:270", Run: p.serve},
 	},
 		rt.Local{Name: "leader", Value: &p.leader},
 		rt.Local{Name: "ballot", Value: &p.ballot},
 		rt.Local{Name: "votes", Value: &p.votes},
 		rt.Local{Name: "waiting", Value: &p.waiting},
 		rt.Local{Name: "cursor", Value: &p.cursor},
+		rt.Local{Name: "saved", Value: &p.saved},
+		rt.Local{Name: "lending", Value: &p.lending},
+		rt.Local{Name: "offer", Value: &p.offer},
+		rt.Local{Name: "welcomed", Value: &p.welcomed},
+		rt.Local{Name: "floor", Value: &p.floor},
 		rt.Local{Name: "barrier", Value: &p.barrier},
 		rt.Local{Name: "witnesses", Value: &p.witnesses},
 		rt.Local{Name: "target", Value: &p.target},
 	)
 }
 
-// boot is the step at label boot (Streamlet.tla:183).
+// boot is the step at label boot (Streamlet.tla:266).
 func (p *replicaProcess) boot(s *rt.Step) rt.Label {
-	// Streamlet.tla:79: epoch := later; leader := Leader(epoch);
+	// Streamlet.tla:101: epoch := later; leader := Leader(epoch);
 	p.epoch.Set(s, rt.Int(rt.Add(p.epoch.Get(s).Int(), 1)))
 	s.Set(&p.leader, rt.Int(p.sp.Leader(p.epoch.Get(s))))
-	// Streamlet.tla:80: ballot := NoProposal; votes := {};
+	// Streamlet.tla:102: ballot := NoProposal; votes := {};
 	s.Set(&p.ballot, p.sp.NoProposal())
 	s.Set(&p.votes, rt.EmptySet)
-	// Streamlet.tla:81: timeout := TRUE
+	// Streamlet.tla:103: timeout := TRUE
 	if !p.timeout.Write(s, rt.Bool(true)) {
 		return rt.Blocked
+	}
+	// Streamlet.tla:199: if (leader = self /\ (joined # generation \/ offer # NoOffer)) { enter(NextTurn(epoch)) }
+	fromGeneration, ok := p.generation.Read(s)
+	if !ok {
+		return rt.Blocked
+	}
+	if rt.Eq(p.leader, p.self) &&
+		(!rt.Eq(p.joined.Get(s), fromGeneration) || !rt.Eq(p.offer, p.sp.NoOffer())) {
+		// Streamlet.tla:101: epoch := later; leader := Leader(epoch);
+		p.epoch.Set(s, rt.Int(p.sp.NextTurn(p.epoch.Get(s))))
+		s.Set(&p.leader, rt.Int(p.sp.Leader(p.epoch.Get(s))))
+		// Streamlet.tla:102: ballot := NoProposal; votes := {};
+		s.Set(&p.ballot, p.sp.NoProposal())
+		s.Set(&p.votes, rt.EmptySet)
+		// Streamlet.tla:103: timeout := TRUE
+		if !p.timeout.Write(s, rt.Bool(true)) {
+			return rt.Blocked
+		}
 	}
 	return replicaServe
 }
 
-// serve is the step at label serve (Streamlet.tla:186).
+// serve is the step at label serve (Streamlet.tla:270).
 func (p *replicaProcess) serve(s *rt.Step) rt.Label {
-	// Streamlet.tla:188: either {
-	switch s.Choose(10) {
+	// Streamlet.tla:272: either {
+	switch s.Choose(16) {
 	case 0:
 		if !p.serveArm1(s) {
 			return rt.Blocked
@@ -299,31 +353,100 @@ func (p *replicaProcess) serve(s *rt.Step) rt.Label {
 		if !p.serveArm9(s) {
 			return rt.Blocked
 		}
-	default:
+	case 9:
 		if !p.serveArm10(s) {
 			return rt.Blocked
 		}
+	case 10:
+		if !p.serveArm11(s) {
+			return rt.Blocked
+		}
+	case 11:
+		if !p.serveArm12(s) {
+			return rt.Blocked
+		}
+	case 12:
+		if !p.serveArm13(s) {
+			return rt.Blocked
+		}
+	case 13:
+		if !p.serveArm14(s) {
+			return rt.Blocked
+		}
+	case 14:
+		if !p.serveArm15(s) {
+			return rt.Blocked
+		}
+	default:
+		if !p.serveArm16(s) {
+			return rt.Blocked
+		}
 	}
-	// Streamlet.tla:231: if (IsQuorum(votes)) { notarise() }
+	// Streamlet.tla:348: if (IsQuorum(votes)) { notarise() };
 	if p.sp.IsQuorum(p.votes) {
-		// Streamlet.tla:85: if (leader = self) { waiting := SubSeq(waiting, Len(ballot.commands) + 1, Len(waiting)) };
+		// Streamlet.tla:107: if (leader = self) { waiting := SubSeq(waiting, Len(ballot.commands) + 1, Len(waiting)) };
 		if rt.Eq(p.leader, p.self) {
 			s.Set(
 				&p.waiting,
 				rt.SubSeq(p.waiting, rt.Add(rt.Len(p.ballot.At(_commands)), 1), rt.Len(p.waiting)),
 			)
 		}
-		// Streamlet.tla:86: chain := Append(chain, Block(chain, ballot));
-		p.chain.Set(s, rt.Append(p.chain.Get(s), p.sp.Block(p.chain.Get(s), p.ballot)))
-		// Streamlet.tla:87: commands := commands \o ballot.commands;
+		// Streamlet.tla:108: chain := Append(chain, Block(base, chain, ballot));
+		p.chain.Set(
+			s,
+			rt.Append(p.chain.Get(s), p.sp.Block(p.base.Get(s), p.chain.Get(s), p.ballot)),
+		)
+		// Streamlet.tla:109: commands := commands \o ballot.commands;
 		p.commands.Set(s, rt.Concat(p.commands.Get(s), p.ballot.At(_commands)))
-		// Streamlet.tla:79: epoch := later; leader := Leader(epoch);
+		// Streamlet.tla:110: offer := NoOffer;
+		s.Set(&p.offer, p.sp.NoOffer())
+		// Streamlet.tla:101: epoch := later; leader := Leader(epoch);
 		p.epoch.Set(s, rt.Int(rt.Add(p.epoch.Get(s).Int(), 1)))
 		s.Set(&p.leader, rt.Int(p.sp.Leader(p.epoch.Get(s))))
-		// Streamlet.tla:80: ballot := NoProposal; votes := {};
+		// Streamlet.tla:102: ballot := NoProposal; votes := {};
 		s.Set(&p.ballot, p.sp.NoProposal())
 		s.Set(&p.votes, rt.EmptySet)
-		// Streamlet.tla:81: timeout := TRUE
+		// Streamlet.tla:103: timeout := TRUE
+		if !p.timeout.Write(s, rt.Bool(true)) {
+			return rt.Blocked
+		}
+	}
+	// Streamlet.tla:191: if (welcomed = Nodes /\ Height(base, chain) >= floor) {
+	if rt.Eq(p.welcomed, p.sp.Nodes()) &&
+		p.sp.Height(p.base.Get(s), p.chain.Get(s)) >= p.floor.Int() {
+		// Streamlet.tla:192: joined := generation; welcomed := {}; floor := 0;
+		fromGeneration, ok := p.generation.Read(s)
+		if !ok {
+			return rt.Blocked
+		}
+		p.joined.Set(s, fromGeneration)
+		s.Set(&p.welcomed, rt.EmptySet)
+		s.Set(&p.floor, rt.Int(0))
+		// Streamlet.tla:101: epoch := later; leader := Leader(epoch);
+		p.epoch.Set(s, rt.Int(rt.Add(p.epoch.Get(s).Int(), 1)))
+		s.Set(&p.leader, rt.Int(p.sp.Leader(p.epoch.Get(s))))
+		// Streamlet.tla:102: ballot := NoProposal; votes := {};
+		s.Set(&p.ballot, p.sp.NoProposal())
+		s.Set(&p.votes, rt.EmptySet)
+		// Streamlet.tla:103: timeout := TRUE
+		if !p.timeout.Write(s, rt.Bool(true)) {
+			return rt.Blocked
+		}
+	}
+	// Streamlet.tla:199: if (leader = self /\ (joined # generation \/ offer # NoOffer)) { enter(NextTurn(epoch)) }
+	fromGeneration, ok := p.generation.Read(s)
+	if !ok {
+		return rt.Blocked
+	}
+	if rt.Eq(p.leader, p.self) &&
+		(!rt.Eq(p.joined.Get(s), fromGeneration) || !rt.Eq(p.offer, p.sp.NoOffer())) {
+		// Streamlet.tla:101: epoch := later; leader := Leader(epoch);
+		p.epoch.Set(s, rt.Int(p.sp.NextTurn(p.epoch.Get(s))))
+		s.Set(&p.leader, rt.Int(p.sp.Leader(p.epoch.Get(s))))
+		// Streamlet.tla:102: ballot := NoProposal; votes := {};
+		s.Set(&p.ballot, p.sp.NoProposal())
+		s.Set(&p.votes, rt.EmptySet)
+		// Streamlet.tla:103: timeout := TRUE
 		if !p.timeout.Write(s, rt.Bool(true)) {
 			return rt.Blocked
 		}
@@ -331,84 +454,111 @@ func (p *replicaProcess) serve(s *rt.Step) rt.Label {
 	return replicaServe
 }
 
-// serveArm1 is an arm of an either in serve (Streamlet.tla:189). It reports whether the step goes on.
+// serveArm1 is an arm of an either in serve (Streamlet.tla:273). It reports whether the step goes on.
 func (p *replicaProcess) serveArm1(s *rt.Step) bool {
-	// Streamlet.tla:189: with (m = network[self]) { onMessage(m) }
+	// Streamlet.tla:273: with (m = network[self]) { onMessage(m) }
 	fromNetwork, ok := p.network.Read(s, p.self)
 	if !ok {
 		return false
 	}
 	m := fromNetwork
-	// Streamlet.tla:134: if (ballot # NoProposal /\ m.tip = ballot.epoch) { notarise() };
+	// Streamlet.tla:203: if (ballot # NoProposal /\ m.tip = ballot.epoch) { notarise() };
 	if !rt.Eq(p.ballot, p.sp.NoProposal()) && rt.Eq(m.At(_tip), p.ballot.At(_epoch)) {
-		// Streamlet.tla:85: if (leader = self) { waiting := SubSeq(waiting, Len(ballot.commands) + 1, Len(waiting)) };
+		// Streamlet.tla:107: if (leader = self) { waiting := SubSeq(waiting, Len(ballot.commands) + 1, Len(waiting)) };
 		if rt.Eq(p.leader, p.self) {
 			s.Set(
 				&p.waiting,
 				rt.SubSeq(p.waiting, rt.Add(rt.Len(p.ballot.At(_commands)), 1), rt.Len(p.waiting)),
 			)
 		}
-		// Streamlet.tla:86: chain := Append(chain, Block(chain, ballot));
-		p.chain.Set(s, rt.Append(p.chain.Get(s), p.sp.Block(p.chain.Get(s), p.ballot)))
-		// Streamlet.tla:87: commands := commands \o ballot.commands;
+		// Streamlet.tla:108: chain := Append(chain, Block(base, chain, ballot));
+		p.chain.Set(
+			s,
+			rt.Append(p.chain.Get(s), p.sp.Block(p.base.Get(s), p.chain.Get(s), p.ballot)),
+		)
+		// Streamlet.tla:109: commands := commands \o ballot.commands;
 		p.commands.Set(s, rt.Concat(p.commands.Get(s), p.ballot.At(_commands)))
-		// Streamlet.tla:79: epoch := later; leader := Leader(epoch);
+		// Streamlet.tla:110: offer := NoOffer;
+		s.Set(&p.offer, p.sp.NoOffer())
+		// Streamlet.tla:101: epoch := later; leader := Leader(epoch);
 		p.epoch.Set(s, rt.Int(rt.Add(p.epoch.Get(s).Int(), 1)))
 		s.Set(&p.leader, rt.Int(p.sp.Leader(p.epoch.Get(s))))
-		// Streamlet.tla:80: ballot := NoProposal; votes := {};
+		// Streamlet.tla:102: ballot := NoProposal; votes := {};
 		s.Set(&p.ballot, p.sp.NoProposal())
 		s.Set(&p.votes, rt.EmptySet)
-		// Streamlet.tla:81: timeout := TRUE
+		// Streamlet.tla:103: timeout := TRUE
 		if !p.timeout.Write(s, rt.Bool(true)) {
 			return false
 		}
 	}
-	// Streamlet.tla:135: if (m.epoch > epoch) { enter(m.epoch) };
+	// Streamlet.tla:204: if (m.epoch > epoch) { enter(m.epoch) };
 	if m.At(_epoch).Int() > p.epoch.Get(s).Int() {
-		// Streamlet.tla:79: epoch := later; leader := Leader(epoch);
+		// Streamlet.tla:101: epoch := later; leader := Leader(epoch);
 		p.epoch.Set(s, m.At(_epoch))
 		s.Set(&p.leader, rt.Int(p.sp.Leader(p.epoch.Get(s))))
-		// Streamlet.tla:80: ballot := NoProposal; votes := {};
+		// Streamlet.tla:102: ballot := NoProposal; votes := {};
 		s.Set(&p.ballot, p.sp.NoProposal())
 		s.Set(&p.votes, rt.EmptySet)
-		// Streamlet.tla:81: timeout := TRUE
+		// Streamlet.tla:103: timeout := TRUE
 		if !p.timeout.Write(s, rt.Bool(true)) {
 			return false
 		}
 	}
-	// Streamlet.tla:136: if (m.from = leader /\ m.epoch = epoch) { timeout := TRUE };
+	// Streamlet.tla:205: if (m.from = leader /\ m.epoch = epoch) { timeout := TRUE };
 	if rt.Eq(m.At(_from), p.leader) && rt.Eq(m.At(_epoch), p.epoch.Get(s)) {
 		if !p.timeout.Write(s, rt.Bool(true)) {
 			return false
 		}
 	}
-	// Streamlet.tla:137: if (m.body.type = "status") {
+	// Streamlet.tla:206: if (m.body.type = "status") {
 	if rt.Eq(m.At(_body).At(_type), _status) {
-		// Streamlet.tla:121: if (leader \in {self, m.from} /\ m.tip # Tip(chain) /\ (Len(chain) > m.height \/ (Len(chain) = m.height /\ leader = self))) {
-		if rt.OneOf(p.leader, p.self, m.At(_from)) &&
-			!rt.Eq(m.At(_tip), p.sp.Tip(p.chain.Get(s))) &&
-			(rt.Len(p.chain.Get(s)) > m.At(_height).Int() ||
-				rt.Eq(rt.Int(rt.Len(p.chain.Get(s))), m.At(_height)) && rt.Eq(p.leader, p.self)) {
-			// Streamlet.tla:98: with (anchor = IF Holds(chain, m.height, m.tip) THEN m.height ELSE m.body.final,
-			anchor := rt.Try(func() rt.Value {
-				if p.sp.Holds(p.chain.Get(s), m.At(_height), rt.Delay(func() rt.Value { return m.At(_tip) })) {
+		// Streamlet.tla:166: if (/\ leader \in {self, m.from} \/ m.body.type = "fetch"
+		if (rt.OneOf(p.leader, p.self, m.At(_from)) || rt.Eq(m.At(_body).At(_type), _fetch)) &&
+			!rt.Eq(m.At(_tip), p.sp.Tip(p.base.Get(s), p.chain.Get(s))) &&
+			(p.sp.Height(p.base.Get(s), p.chain.Get(s)) > m.At(_height).Int() ||
+				rt.Eq(rt.Int(p.sp.Height(p.base.Get(s), p.chain.Get(s))), m.At(_height)) &&
+					rt.Eq(p.leader, p.self)) {
+			// Streamlet.tla:127: with (shared = IF Holds(base, chain, m.height, m.tip) THEN m.height ELSE m.body.final,
+			shared := rt.Try(func() rt.Value {
+				if p.sp.Holds(
+					p.base.Get(s),
+					p.chain.Get(s),
+					m.At(_height),
+					rt.Delay(func() rt.Value { return m.At(_tip) }),
+				) {
 					return m.At(_height)
 				}
 				return m.At(_body).At(_final)
 			})
-			last := rt.Try(func() rt.Value {
-				return p.sp.BatchEnd(
-					p.chain.Get(s),
-					anchor.Get(),
-					p.sp.Min(rt.Int(rt.Len(p.chain.Get(s))), rt.Int(rt.Add(m.At(_height).Int(), 1))),
+			cut := rt.Try(func() rt.Value {
+				return rt.Bool(shared.Get().Int() < p.base.Get(s).At(_height).Int())
+			})
+			anchor := rt.Try(func() rt.Value {
+				return p.sp.Max(shared.Get(), p.base.Get(s).At(_height))
+			})
+			least := rt.Try(func() rt.Value {
+				return p.sp.Min(
+					rt.Int(p.sp.Height(p.base.Get(s), p.chain.Get(s))),
+					rt.Int(rt.Add(p.sp.Max(m.At(_height), anchor.Get()).Int(), 1)),
 				)
 			})
-			// Streamlet.tla:71: network[peer] := [from |-> self, epoch |-> epoch, height |-> Len(chain), tip |-> Tip(chain), body |-> body]
+			last := rt.Try(func() rt.Value {
+				if cut.Get().Bool() {
+					return least.Get()
+				}
+				return p.sp.BatchEnd(p.base.Get(s), p.chain.Get(s), anchor.Get(), least.Get())
+			})
+			// Streamlet.tla:135: snapshot |-> IF cut THEN [base |-> base, blob |-> snapshots[self]] ELSE NoSnapshot]);
+			fromSnapshots, ok := p.snapshots.Read(s, p.self)
+			if !ok {
+				return false
+			}
+			// Streamlet.tla:93: network[peer] := [from |-> self, epoch |-> epoch, height |-> Height(base, chain), tip |-> Tip(base, chain), body |-> body]
 			if !p.network.Write(s, _shapeFromEpochHeightTip.Record(
-				p.self,                         // from
-				p.epoch.Get(s),                 // epoch
-				rt.Int(rt.Len(p.chain.Get(s))), // height
-				p.sp.Tip(p.chain.Get(s)),       // tip
+				p.self,         // from
+				p.epoch.Get(s), // epoch
+				rt.Int(p.sp.Height(p.base.Get(s), p.chain.Get(s))), // height
+				p.sp.Tip(p.base.Get(s), p.chain.Get(s)),            // tip
 				_shapeTypeProposalAnchorAnchorEpo.Record(
 					_blocks, // type
 					func() rt.Value {
@@ -418,220 +568,394 @@ func (p *replicaProcess) serveArm1(s *rt.Step) bool {
 						return p.sp.NoProposal()
 					}(), // proposal
 					anchor.Get(), // anchor
-					p.sp.EpochAt(p.chain.Get(s), anchor.Get()),                                 // anchorEpoch
-					rt.SubSeq(p.chain.Get(s), rt.Add(anchor.Get().Int(), 1), last.Get().Int()), // blocks
+					p.sp.At(p.base.Get(s), p.chain.Get(s), anchor.Get()).At(_epoch), // anchorEpoch
 					rt.SubSeq(
-						p.commands.Get(s),
-						rt.Add(p.sp.IndexAt(p.chain.Get(s), anchor.Get()).Int(), 1),
-						p.sp.IndexAt(p.chain.Get(s), last.Get()).Int(),
-					), // commands
+						p.chain.Get(s),
+						rt.Add(rt.Sub(anchor.Get().Int(), p.base.Get(s).At(_height).Int()), 1),
+						rt.Sub(last.Get().Int(), p.base.Get(s).At(_height).Int()),
+					), // blocks
+					rt.SubSeq(p.commands.Get(s), rt.Add(rt.Sub(
+						p.sp.At(p.base.Get(s), p.chain.Get(s), anchor.Get()).At(_index).Int(),
+						p.base.Get(s).At(_index).Int(),
+					), 1), rt.Sub(
+						p.sp.At(p.base.Get(s), p.chain.Get(s), last.Get()).At(_index).Int(),
+						p.base.Get(s).At(_index).Int(),
+					)), // commands
+					func() rt.Value {
+						if cut.Get().Bool() {
+							return _shapeBaseBlob.Record(p.base.Get(s), fromSnapshots)
+						}
+						return p.sp.NoSnapshot()
+					}(), // snapshot
 				), // body
 			), m.At(_from)) {
 				return false
 			}
+			// Streamlet.tla:136: lending := lending \/ cut \/ m.body.type = "fetch"
+			s.Set(
+				&p.lending,
+				rt.Bool(p.lending.Bool() || cut.Get().Bool() || rt.Eq(m.At(_body).At(_type), _fetch)),
+			)
 		}
-		// Streamlet.tla:127: if (proposal.epoch = epoch /\ m.from = leader /\ m.tip = Tip(chain) /\ ballot \in {NoProposal, proposal}) {
-		if rt.Eq(m.At(_body).At(_proposal).At(_epoch), p.epoch.Get(s)) &&
+		// Streamlet.tla:174: if (joined = generation /\ proposal.epoch = epoch /\ m.from = leader /\ m.tip = Tip(base, chain) /\ ballot \in {NoProposal, proposal}) {
+		fromGeneration, ok := p.generation.Read(s)
+		if !ok {
+			return false
+		}
+		if rt.Eq(p.joined.Get(s), fromGeneration) &&
+			rt.Eq(m.At(_body).At(_proposal).At(_epoch), p.epoch.Get(s)) &&
 			rt.Eq(m.At(_from), p.leader) &&
-			rt.Eq(m.At(_tip), p.sp.Tip(p.chain.Get(s))) &&
+			rt.Eq(m.At(_tip), p.sp.Tip(p.base.Get(s), p.chain.Get(s))) &&
 			rt.OneOf(p.ballot, p.sp.NoProposal(), m.At(_body).At(_proposal)) {
-			// Streamlet.tla:128: ballot := proposal;
+			// Streamlet.tla:175: ballot := proposal;
 			s.Set(&p.ballot, m.At(_body).At(_proposal))
-			// Streamlet.tla:71: network[peer] := [from |-> self, epoch |-> epoch, height |-> Len(chain), tip |-> Tip(chain), body |-> body]
+			// Streamlet.tla:93: network[peer] := [from |-> self, epoch |-> epoch, height |-> Height(base, chain), tip |-> Tip(base, chain), body |-> body]
 			if !p.network.Write(s, _shapeFromEpochHeightTip.Record(
-				p.self,                         // from
-				p.epoch.Get(s),                 // epoch
-				rt.Int(rt.Len(p.chain.Get(s))), // height
-				p.sp.Tip(p.chain.Get(s)),       // tip
-				_shapeType.Record(_vote),       // body
+				p.self,         // from
+				p.epoch.Get(s), // epoch
+				rt.Int(p.sp.Height(p.base.Get(s), p.chain.Get(s))), // height
+				p.sp.Tip(p.base.Get(s), p.chain.Get(s)),            // tip
+				_shapeType.Record(_vote),                           // body
 			), p.leader) {
 				return false
 			}
 		}
+	} else if rt.Eq(m.At(_body).At(_type), _fetch) {
+		// Streamlet.tla:166: if (/\ leader \in {self, m.from} \/ m.body.type = "fetch"
+		if (rt.OneOf(p.leader, p.self, m.At(_from)) || rt.Eq(m.At(_body).At(_type), _fetch)) &&
+			!rt.Eq(m.At(_tip), p.sp.Tip(p.base.Get(s), p.chain.Get(s))) &&
+			(p.sp.Height(p.base.Get(s), p.chain.Get(s)) > m.At(_height).Int() ||
+				rt.Eq(rt.Int(p.sp.Height(p.base.Get(s), p.chain.Get(s))), m.At(_height)) &&
+					rt.Eq(p.leader, p.self)) {
+			// Streamlet.tla:127: with (shared = IF Holds(base, chain, m.height, m.tip) THEN m.height ELSE m.body.final,
+			shared := rt.Try(func() rt.Value {
+				if p.sp.Holds(
+					p.base.Get(s),
+					p.chain.Get(s),
+					m.At(_height),
+					rt.Delay(func() rt.Value { return m.At(_tip) }),
+				) {
+					return m.At(_height)
+				}
+				return m.At(_body).At(_final)
+			})
+			cut := rt.Try(func() rt.Value {
+				return rt.Bool(shared.Get().Int() < p.base.Get(s).At(_height).Int())
+			})
+			anchor := rt.Try(func() rt.Value {
+				return p.sp.Max(shared.Get(), p.base.Get(s).At(_height))
+			})
+			least := rt.Try(func() rt.Value {
+				return p.sp.Min(
+					rt.Int(p.sp.Height(p.base.Get(s), p.chain.Get(s))),
+					rt.Int(rt.Add(p.sp.Max(m.At(_height), anchor.Get()).Int(), 1)),
+				)
+			})
+			last := rt.Try(func() rt.Value {
+				if cut.Get().Bool() {
+					return least.Get()
+				}
+				return p.sp.BatchEnd(p.base.Get(s), p.chain.Get(s), anchor.Get(), least.Get())
+			})
+			// Streamlet.tla:135: snapshot |-> IF cut THEN [base |-> base, blob |-> snapshots[self]] ELSE NoSnapshot]);
+			fromSnapshots, ok := p.snapshots.Read(s, p.self)
+			if !ok {
+				return false
+			}
+			// Streamlet.tla:93: network[peer] := [from |-> self, epoch |-> epoch, height |-> Height(base, chain), tip |-> Tip(base, chain), body |-> body]
+			if !p.network.Write(s, _shapeFromEpochHeightTip.Record(
+				p.self,         // from
+				p.epoch.Get(s), // epoch
+				rt.Int(p.sp.Height(p.base.Get(s), p.chain.Get(s))), // height
+				p.sp.Tip(p.base.Get(s), p.chain.Get(s)),            // tip
+				_shapeTypeProposalAnchorAnchorEpo.Record(
+					_blocks, // type
+					func() rt.Value {
+						if rt.Eq(p.leader, p.self) {
+							return p.ballot
+						}
+						return p.sp.NoProposal()
+					}(), // proposal
+					anchor.Get(), // anchor
+					p.sp.At(p.base.Get(s), p.chain.Get(s), anchor.Get()).At(_epoch), // anchorEpoch
+					rt.SubSeq(
+						p.chain.Get(s),
+						rt.Add(rt.Sub(anchor.Get().Int(), p.base.Get(s).At(_height).Int()), 1),
+						rt.Sub(last.Get().Int(), p.base.Get(s).At(_height).Int()),
+					), // blocks
+					rt.SubSeq(p.commands.Get(s), rt.Add(rt.Sub(
+						p.sp.At(p.base.Get(s), p.chain.Get(s), anchor.Get()).At(_index).Int(),
+						p.base.Get(s).At(_index).Int(),
+					), 1), rt.Sub(
+						p.sp.At(p.base.Get(s), p.chain.Get(s), last.Get()).At(_index).Int(),
+						p.base.Get(s).At(_index).Int(),
+					)), // commands
+					func() rt.Value {
+						if cut.Get().Bool() {
+							return _shapeBaseBlob.Record(p.base.Get(s), fromSnapshots)
+						}
+						return p.sp.NoSnapshot()
+					}(), // snapshot
+				), // body
+			), m.At(_from)) {
+				return false
+			}
+			// Streamlet.tla:136: lending := lending \/ cut \/ m.body.type = "fetch"
+			s.Set(
+				&p.lending,
+				rt.Bool(p.lending.Bool() || cut.Get().Bool() || rt.Eq(m.At(_body).At(_type), _fetch)),
+			)
+		}
 	} else if rt.Eq(m.At(_body).At(_type), _blocks) {
-		// Streamlet.tla:108: with (last = news.anchor + Len(news.blocks)) {
+		// Streamlet.tla:148: with (last = news.anchor + Len(news.blocks)) {
 		last := rt.Add(m.At(_body).At(_anchor).Int(), rt.Len(m.At(_body).At(_blocks)))
-		// Streamlet.tla:109: if (last >= Len(chain) /\ Holds(chain, news.anchor, news.anchorEpoch) /\ ~Holds(chain, last, Tip(news.blocks))) {
-		if last >= rt.Len(p.chain.Get(s)) &&
-			p.sp.Holds(
+		// Streamlet.tla:149: if (last >= Height(base, chain) /\ ~Holds(base, chain, last, news.blocks[Len(news.blocks)].epoch)) {
+		if last >= p.sp.Height(p.base.Get(s), p.chain.Get(s)) &&
+			!p.sp.Holds(p.base.Get(s), p.chain.Get(s), rt.Int(last), rt.Delay(func() rt.Value {
+				return m.At(_body).At(_blocks).At(rt.Int(rt.Len(m.At(_body).At(_blocks)))).At(_epoch)
+			})) {
+			// Streamlet.tla:150: if (Holds(base, chain, news.anchor, news.anchorEpoch)) {
+			if p.sp.Holds(
+				p.base.Get(s),
 				p.chain.Get(s),
 				m.At(_body).At(_anchor),
 				rt.Delay(func() rt.Value { return m.At(_body).At(_anchorEpoch) }),
-			) &&
-			!p.sp.Holds(
-				p.chain.Get(s),
-				rt.Int(last),
-				rt.Delay(func() rt.Value { return p.sp.Tip(m.At(_body).At(_blocks)) }),
 			) {
-			// Streamlet.tla:110: commands := SubSeq(commands, 1, IndexAt(chain, news.anchor)) \o news.commands;
-			p.commands.Set(s, rt.Concat(
-				rt.SubSeq(p.commands.Get(s), 1, p.sp.IndexAt(p.chain.Get(s), m.At(_body).At(_anchor)).Int()),
-				m.At(_body).At(_commands),
-			))
-			// Streamlet.tla:111: chain := SubSeq(chain, 1, news.anchor) \o news.blocks;
-			p.chain.Set(s, rt.Concat(
-				rt.SubSeq(p.chain.Get(s), 1, m.At(_body).At(_anchor).Int()),
-				m.At(_body).At(_blocks),
-			))
-			// Streamlet.tla:113: if (ballot # NoProposal) { enter(epoch + 1) };
-			if !rt.Eq(p.ballot, p.sp.NoProposal()) {
-				// Streamlet.tla:79: epoch := later; leader := Leader(epoch);
-				p.epoch.Set(s, rt.Int(rt.Add(p.epoch.Get(s).Int(), 1)))
-				s.Set(&p.leader, rt.Int(p.sp.Leader(p.epoch.Get(s))))
-				// Streamlet.tla:80: ballot := NoProposal; votes := {};
-				s.Set(&p.ballot, p.sp.NoProposal())
-				s.Set(&p.votes, rt.EmptySet)
-				// Streamlet.tla:81: timeout := TRUE
-				if !p.timeout.Write(s, rt.Bool(true)) {
-					return false
+				// Streamlet.tla:151: commands := SubSeq(commands, 1, At(base, chain, news.anchor).index - base.index) \o news.commands;
+				p.commands.Set(s, rt.Concat(rt.SubSeq(p.commands.Get(s), 1, rt.Sub(
+					p.sp.At(p.base.Get(s), p.chain.Get(s), m.At(_body).At(_anchor)).At(_index).Int(),
+					p.base.Get(s).At(_index).Int(),
+				)), m.At(_body).At(_commands)))
+				// Streamlet.tla:152: chain := SubSeq(chain, 1, news.anchor - base.height) \o news.blocks;
+				p.chain.Set(s, rt.Concat(rt.SubSeq(
+					p.chain.Get(s),
+					1,
+					rt.Sub(m.At(_body).At(_anchor).Int(), p.base.Get(s).At(_height).Int()),
+				), m.At(_body).At(_blocks)))
+				// Streamlet.tla:142: offer := NoOffer;
+				s.Set(&p.offer, p.sp.NoOffer())
+				// Streamlet.tla:143: if (ballot # NoProposal) { enter(epoch + 1) }
+				if !rt.Eq(p.ballot, p.sp.NoProposal()) {
+					// Streamlet.tla:101: epoch := later; leader := Leader(epoch);
+					p.epoch.Set(s, rt.Int(rt.Add(p.epoch.Get(s).Int(), 1)))
+					s.Set(&p.leader, rt.Int(p.sp.Leader(p.epoch.Get(s))))
+					// Streamlet.tla:102: ballot := NoProposal; votes := {};
+					s.Set(&p.ballot, p.sp.NoProposal())
+					s.Set(&p.votes, rt.EmptySet)
+					// Streamlet.tla:103: timeout := TRUE
+					if !p.timeout.Write(s, rt.Bool(true)) {
+						return false
+					}
 				}
-			}
-			// Streamlet.tla:114: if (last < m.height) { sendStatus(m.from) }
-			if last < m.At(_height).Int() {
-				// Streamlet.tla:71: network[peer] := [from |-> self, epoch |-> epoch, height |-> Len(chain), tip |-> Tip(chain), body |-> body]
-				if !p.network.Write(s, _shapeFromEpochHeightTip.Record(
-					p.self,                         // from
-					p.epoch.Get(s),                 // epoch
-					rt.Int(rt.Len(p.chain.Get(s))), // height
-					p.sp.Tip(p.chain.Get(s)),       // tip
-					_shapeTypeFinalProposal.Record(
-						_status,                          // type
-						p.sp.FinalHeight(p.chain.Get(s)), // final
-						func() rt.Value {
-							if rt.Eq(p.leader, p.self) {
-								return p.ballot
-							}
-							return p.sp.NoProposal()
-						}(), // proposal
-					), // body
-				), m.At(_from)) {
+				// Streamlet.tla:154: if (last < m.height) { fetchFrom(m.from) }
+				if last < m.At(_height).Int() {
+					// Streamlet.tla:93: network[peer] := [from |-> self, epoch |-> epoch, height |-> Height(base, chain), tip |-> Tip(base, chain), body |-> body]
+					if !p.network.Write(s, _shapeFromEpochHeightTip.Record(
+						p.self,         // from
+						p.epoch.Get(s), // epoch
+						rt.Int(p.sp.Height(p.base.Get(s), p.chain.Get(s))),                             // height
+						p.sp.Tip(p.base.Get(s), p.chain.Get(s)),                                        // tip
+						_shapeTypeFinal.Record(_fetch, p.sp.KnownFinal(p.base.Get(s), p.chain.Get(s))), // body
+					), m.At(_from)) {
+						return false
+					}
+				}
+			} else if m.At(_body).At(_snapshot).At(_base).At(_height).Int() > p.base.Get(s).At(_height).Int() &&
+				rt.OneOf(p.offer.At(_from), p.sp.NoOffer().At(_from), m.At(_from)) {
+				// Streamlet.tla:157: offer := [from |-> m.from, snapshot |-> news.snapshot, blocks |-> news.blocks, commands |-> news.commands];
+				s.Set(&p.offer, _shapeFromSnapshotBlocksCommands.Record(
+					m.At(_from),               // from
+					m.At(_body).At(_snapshot), // snapshot
+					m.At(_body).At(_blocks),   // blocks
+					m.At(_body).At(_commands), // commands
+				))
+				// Streamlet.tla:158: abandon := TRUE
+				if !p.abandon.Write(s, rt.Bool(true)) {
 					return false
 				}
 			}
 		}
-		// Streamlet.tla:127: if (proposal.epoch = epoch /\ m.from = leader /\ m.tip = Tip(chain) /\ ballot \in {NoProposal, proposal}) {
-		if rt.Eq(m.At(_body).At(_proposal).At(_epoch), p.epoch.Get(s)) &&
+		// Streamlet.tla:174: if (joined = generation /\ proposal.epoch = epoch /\ m.from = leader /\ m.tip = Tip(base, chain) /\ ballot \in {NoProposal, proposal}) {
+		fromGeneration, ok := p.generation.Read(s)
+		if !ok {
+			return false
+		}
+		if rt.Eq(p.joined.Get(s), fromGeneration) &&
+			rt.Eq(m.At(_body).At(_proposal).At(_epoch), p.epoch.Get(s)) &&
 			rt.Eq(m.At(_from), p.leader) &&
-			rt.Eq(m.At(_tip), p.sp.Tip(p.chain.Get(s))) &&
+			rt.Eq(m.At(_tip), p.sp.Tip(p.base.Get(s), p.chain.Get(s))) &&
 			rt.OneOf(p.ballot, p.sp.NoProposal(), m.At(_body).At(_proposal)) {
-			// Streamlet.tla:128: ballot := proposal;
+			// Streamlet.tla:175: ballot := proposal;
 			s.Set(&p.ballot, m.At(_body).At(_proposal))
-			// Streamlet.tla:71: network[peer] := [from |-> self, epoch |-> epoch, height |-> Len(chain), tip |-> Tip(chain), body |-> body]
+			// Streamlet.tla:93: network[peer] := [from |-> self, epoch |-> epoch, height |-> Height(base, chain), tip |-> Tip(base, chain), body |-> body]
 			if !p.network.Write(s, _shapeFromEpochHeightTip.Record(
-				p.self,                         // from
-				p.epoch.Get(s),                 // epoch
-				rt.Int(rt.Len(p.chain.Get(s))), // height
-				p.sp.Tip(p.chain.Get(s)),       // tip
-				_shapeType.Record(_vote),       // body
+				p.self,         // from
+				p.epoch.Get(s), // epoch
+				rt.Int(p.sp.Height(p.base.Get(s), p.chain.Get(s))), // height
+				p.sp.Tip(p.base.Get(s), p.chain.Get(s)),            // tip
+				_shapeType.Record(_vote),                           // body
 			), p.leader) {
 				return false
 			}
 		}
-	} else if rt.Eq(m.At(_body).At(_type), _vote) && rt.Eq(m.At(_epoch), p.epoch.Get(s)) {
-		// Streamlet.tla:144: votes := votes \cup {m.from}
-		s.Set(&p.votes, rt.Union(p.votes, rt.SetOf(m.At(_from))))
 	} else if rt.Eq(m.At(_body).At(_type), _command) {
-		// Streamlet.tla:93: if (Len(waiting) < Window) { waiting := Append(waiting, command) }
+		// Streamlet.tla:116: if (Len(waiting) < Window) { waiting := Append(waiting, command) }
 		if rt.Len(p.waiting) < p.sp.Window().Int() {
 			s.Set(&p.waiting, rt.Append(p.waiting, m.At(_body).At(_cmd)))
 		}
-	} else if rt.Eq(m.At(_body).At(_type), _ask) {
-		// Streamlet.tla:71: network[peer] := [from |-> self, epoch |-> epoch, height |-> Len(chain), tip |-> Tip(chain), body |-> body]
-		if !p.network.Write(s, _shapeFromEpochHeightTip.Record(
-			p.self,                         // from
-			p.epoch.Get(s),                 // epoch
-			rt.Int(rt.Len(p.chain.Get(s))), // height
-			p.sp.Tip(p.chain.Get(s)),       // tip
-			_shapeTypeBarrier.Record(_answer, m.At(_body).At(_barrier)), // body
-		), m.At(_from)) {
+	} else {
+		// Streamlet.tla:216: } else if (joined # generation) {
+		fromGeneration, ok := p.generation.Read(s)
+		if !ok {
 			return false
 		}
-	} else if rt.Eq(m.At(_body).At(_type), _answer) &&
-		!rt.Eq(p.witnesses, rt.EmptySet) &&
-		rt.Eq(m.At(_body).At(_barrier), p.barrier) &&
-		m.At(_height).Int() <= rt.Len(p.chain.Get(s)) {
-		// Streamlet.tla:150: witnesses := witnesses \cup {m.from};
-		s.Set(&p.witnesses, rt.Union(p.witnesses, rt.SetOf(m.At(_from))))
-		// Streamlet.tla:151: target := Max(target, m.height)
-		s.Set(&p.target, p.sp.Max(p.target, m.At(_height)))
+		if !rt.Eq(p.joined.Get(s), fromGeneration) {
+			// Streamlet.tla:217: if (m.body.type = "welcome" /\ m.body.generation = generation) { onWelcome(m) }
+			fromGeneration2, ok := p.generation.Read(s)
+			if !ok {
+				return false
+			}
+			if rt.Eq(m.At(_body).At(_type), _welcome) &&
+				rt.Eq(m.At(_body).At(_generation), fromGeneration2) {
+				// Streamlet.tla:186: welcomed := welcomed \cup {self, m.from};
+				s.Set(&p.welcomed, rt.Union(p.welcomed, rt.SetOf(p.self, m.At(_from))))
+				// Streamlet.tla:187: floor := Max(floor, m.height)
+				s.Set(&p.floor, p.sp.Max(p.floor, m.At(_height)))
+			}
+		} else if rt.Eq(m.At(_body).At(_type), _vote) && rt.Eq(m.At(_epoch), p.epoch.Get(s)) {
+			// Streamlet.tla:219: votes := votes \cup {m.from}
+			s.Set(&p.votes, rt.Union(p.votes, rt.SetOf(m.At(_from))))
+		} else if rt.Eq(m.At(_body).At(_type), _rejoin) {
+			// Streamlet.tla:93: network[peer] := [from |-> self, epoch |-> epoch, height |-> Height(base, chain), tip |-> Tip(base, chain), body |-> body]
+			if !p.network.Write(s, _shapeFromEpochHeightTip.Record(
+				p.self,         // from
+				p.epoch.Get(s), // epoch
+				rt.Int(p.sp.Height(p.base.Get(s), p.chain.Get(s))),                 // height
+				p.sp.Tip(p.base.Get(s), p.chain.Get(s)),                            // tip
+				_shapeTypeGeneration.Record(_welcome, m.At(_body).At(_generation)), // body
+			), m.At(_from)) {
+				return false
+			}
+		} else if rt.Eq(m.At(_body).At(_type), _ask) {
+			if !p.network.Write(s, _shapeFromEpochHeightTip.Record(
+				p.self,         // from
+				p.epoch.Get(s), // epoch
+				rt.Int(p.sp.Height(p.base.Get(s), p.chain.Get(s))),          // height
+				p.sp.Tip(p.base.Get(s), p.chain.Get(s)),                     // tip
+				_shapeTypeBarrier.Record(_answer, m.At(_body).At(_barrier)), // body
+			), m.At(_from)) {
+				return false
+			}
+		} else if rt.Eq(m.At(_body).At(_type), _answer) &&
+			!rt.Eq(p.witnesses, rt.EmptySet) &&
+			rt.Eq(m.At(_body).At(_barrier), p.barrier) &&
+			m.At(_height).Int() <= p.sp.Height(p.base.Get(s), p.chain.Get(s)) {
+			// Streamlet.tla:225: witnesses := witnesses \cup {m.from};
+			s.Set(&p.witnesses, rt.Union(p.witnesses, rt.SetOf(m.At(_from))))
+			// Streamlet.tla:226: target := Max(target, m.height)
+			s.Set(&p.target, p.sp.Max(p.target, m.At(_height)))
+		}
 	}
 	return true
 }
 
-// serveArm2 is an arm of an either in serve (Streamlet.tla:191). It reports whether the step goes on.
+// serveArm2 is an arm of an either in serve (Streamlet.tla:275). It reports whether the step goes on.
 func (p *replicaProcess) serveArm2(s *rt.Step) bool {
-	// Streamlet.tla:191: with (e = consumer[self]) { onEvent(e) }
+	// Streamlet.tla:275: await joined = generation;
+	fromGeneration, ok := p.generation.Read(s)
+	if !ok {
+		return false
+	}
+	if !rt.Eq(p.joined.Get(s), fromGeneration) {
+		return false
+	}
+	// Streamlet.tla:276: with (e = consumer[self]) { onEvent(e) }
 	fromConsumer, ok := p.consumer.Read(s, p.self)
 	if !ok {
 		return false
 	}
 	e := fromConsumer
-	// Streamlet.tla:157: if (e.event = "Propose") {
+	// Streamlet.tla:231: if (e.event = "Propose") {
 	if rt.Eq(e.At(_event), _Propose) {
-		// Streamlet.tla:93: if (Len(waiting) < Window) { waiting := Append(waiting, command) }
+		// Streamlet.tla:116: if (Len(waiting) < Window) { waiting := Append(waiting, command) }
 		if rt.Len(p.waiting) < p.sp.Window().Int() {
 			s.Set(&p.waiting, rt.Append(p.waiting, e.At(_cmd)))
 		}
 	} else if rt.Eq(e.At(_event), _Barrier) {
-		// Streamlet.tla:160: barrier := [epoch |-> epoch, count |-> barrier.count + 1];
+		// Streamlet.tla:234: barrier := [epoch |-> epoch, count |-> barrier.count + 1];
 		s.Set(
 			&p.barrier,
 			_shapeEpochCount.Record(p.epoch.Get(s), rt.Int(rt.Add(p.barrier.At(_count).Int(), 1))),
 		)
-		// Streamlet.tla:161: witnesses := {self}; target := Len(chain)
+		// Streamlet.tla:235: witnesses := {self}; target := Height(base, chain)
 		s.Set(&p.witnesses, rt.SetOf(p.self))
-		s.Set(&p.target, rt.Int(rt.Len(p.chain.Get(s))))
+		s.Set(&p.target, rt.Int(p.sp.Height(p.base.Get(s), p.chain.Get(s))))
+	} else if rt.Eq(e.At(_event), _Checkpoint) &&
+		e.At(_index).Int() > p.base.Get(s).At(_checkpoint).Int() {
+		// Streamlet.tla:237: if (saved = NoSnapshot) { patience := TRUE };
+		if rt.Eq(p.saved, p.sp.NoSnapshot()) {
+			if !p.patience.Write(s, rt.Bool(true)) {
+				return false
+			}
+		}
+		// Streamlet.tla:238: saved := [base |-> BaseFor(base, chain, e.index), blob |-> e.blob]
+		s.Set(&p.saved, _shapeBaseBlob.Record(
+			p.sp.BaseFor(p.base.Get(s), p.chain.Get(s), e.At(_index)),
+			e.At(_blob),
+		))
 	} else if rt.Eq(e.At(_event), _Resume) {
-		// Streamlet.tla:163: cursor := e.index
+		// Streamlet.tla:240: cursor := e.index
 		s.Set(&p.cursor, e.At(_index))
 	} else if rt.Eq(e.At(_event), _Close) {
-		// Streamlet.tla:165: cursor := Closed; witnesses := {}; target := 0
+		// Streamlet.tla:242: cursor := Closed; witnesses := {}; target := 0; saved := NoSnapshot
 		s.Set(&p.cursor, p.sp.Closed())
 		s.Set(&p.witnesses, rt.EmptySet)
 		s.Set(&p.target, rt.Int(0))
+		s.Set(&p.saved, p.sp.NoSnapshot())
 	}
 	return true
 }
 
-// serveArm3 is an arm of an either in serve (Streamlet.tla:193). It reports whether the step goes on.
+// serveArm3 is an arm of an either in serve (Streamlet.tla:278). It reports whether the step goes on.
 func (p *replicaProcess) serveArm3(s *rt.Step) bool {
-	// Streamlet.tla:193: await leader = self /\ ballot = NoProposal /\ NeedsBlock(chain, waiting);
+	// Streamlet.tla:278: await leader = self /\ ballot = NoProposal /\ NeedsBlock(base, chain, waiting);
 	if !(rt.Eq(p.leader, p.self) &&
 		rt.Eq(p.ballot, p.sp.NoProposal()) &&
-		p.sp.NeedsBlock(p.chain.Get(s), p.waiting)) {
+		p.sp.NeedsBlock(p.base.Get(s), p.chain.Get(s), p.waiting)) {
 		return false
 	}
-	// Streamlet.tla:194: ballot := [epoch |-> epoch, commands |-> Payload(chain, waiting)];
-	s.Set(
-		&p.ballot,
-		_shapeEpochCommands.Record(p.epoch.Get(s), p.sp.Payload(p.chain.Get(s), p.waiting)),
-	)
-	// Streamlet.tla:195: votes := {self};
+	// Streamlet.tla:279: ballot := [epoch |-> epoch, commands |-> Payload(base, chain, waiting)];
+	s.Set(&p.ballot, _shapeEpochCommands.Record(
+		p.epoch.Get(s),
+		p.sp.Payload(p.base.Get(s), p.chain.Get(s), p.waiting),
+	))
+	// Streamlet.tla:280: votes := {self};
 	s.Set(&p.votes, rt.SetOf(p.self))
-	// Streamlet.tla:196: timeout := TRUE
+	// Streamlet.tla:281: timeout := TRUE
 	if !p.timeout.Write(s, rt.Bool(true)) {
 		return false
 	}
 	return true
 }
 
-// serveArm4 is an arm of an either in serve (Streamlet.tla:199). It reports whether the step goes on.
+// serveArm4 is an arm of an either in serve (Streamlet.tla:284). It reports whether the step goes on.
 func (p *replicaProcess) serveArm4(s *rt.Step) bool {
-	// Streamlet.tla:199: await leader = self /\ (ballot # NoProposal \/ ~NeedsBlock(chain, waiting));
+	// Streamlet.tla:284: await leader = self /\ (ballot # NoProposal \/ ~NeedsBlock(base, chain, waiting));
 	if !(rt.Eq(p.leader, p.self) &&
-		(!rt.Eq(p.ballot, p.sp.NoProposal()) || !p.sp.NeedsBlock(p.chain.Get(s), p.waiting))) {
+		(!rt.Eq(p.ballot, p.sp.NoProposal()) ||
+			!p.sp.NeedsBlock(p.base.Get(s), p.chain.Get(s), p.waiting))) {
 		return false
 	}
-	// Streamlet.tla:200: with (peer \in Nodes \ {self}) {
+	// Streamlet.tla:285: with (peer \in Nodes \ {self}) {
 	peer, ok := s.Pick(rt.Minus(p.sp.Nodes(), rt.SetOf(p.self)))
 	if !ok {
 		return false
 	}
-	// Streamlet.tla:201: await heartbeat[peer][<<epoch, Tip(chain), ballot.epoch>>];
+	// Streamlet.tla:286: await heartbeat[peer][<<epoch, Tip(base, chain), ballot.epoch>>];
 	fromHeartbeat, ok := p.heartbeat.Read(
 		s,
 		peer,
-		rt.Tuple(p.epoch.Get(s), p.sp.Tip(p.chain.Get(s)), p.ballot.At(_epoch)),
+		rt.Tuple(p.epoch.Get(s), p.sp.Tip(p.base.Get(s), p.chain.Get(s)), p.ballot.At(_epoch)),
 	)
 	if !ok {
 		return false
@@ -639,15 +963,15 @@ func (p *replicaProcess) serveArm4(s *rt.Step) bool {
 	if !fromHeartbeat.Bool() {
 		return false
 	}
-	// Streamlet.tla:71: network[peer] := [from |-> self, epoch |-> epoch, height |-> Len(chain), tip |-> Tip(chain), body |-> body]
+	// Streamlet.tla:93: network[peer] := [from |-> self, epoch |-> epoch, height |-> Height(base, chain), tip |-> Tip(base, chain), body |-> body]
 	if !p.network.Write(s, _shapeFromEpochHeightTip.Record(
-		p.self,                         // from
-		p.epoch.Get(s),                 // epoch
-		rt.Int(rt.Len(p.chain.Get(s))), // height
-		p.sp.Tip(p.chain.Get(s)),       // tip
+		p.self,         // from
+		p.epoch.Get(s), // epoch
+		rt.Int(p.sp.Height(p.base.Get(s), p.chain.Get(s))), // height
+		p.sp.Tip(p.base.Get(s), p.chain.Get(s)),            // tip
 		_shapeTypeFinalProposal.Record(
-			_status,                          // type
-			p.sp.FinalHeight(p.chain.Get(s)), // final
+			_status, // type
+			p.sp.KnownFinal(p.base.Get(s), p.chain.Get(s)), // final
 			func() rt.Value {
 				if rt.Eq(p.leader, p.self) {
 					return p.ballot
@@ -661,13 +985,13 @@ func (p *replicaProcess) serveArm4(s *rt.Step) bool {
 	return true
 }
 
-// serveArm5 is an arm of an either in serve (Streamlet.tla:205). It reports whether the step goes on.
+// serveArm5 is an arm of an either in serve (Streamlet.tla:290). It reports whether the step goes on.
 func (p *replicaProcess) serveArm5(s *rt.Step) bool {
-	// Streamlet.tla:205: await leader # self;
+	// Streamlet.tla:290: await leader # self;
 	if !!rt.Eq(p.leader, p.self) {
 		return false
 	}
-	// Streamlet.tla:206: await heartbeat[leader][<<Turn(epoch)>>];
+	// Streamlet.tla:291: await heartbeat[leader][<<Turn(epoch)>>];
 	fromHeartbeat, ok := p.heartbeat.Read(s, p.leader, rt.Tuple(rt.Int(p.sp.Turn(p.epoch.Get(s)))))
 	if !ok {
 		return false
@@ -675,15 +999,15 @@ func (p *replicaProcess) serveArm5(s *rt.Step) bool {
 	if !fromHeartbeat.Bool() {
 		return false
 	}
-	// Streamlet.tla:71: network[peer] := [from |-> self, epoch |-> epoch, height |-> Len(chain), tip |-> Tip(chain), body |-> body]
+	// Streamlet.tla:93: network[peer] := [from |-> self, epoch |-> epoch, height |-> Height(base, chain), tip |-> Tip(base, chain), body |-> body]
 	if !p.network.Write(s, _shapeFromEpochHeightTip.Record(
-		p.self,                         // from
-		p.epoch.Get(s),                 // epoch
-		rt.Int(rt.Len(p.chain.Get(s))), // height
-		p.sp.Tip(p.chain.Get(s)),       // tip
+		p.self,         // from
+		p.epoch.Get(s), // epoch
+		rt.Int(p.sp.Height(p.base.Get(s), p.chain.Get(s))), // height
+		p.sp.Tip(p.base.Get(s), p.chain.Get(s)),            // tip
 		_shapeTypeFinalProposal.Record(
-			_status,                          // type
-			p.sp.FinalHeight(p.chain.Get(s)), // final
+			_status, // type
+			p.sp.KnownFinal(p.base.Get(s), p.chain.Get(s)), // final
 			func() rt.Value {
 				if rt.Eq(p.leader, p.self) {
 					return p.ballot
@@ -697,34 +1021,34 @@ func (p *replicaProcess) serveArm5(s *rt.Step) bool {
 	return true
 }
 
-// serveArm6 is an arm of an either in serve (Streamlet.tla:209). It reports whether the step goes on.
+// serveArm6 is an arm of an either in serve (Streamlet.tla:294). It reports whether the step goes on.
 func (p *replicaProcess) serveArm6(s *rt.Step) bool {
-	// Streamlet.tla:209: await leader # self /\ waiting # <<>>;
+	// Streamlet.tla:294: await leader # self /\ waiting # <<>>;
 	if !(!rt.Eq(p.leader, p.self) && !rt.Eq(p.waiting, rt.EmptySeq)) {
 		return false
 	}
-	// Streamlet.tla:71: network[peer] := [from |-> self, epoch |-> epoch, height |-> Len(chain), tip |-> Tip(chain), body |-> body]
+	// Streamlet.tla:93: network[peer] := [from |-> self, epoch |-> epoch, height |-> Height(base, chain), tip |-> Tip(base, chain), body |-> body]
 	if !p.network.Write(s, _shapeFromEpochHeightTip.Record(
-		p.self,                         // from
-		p.epoch.Get(s),                 // epoch
-		rt.Int(rt.Len(p.chain.Get(s))), // height
-		p.sp.Tip(p.chain.Get(s)),       // tip
+		p.self,         // from
+		p.epoch.Get(s), // epoch
+		rt.Int(p.sp.Height(p.base.Get(s), p.chain.Get(s))), // height
+		p.sp.Tip(p.base.Get(s), p.chain.Get(s)),            // tip
 		_shapeTypeCmd.Record(_command, rt.Head(p.waiting)), // body
 	), p.leader) {
 		return false
 	}
-	// Streamlet.tla:211: waiting := Tail(waiting)
+	// Streamlet.tla:296: waiting := Tail(waiting)
 	s.Set(&p.waiting, rt.Tail(p.waiting))
 	return true
 }
 
-// serveArm7 is an arm of an either in serve (Streamlet.tla:213). It reports whether the step goes on.
+// serveArm7 is an arm of an either in serve (Streamlet.tla:298). It reports whether the step goes on.
 func (p *replicaProcess) serveArm7(s *rt.Step) bool {
-	// Streamlet.tla:213: await leader # self \/ ballot # NoProposal;
+	// Streamlet.tla:298: await leader # self \/ ballot # NoProposal;
 	if !(!rt.Eq(p.leader, p.self) || !rt.Eq(p.ballot, p.sp.NoProposal())) {
 		return false
 	}
-	// Streamlet.tla:214: await timeout;
+	// Streamlet.tla:299: await timeout;
 	fromTimeout, ok := p.timeout.Read(s)
 	if !ok {
 		return false
@@ -732,50 +1056,200 @@ func (p *replicaProcess) serveArm7(s *rt.Step) bool {
 	if !fromTimeout.Bool() {
 		return false
 	}
-	// Streamlet.tla:79: epoch := later; leader := Leader(epoch);
+	// Streamlet.tla:101: epoch := later; leader := Leader(epoch);
 	p.epoch.Set(s, rt.Int(p.sp.NextTurn(p.epoch.Get(s))))
 	s.Set(&p.leader, rt.Int(p.sp.Leader(p.epoch.Get(s))))
-	// Streamlet.tla:80: ballot := NoProposal; votes := {};
+	// Streamlet.tla:102: ballot := NoProposal; votes := {};
 	s.Set(&p.ballot, p.sp.NoProposal())
 	s.Set(&p.votes, rt.EmptySet)
-	// Streamlet.tla:81: timeout := TRUE
+	// Streamlet.tla:103: timeout := TRUE
 	if !p.timeout.Write(s, rt.Bool(true)) {
 		return false
 	}
 	return true
 }
 
-// serveArm8 is an arm of an either in serve (Streamlet.tla:217). It reports whether the step goes on.
+// serveArm8 is an arm of an either in serve (Streamlet.tla:302). It reports whether the step goes on.
 func (p *replicaProcess) serveArm8(s *rt.Step) bool {
-	// Streamlet.tla:217: await cursor # Closed /\ cursor < FinalIndex(chain);
-	if !(!rt.Eq(p.cursor, p.sp.Closed()) && p.cursor.Int() < p.sp.FinalIndex(p.chain.Get(s)).Int()) {
+	// Streamlet.tla:302: await cursor >= base.index /\ cursor < FinalIndex(base, chain);
+	if !(p.cursor.Int() >= p.base.Get(s).At(_index).Int() &&
+		p.cursor.Int() < p.sp.FinalIndex(p.base.Get(s), p.chain.Get(s)).Int()) {
 		return false
 	}
-	// Streamlet.tla:218: cursor := cursor + 1;
+	// Streamlet.tla:303: cursor := cursor + 1;
 	s.Set(&p.cursor, rt.Int(rt.Add(p.cursor.Int(), 1)))
-	// Streamlet.tla:219: consumer[self] := [event |-> "Accept", index |-> cursor, cmd |-> commands[cursor]]
+	// Streamlet.tla:304: consumer[self] := [event |-> "Accept", index |-> cursor, cmd |-> commands[cursor - base.index]]
 	if !p.consumer.Write(s, _shapeEventIndexCmd.Record(
-		_Accept,                        // event
-		p.cursor,                       // index
-		p.commands.Get(s).At(p.cursor), // cmd
+		_Accept,  // event
+		p.cursor, // index
+		p.commands.Get(s).At(rt.Int(rt.Sub(p.cursor.Int(), p.base.Get(s).At(_index).Int()))), // cmd
 	), p.self) {
 		return false
 	}
 	return true
 }
 
-// serveArm9 is an arm of an either in serve (Streamlet.tla:221). It reports whether the step goes on.
+// serveArm9 is an arm of an either in serve (Streamlet.tla:306). It reports whether the step goes on.
 func (p *replicaProcess) serveArm9(s *rt.Step) bool {
-	// Streamlet.tla:221: await witnesses # {} /\ ~MeetsEveryQuorum(witnesses);
-	if !(!rt.Eq(p.witnesses, rt.EmptySet) && !p.sp.MeetsEveryQuorum(p.witnesses)) {
+	// Streamlet.tla:306: await cursor # Closed /\ cursor < base.index;
+	if !(!rt.Eq(p.cursor, p.sp.Closed()) && p.cursor.Int() < p.base.Get(s).At(_index).Int()) {
 		return false
 	}
-	// Streamlet.tla:222: with (peer \in Nodes \ witnesses) {
-	peer, ok := s.Pick(rt.Minus(p.sp.Nodes(), p.witnesses))
+	// Streamlet.tla:307: cursor := base.checkpoint;
+	s.Set(&p.cursor, p.base.Get(s).At(_checkpoint))
+	// Streamlet.tla:308: consumer[self] := [event |-> "Restore", index |-> base.checkpoint, blob |-> snapshots[self]]
+	fromSnapshots, ok := p.snapshots.Read(s, p.self)
 	if !ok {
 		return false
 	}
-	// Streamlet.tla:223: await askAgain[peer][barrier];
+	if !p.consumer.Write(s, _shapeEventIndexBlob.Record(
+		_Restore,                      // event
+		p.base.Get(s).At(_checkpoint), // index
+		fromSnapshots,                 // blob
+	), p.self) {
+		return false
+	}
+	return true
+}
+
+// serveArm10 is an arm of an either in serve (Streamlet.tla:310). It reports whether the step goes on.
+func (p *replicaProcess) serveArm10(s *rt.Step) bool {
+	// Streamlet.tla:310: await saved # NoSnapshot /\ offer = NoOffer;
+	if !(!rt.Eq(p.saved, p.sp.NoSnapshot()) && rt.Eq(p.offer, p.sp.NoOffer())) {
+		return false
+	}
+	// Streamlet.tla:311: snapshots[self] := saved.blob;
+	if !p.snapshots.Write(s, p.saved.At(_blob), p.self) {
+		return false
+	}
+	// Streamlet.tla:313: await ~lending \/ patience;
+	fromPatience, ok := p.patience.Read(s)
+	if !ok {
+		return false
+	}
+	if !(!p.lending.Bool() || fromPatience.Bool()) {
+		return false
+	}
+	// Streamlet.tla:314: chain := SubSeq(chain, saved.base.height - base.height + 1, Len(chain));
+	p.chain.Set(s, rt.SubSeq(
+		p.chain.Get(s),
+		rt.Add(rt.Sub(p.saved.At(_base).At(_height).Int(), p.base.Get(s).At(_height).Int()), 1),
+		rt.Len(p.chain.Get(s)),
+	))
+	// Streamlet.tla:315: commands := SubSeq(commands, saved.base.index - base.index + 1, Len(commands));
+	p.commands.Set(s, rt.SubSeq(
+		p.commands.Get(s),
+		rt.Add(rt.Sub(p.saved.At(_base).At(_index).Int(), p.base.Get(s).At(_index).Int()), 1),
+		rt.Len(p.commands.Get(s)),
+	))
+	// Streamlet.tla:316: base := saved.base;
+	p.base.Set(s, p.saved.At(_base))
+	// Streamlet.tla:317: saved := NoSnapshot; lending := FALSE
+	s.Set(&p.saved, p.sp.NoSnapshot())
+	s.Set(&p.lending, rt.Bool(false))
+	return true
+}
+
+// serveArm11 is an arm of an either in serve (Streamlet.tla:319). It reports whether the step goes on.
+func (p *replicaProcess) serveArm11(s *rt.Step) bool {
+	// Streamlet.tla:319: await offer # NoOffer;
+	if !!rt.Eq(p.offer, p.sp.NoOffer()) {
+		return false
+	}
+	// Streamlet.tla:320: snapshots[self] := offer.snapshot.blob;
+	if !p.snapshots.Write(s, p.offer.At(_snapshot).At(_blob), p.self) {
+		return false
+	}
+	// Streamlet.tla:321: base := offer.snapshot.base; chain := offer.blocks; commands := offer.commands;
+	p.base.Set(s, p.offer.At(_snapshot).At(_base))
+	p.chain.Set(s, p.offer.At(_blocks))
+	p.commands.Set(s, p.offer.At(_commands))
+	// Streamlet.tla:322: saved := NoSnapshot;
+	s.Set(&p.saved, p.sp.NoSnapshot())
+	// Streamlet.tla:323: with (source = offer.from) { chainReplaced(); fetchFrom(source) }
+	source := rt.Try(func() rt.Value { return p.offer.At(_from) })
+	// Streamlet.tla:142: offer := NoOffer;
+	s.Set(&p.offer, p.sp.NoOffer())
+	// Streamlet.tla:143: if (ballot # NoProposal) { enter(epoch + 1) }
+	if !rt.Eq(p.ballot, p.sp.NoProposal()) {
+		// Streamlet.tla:101: epoch := later; leader := Leader(epoch);
+		p.epoch.Set(s, rt.Int(rt.Add(p.epoch.Get(s).Int(), 1)))
+		s.Set(&p.leader, rt.Int(p.sp.Leader(p.epoch.Get(s))))
+		// Streamlet.tla:102: ballot := NoProposal; votes := {};
+		s.Set(&p.ballot, p.sp.NoProposal())
+		s.Set(&p.votes, rt.EmptySet)
+		// Streamlet.tla:103: timeout := TRUE
+		if !p.timeout.Write(s, rt.Bool(true)) {
+			return false
+		}
+	}
+	// Streamlet.tla:93: network[peer] := [from |-> self, epoch |-> epoch, height |-> Height(base, chain), tip |-> Tip(base, chain), body |-> body]
+	if !p.network.Write(s, _shapeFromEpochHeightTip.Record(
+		p.self,         // from
+		p.epoch.Get(s), // epoch
+		rt.Int(p.sp.Height(p.base.Get(s), p.chain.Get(s))),                             // height
+		p.sp.Tip(p.base.Get(s), p.chain.Get(s)),                                        // tip
+		_shapeTypeFinal.Record(_fetch, p.sp.KnownFinal(p.base.Get(s), p.chain.Get(s))), // body
+	), source.Get()) {
+		return false
+	}
+	return true
+}
+
+// serveArm12 is an arm of an either in serve (Streamlet.tla:326). It reports whether the step goes on.
+func (p *replicaProcess) serveArm12(s *rt.Step) bool {
+	// Streamlet.tla:326: await offer # NoOffer /\ fetchAgain;
+	fromFetchAgain, ok := p.fetchAgain.Read(s)
+	if !ok {
+		return false
+	}
+	if !(!rt.Eq(p.offer, p.sp.NoOffer()) && fromFetchAgain.Bool()) {
+		return false
+	}
+	// Streamlet.tla:93: network[peer] := [from |-> self, epoch |-> epoch, height |-> Height(base, chain), tip |-> Tip(base, chain), body |-> body]
+	if !p.network.Write(s, _shapeFromEpochHeightTip.Record(
+		p.self,         // from
+		p.epoch.Get(s), // epoch
+		rt.Int(p.sp.Height(p.base.Get(s), p.chain.Get(s))),                             // height
+		p.sp.Tip(p.base.Get(s), p.chain.Get(s)),                                        // tip
+		_shapeTypeFinal.Record(_fetch, p.sp.KnownFinal(p.base.Get(s), p.chain.Get(s))), // body
+	), p.offer.At(_from)) {
+		return false
+	}
+	return true
+}
+
+// serveArm13 is an arm of an either in serve (Streamlet.tla:329). It reports whether the step goes on.
+func (p *replicaProcess) serveArm13(s *rt.Step) bool {
+	// Streamlet.tla:329: await offer # NoOffer /\ abandon;
+	fromAbandon, ok := p.abandon.Read(s)
+	if !ok {
+		return false
+	}
+	if !(!rt.Eq(p.offer, p.sp.NoOffer()) && fromAbandon.Bool()) {
+		return false
+	}
+	// Streamlet.tla:330: offer := NoOffer
+	s.Set(&p.offer, p.sp.NoOffer())
+	return true
+}
+
+// serveArm14 is an arm of an either in serve (Streamlet.tla:332). It reports whether the step goes on.
+func (p *replicaProcess) serveArm14(s *rt.Step) bool {
+	// Streamlet.tla:332: await joined # generation;
+	fromGeneration, ok := p.generation.Read(s)
+	if !ok {
+		return false
+	}
+	if !!rt.Eq(p.joined.Get(s), fromGeneration) {
+		return false
+	}
+	// Streamlet.tla:333: with (peer \in Nodes \ (welcomed \cup {self})) {
+	peer, ok := s.Pick(rt.Minus(p.sp.Nodes(), rt.Union(p.welcomed, rt.SetOf(p.self))))
+	if !ok {
+		return false
+	}
+	// Streamlet.tla:334: await askAgain[peer][barrier];
 	fromAskAgain, ok := p.askAgain.Read(s, peer, p.barrier)
 	if !ok {
 		return false
@@ -783,31 +1257,68 @@ func (p *replicaProcess) serveArm9(s *rt.Step) bool {
 	if !fromAskAgain.Bool() {
 		return false
 	}
-	// Streamlet.tla:71: network[peer] := [from |-> self, epoch |-> epoch, height |-> Len(chain), tip |-> Tip(chain), body |-> body]
+	// Streamlet.tla:335: send(peer, [type |-> "rejoin", generation |-> generation])
+	fromGeneration2, ok := p.generation.Read(s)
+	if !ok {
+		return false
+	}
+	// Streamlet.tla:93: network[peer] := [from |-> self, epoch |-> epoch, height |-> Height(base, chain), tip |-> Tip(base, chain), body |-> body]
 	if !p.network.Write(s, _shapeFromEpochHeightTip.Record(
-		p.self,                         // from
-		p.epoch.Get(s),                 // epoch
-		rt.Int(rt.Len(p.chain.Get(s))), // height
-		p.sp.Tip(p.chain.Get(s)),       // tip
-		_shapeTypeBarrier.Record(_ask, p.barrier), // body
+		p.self,         // from
+		p.epoch.Get(s), // epoch
+		rt.Int(p.sp.Height(p.base.Get(s), p.chain.Get(s))),    // height
+		p.sp.Tip(p.base.Get(s), p.chain.Get(s)),               // tip
+		_shapeTypeGeneration.Record(_rejoin, fromGeneration2), // body
 	), peer) {
 		return false
 	}
 	return true
 }
 
-// serveArm10 is an arm of an either in serve (Streamlet.tla:227). It reports whether the step goes on.
-func (p *replicaProcess) serveArm10(s *rt.Step) bool {
-	// Streamlet.tla:227: await witnesses # {} /\ MeetsEveryQuorum(witnesses) /\ cursor >= IndexAt(chain, target);
-	if !(!rt.Eq(p.witnesses, rt.EmptySet) &&
-		p.sp.MeetsEveryQuorum(p.witnesses) &&
-		p.cursor.Int() >= p.sp.IndexAt(p.chain.Get(s), p.target).Int()) {
+// serveArm15 is an arm of an either in serve (Streamlet.tla:338). It reports whether the step goes on.
+func (p *replicaProcess) serveArm15(s *rt.Step) bool {
+	// Streamlet.tla:338: await witnesses # {} /\ ~MeetsEveryQuorum(witnesses);
+	if !(!rt.Eq(p.witnesses, rt.EmptySet) && !p.sp.MeetsEveryQuorum(p.witnesses)) {
 		return false
 	}
-	// Streamlet.tla:228: witnesses := {}; target := 0;
+	// Streamlet.tla:339: with (peer \in Nodes \ witnesses) {
+	peer, ok := s.Pick(rt.Minus(p.sp.Nodes(), p.witnesses))
+	if !ok {
+		return false
+	}
+	// Streamlet.tla:340: await askAgain[peer][barrier];
+	fromAskAgain, ok := p.askAgain.Read(s, peer, p.barrier)
+	if !ok {
+		return false
+	}
+	if !fromAskAgain.Bool() {
+		return false
+	}
+	// Streamlet.tla:93: network[peer] := [from |-> self, epoch |-> epoch, height |-> Height(base, chain), tip |-> Tip(base, chain), body |-> body]
+	if !p.network.Write(s, _shapeFromEpochHeightTip.Record(
+		p.self,         // from
+		p.epoch.Get(s), // epoch
+		rt.Int(p.sp.Height(p.base.Get(s), p.chain.Get(s))), // height
+		p.sp.Tip(p.base.Get(s), p.chain.Get(s)),            // tip
+		_shapeTypeBarrier.Record(_ask, p.barrier),          // body
+	), peer) {
+		return false
+	}
+	return true
+}
+
+// serveArm16 is an arm of an either in serve (Streamlet.tla:344). It reports whether the step goes on.
+func (p *replicaProcess) serveArm16(s *rt.Step) bool {
+	// Streamlet.tla:344: await witnesses # {} /\ MeetsEveryQuorum(witnesses) /\ cursor >= At(base, chain, Max(target, base.height)).index;
+	if !(!rt.Eq(p.witnesses, rt.EmptySet) &&
+		p.sp.MeetsEveryQuorum(p.witnesses) &&
+		p.cursor.Int() >= p.sp.At(p.base.Get(s), p.chain.Get(s), p.sp.Max(p.target, p.base.Get(s).At(_height))).At(_index).Int()) {
+		return false
+	}
+	// Streamlet.tla:345: witnesses := {}; target := 0;
 	s.Set(&p.witnesses, rt.EmptySet)
 	s.Set(&p.target, rt.Int(0))
-	// Streamlet.tla:229: consumer[self] := [event |-> "Reached"]
+	// Streamlet.tla:346: consumer[self] := [event |-> "Reached"]
 	if !p.consumer.Write(s, _shapeEvent.Record(_Reached), p.self) {
 		return false
 	}
@@ -824,6 +1335,9 @@ type spec struct {
 		Nodes      rt.Memo
 		NoProposal rt.Memo
 		Closed     rt.Memo
+		NoSnapshot rt.Memo
+		NoOffer    rt.Memo
+		Origin     rt.Memo
 	}
 }
 
@@ -847,7 +1361,7 @@ func (sp *spec) Nodes() rt.Value {
 	return sp.memo.Nodes.Get(func() rt.Value { return sp.cluster.Nodes() })
 }
 
-// NoProposal is defined at Streamlet.tla:37.
+// NoProposal is defined at Streamlet.tla:57.
 func (sp *spec) NoProposal() rt.Value {
 	return sp.memo.NoProposal.Get(func() rt.Value {
 		return _shapeEpochCommands.Record(rt.Int(0), rt.EmptySeq)
@@ -859,73 +1373,90 @@ func (sp *spec) Closed() rt.Value {
 	return sp.memo.Closed.Get(func() rt.Value { return rt.Int(rt.Sub(0, 1)) })
 }
 
+// NoSnapshot is defined at Streamlet.tla:34.
+func (sp *spec) NoSnapshot() rt.Value {
+	return sp.memo.NoSnapshot.Get(func() rt.Value {
+		return _shapeBaseBlob.Record(sp.Origin(), rt.EmptySeq)
+	})
+}
+
+// NoOffer is defined at Streamlet.tla:35.
+func (sp *spec) NoOffer() rt.Value {
+	return sp.memo.NoOffer.Get(func() rt.Value {
+		return _shapeFromSnapshotBlocksCommands.Record(
+			rt.Int(0),       // from
+			sp.NoSnapshot(), // snapshot
+			rt.EmptySeq,     // blocks
+			rt.EmptySeq,     // commands
+		)
+	})
+}
+
+// Origin is defined at Streamlet.tla:33.
+func (sp *spec) Origin() rt.Value {
+	return sp.memo.Origin.Get(func() rt.Value {
+		return _shapeHeightEpochFinalIndex.Record(
+			rt.Int(0), // height
+			rt.Int(0), // epoch
+			rt.Int(0), // final
+			rt.Int(0), // index
+			rt.Int(0), // bytes
+			rt.Int(0), // checkpoint
+		)
+	})
+}
+
 // Leader is defined at Streamlet.tla:25.
 func (sp *spec) Leader(epoch rt.Value) int64 {
 	return rt.Add(rt.Mod(sp.Turn(epoch), rt.Cardinality(sp.Nodes())), 1)
 }
 
-// Block is defined at Streamlet.tla:39.
-func (sp *spec) Block(chain rt.Value, proposal rt.Value) rt.Value {
+// NextTurn is defined at Streamlet.tla:26.
+func (sp *spec) NextTurn(epoch rt.Value) int64 {
+	return rt.Add(rt.Mul(rt.Add(sp.Turn(epoch), 1), sp.Tenure().Int()), 1)
+}
+
+// Block is defined at Streamlet.tla:59.
+func (sp *spec) Block(base rt.Value, chain rt.Value, proposal rt.Value) rt.Value {
 	return _shapeEpochFinalIndexBytes.Record(
 		proposal.At(_epoch), // epoch
-		sp.FinalHeightWith(chain, rt.Delay(func() rt.Value { return proposal.At(_epoch) })),            // final
-		rt.Int(rt.Add(sp.IndexAt(chain, rt.Int(rt.Len(chain))).Int(), rt.Len(proposal.At(_commands)))), // index
-		rt.Int(rt.Add(sp.BytesAt(chain, rt.Int(rt.Len(chain))).Int(), sp.Size(
+		sp.FinalHeightWith(base, chain, rt.Delay(func() rt.Value { return proposal.At(_epoch) })), // final
+		rt.Int(rt.Add(sp.Top(base, chain).At(_index).Int(), rt.Len(proposal.At(_commands)))),      // index
+		rt.Int(rt.Add(sp.Top(base, chain).At(_bytes).Int(), sp.Size(
 			rt.Delay(func() rt.Value { return proposal.At(_commands) }),
 			rt.Int(rt.Len(proposal.At(_commands))),
 		).Int())), // bytes
 	)
 }
 
-// Tip is defined at Chain.tla:12.
-func (sp *spec) Tip(chain rt.Value) rt.Value {
-	return sp.EpochAt(chain, rt.Int(rt.Len(chain)))
+// Tip is defined at Chain.tla:16.
+func (sp *spec) Tip(base rt.Value, chain rt.Value) rt.Value {
+	return sp.Top(base, chain).At(_epoch)
 }
 
-// EpochAt is defined at Chain.tla:11.
-func (sp *spec) EpochAt(chain rt.Value, height rt.Value) rt.Value {
-	if rt.Eq(height, rt.Int(0)) {
-		return rt.Int(0)
+// Height is defined at Chain.tla:13.
+func (sp *spec) Height(base rt.Value, chain rt.Value) int64 {
+	return rt.Add(base.At(_height).Int(), rt.Len(chain))
+}
+
+// At is defined at Chain.tla:14.
+func (sp *spec) At(base rt.Value, chain rt.Value, height rt.Value) rt.Value {
+	if rt.Eq(height, base.At(_height)) {
+		return base
 	}
-	return chain.At(height).At(_epoch)
+	return chain.At(rt.Int(rt.Sub(height.Int(), base.At(_height).Int())))
 }
 
-// IndexAt is defined at Streamlet.tla:30.
-func (sp *spec) IndexAt(chain rt.Value, height rt.Value) rt.Value {
-	if rt.Eq(height, rt.Int(0)) {
-		return rt.Int(0)
-	}
-	return chain.At(height).At(_index)
-}
-
-// Min is defined at Streamlet.tla:18.
-func (sp *spec) Min(a rt.Value, b rt.Value) rt.Value {
-	if a.Int() < b.Int() {
-		return a
-	}
-	return b
-}
-
-// BatchEnd is defined at Streamlet.tla:58.
-func (sp *spec) BatchEnd(chain rt.Value, anchor rt.Value, height rt.Value) rt.Value {
-	if height.Int() >= sp.Min(rt.Int(rt.Len(chain)), rt.Int(rt.Add(anchor.Int(), sp.Batch().Int()))).Int() ||
-		rt.Sub(sp.BytesAt(chain, height).Int(), sp.BytesAt(chain, anchor).Int()) >= sp.BatchBytes().Int() {
+// BatchEnd is defined at Streamlet.tla:78.
+func (sp *spec) BatchEnd(base rt.Value, chain rt.Value, anchor rt.Value, height rt.Value) rt.Value {
+	if height.Int() >= sp.Min(rt.Int(sp.Height(base, chain)), rt.Int(rt.Add(anchor.Int(), sp.Batch().Int()))).Int() ||
+		rt.Sub(
+			sp.At(base, chain, height).At(_bytes).Int(),
+			sp.At(base, chain, anchor).At(_bytes).Int(),
+		) >= sp.BatchBytes().Int() {
 		return height
 	}
-	return sp.BatchEnd(chain, anchor, rt.Int(rt.Add(height.Int(), 1)))
-}
-
-// Holds is defined at Streamlet.tla:62.
-func (sp *spec) Holds(chain rt.Value, height rt.Value, epoch rt.Lazy) bool {
-	return height.Int() <= rt.Len(chain) && rt.Eq(sp.EpochAt(chain, height), epoch.Get())
-}
-
-// FinalHeight is defined at Chain.tla:15.
-func (sp *spec) FinalHeight(chain rt.Value) rt.Value {
-	if rt.Len(chain) == 0 {
-		return rt.Int(0)
-	}
-	return chain.At(rt.Int(rt.Len(chain))).At(_final)
+	return sp.BatchEnd(base, chain, anchor, rt.Int(rt.Add(height.Int(), 1)))
 }
 
 // Max is defined at Streamlet.tla:19.
@@ -936,15 +1467,49 @@ func (sp *spec) Max(a rt.Value, b rt.Value) rt.Value {
 	return b
 }
 
-// NeedsBlock is defined at Streamlet.tla:54.
-func (sp *spec) NeedsBlock(chain rt.Value, waiting rt.Value) bool {
-	return !rt.Eq(waiting, rt.EmptySeq) ||
-		sp.FinalIndex(chain).Int() < sp.IndexAt(chain, rt.Int(rt.Len(chain))).Int()
+// Min is defined at Streamlet.tla:18.
+func (sp *spec) Min(a rt.Value, b rt.Value) rt.Value {
+	if a.Int() < b.Int() {
+		return a
+	}
+	return b
 }
 
-// Payload is defined at Streamlet.tla:50.
-func (sp *spec) Payload(chain rt.Value, waiting rt.Value) rt.Value {
-	if rt.Len(chain) > rt.Add(sp.FinalHeight(chain).Int(), 1) {
+// Holds is defined at Streamlet.tla:84.
+func (sp *spec) Holds(base rt.Value, chain rt.Value, height rt.Value, epoch rt.Lazy) bool {
+	return height.Int() >= base.At(_height).Int() &&
+		height.Int() <= sp.Height(base, chain) &&
+		rt.Eq(sp.At(base, chain, height).At(_epoch), epoch.Get())
+}
+
+// KnownFinal is defined at Streamlet.tla:38.
+func (sp *spec) KnownFinal(base rt.Value, chain rt.Value) rt.Value {
+	return sp.Max(base.At(_height), sp.FinalHeight(base, chain))
+}
+
+// BaseFor is defined at Streamlet.tla:49.
+func (sp *spec) BaseFor(base rt.Value, chain rt.Value, index rt.Value) rt.Value {
+	height := sp.LastWithin(base, chain, index, base.At(_height), sp.KnownFinal(base, chain))
+	block := sp.At(base, chain, height)
+	return _shapeHeightEpochFinalIndex.Record(
+		height,           // height
+		block.At(_epoch), // epoch
+		block.At(_final), // final
+		block.At(_index), // index
+		block.At(_bytes), // bytes
+		index,            // checkpoint
+	)
+}
+
+// NeedsBlock is defined at Streamlet.tla:74.
+func (sp *spec) NeedsBlock(base rt.Value, chain rt.Value, waiting rt.Value) bool {
+	return !rt.Eq(waiting, rt.EmptySeq) ||
+		sp.FinalIndex(base, chain).Int() < sp.Top(base, chain).At(_index).Int()
+}
+
+// Payload is defined at Streamlet.tla:70.
+func (sp *spec) Payload(base rt.Value, chain rt.Value, waiting rt.Value) rt.Value {
+	if sp.Height(base, chain) > rt.Add(sp.FinalHeight(base, chain).Int(), 1) {
 		return rt.EmptySeq
 	}
 	return rt.SubSeq(waiting, 1, sp.Fitting(waiting, rt.Int(0), rt.Known(sp.BatchBytes())).Int())
@@ -955,17 +1520,12 @@ func (sp *spec) Turn(epoch rt.Value) int64 {
 	return rt.Div(rt.Sub(epoch.Int(), 1), sp.Tenure().Int())
 }
 
-// NextTurn is defined at Streamlet.tla:26.
-func (sp *spec) NextTurn(epoch rt.Value) int64 {
-	return rt.Add(rt.Mul(rt.Add(sp.Turn(epoch), 1), sp.Tenure().Int()), 1)
+// FinalIndex is defined at Streamlet.tla:39.
+func (sp *spec) FinalIndex(base rt.Value, chain rt.Value) rt.Value {
+	return sp.At(base, chain, sp.KnownFinal(base, chain)).At(_index)
 }
 
-// FinalIndex is defined at Streamlet.tla:32.
-func (sp *spec) FinalIndex(chain rt.Value) rt.Value {
-	return sp.IndexAt(chain, sp.FinalHeight(chain))
-}
-
-// MeetsEveryQuorum is defined at Streamlet.tla:65.
+// MeetsEveryQuorum is defined at Streamlet.tla:87.
 func (sp *spec) MeetsEveryQuorum(nodes rt.Value) bool {
 	return !sp.IsQuorum(rt.Minus(sp.Nodes(), nodes))
 }
@@ -975,28 +1535,33 @@ func (sp *spec) IsQuorum(nodes rt.Value) bool {
 	return rt.Mul(3, rt.Cardinality(nodes)) >= rt.Mul(2, rt.Cardinality(sp.Nodes()))
 }
 
-// FinalHeightWith is defined at Chain.tla:20.
-func (sp *spec) FinalHeightWith(chain rt.Value, epoch rt.Lazy) rt.Value {
+// Tenure is defined at Streamlet.tla:23.
+func (sp *spec) Tenure() rt.Value {
+	return rt.Int(1000)
+}
+
+// FinalHeightWith is defined at Chain.tla:24.
+func (sp *spec) FinalHeightWith(base rt.Value, chain rt.Value, epoch rt.Lazy) rt.Value {
 	if rt.Len(chain) > 0 &&
-		rt.Eq(sp.Tip(chain), rt.Int(rt.Sub(epoch.Get().Int(), 1))) &&
+		rt.Eq(sp.Tip(base, chain), rt.Int(rt.Sub(epoch.Get().Int(), 1))) &&
 		rt.Eq(
-			sp.EpochAt(chain, rt.Int(rt.Sub(rt.Len(chain), 1))),
+			sp.At(base, chain, rt.Int(rt.Sub(sp.Height(base, chain), 1))).At(_epoch),
 			rt.Int(rt.Sub(epoch.Get().Int(), 2)),
 		) {
-		return rt.Int(sp.LastFinal(rt.Int(rt.Add(rt.Len(chain), 1))))
+		return rt.Int(sp.LastFinal(rt.Int(rt.Add(sp.Height(base, chain), 1))))
 	}
-	return sp.FinalHeight(chain)
+	return sp.FinalHeight(base, chain)
 }
 
-// BytesAt is defined at Streamlet.tla:31.
-func (sp *spec) BytesAt(chain rt.Value, height rt.Value) rt.Value {
-	if rt.Eq(height, rt.Int(0)) {
-		return rt.Int(0)
+// Top is defined at Chain.tla:15.
+func (sp *spec) Top(base rt.Value, chain rt.Value) rt.Value {
+	if rt.Len(chain) == 0 {
+		return base
 	}
-	return chain.At(height).At(_bytes)
+	return chain.At(rt.Int(rt.Len(chain)))
 }
 
-// Size is defined at Streamlet.tla:35.
+// Size is defined at Streamlet.tla:55.
 func (sp *spec) Size(commands rt.Lazy, count rt.Value) rt.Value {
 	if rt.Eq(count, rt.Int(0)) {
 		return rt.Int(0)
@@ -1007,7 +1572,26 @@ func (sp *spec) Size(commands rt.Lazy, count rt.Value) rt.Value {
 	))
 }
 
-// Fitting is defined at Streamlet.tla:45.
+// FinalHeight is defined at Chain.tla:19.
+func (sp *spec) FinalHeight(base rt.Value, chain rt.Value) rt.Value {
+	return sp.Top(base, chain).At(_final)
+}
+
+// LastWithin is defined at Streamlet.tla:43.
+func (sp *spec) LastWithin(base rt.Value, chain rt.Value, index rt.Value, low rt.Value, high rt.Value) rt.Value {
+	middle := rt.Delay(func() rt.Value {
+		return rt.Int(rt.Div(rt.Add(rt.Add(low.Int(), high.Int()), 1), 2))
+	})
+	if rt.Eq(low, high) {
+		return low
+	}
+	if sp.At(base, chain, middle.Get()).At(_index).Int() <= index.Int() {
+		return sp.LastWithin(base, chain, index, middle.Get(), high)
+	}
+	return sp.LastWithin(base, chain, index, low, rt.Int(rt.Sub(middle.Get().Int(), 1)))
+}
+
+// Fitting is defined at Streamlet.tla:65.
 func (sp *spec) Fitting(commands rt.Value, taken rt.Value, room rt.Lazy) rt.Value {
 	if rt.Eq(taken, sp.Min(rt.Int(rt.Len(commands)), sp.Batch())) || room.Get().Int() <= 0 {
 		return taken
@@ -1017,12 +1601,7 @@ func (sp *spec) Fitting(commands rt.Value, taken rt.Value, room rt.Lazy) rt.Valu
 	}))
 }
 
-// Tenure is defined at Streamlet.tla:23.
-func (sp *spec) Tenure() rt.Value {
-	return rt.Int(1000)
-}
-
-// LastFinal is defined at Chain.tla:18.
+// LastFinal is defined at Chain.tla:22.
 func (sp *spec) LastFinal(third rt.Value) int64 {
 	return rt.Sub(third.Int(), 1)
 }
@@ -1031,51 +1610,71 @@ func (sp *spec) LastFinal(third rt.Value) int64 {
 var (
 	_Accept                           = rt.Name("Accept")
 	_Barrier                          = rt.Name("Barrier")
+	_Checkpoint                       = rt.Name("Checkpoint")
 	_Close                            = rt.Name("Close")
 	_Propose                          = rt.Name("Propose")
 	_Reached                          = rt.Name("Reached")
+	_Restore                          = rt.Name("Restore")
 	_Resume                           = rt.Name("Resume")
 	_anchor                           = rt.Name("anchor")
 	_anchorEpoch                      = rt.Name("anchorEpoch")
 	_answer                           = rt.Name("answer")
 	_ask                              = rt.Name("ask")
 	_barrier                          = rt.Name("barrier")
+	_base                             = rt.Name("base")
+	_blob                             = rt.Name("blob")
 	_blocks                           = rt.Name("blocks")
 	_body                             = rt.Name("body")
 	_bytes                            = rt.Name("bytes")
+	_checkpoint                       = rt.Name("checkpoint")
 	_cmd                              = rt.Name("cmd")
 	_command                          = rt.Name("command")
 	_commands                         = rt.Name("commands")
 	_count                            = rt.Name("count")
 	_epoch                            = rt.Name("epoch")
 	_event                            = rt.Name("event")
+	_fetch                            = rt.Name("fetch")
 	_final                            = rt.Name("final")
 	_from                             = rt.Name("from")
+	_generation                       = rt.Name("generation")
 	_height                           = rt.Name("height")
 	_index                            = rt.Name("index")
 	_proposal                         = rt.Name("proposal")
+	_rejoin                           = rt.Name("rejoin")
+	_shapeBaseBlob                    = rt.NewShape("base", "blob")
 	_shapeEpochCommands               = rt.NewShape("epoch", "commands")
 	_shapeEpochCount                  = rt.NewShape("epoch", "count")
 	_shapeEpochFinalIndexBytes        = rt.NewShape("epoch", "final", "index", "bytes")
 	_shapeEvent                       = rt.NewShape("event")
+	_shapeEventIndexBlob              = rt.NewShape("event", "index", "blob")
 	_shapeEventIndexCmd               = rt.NewShape("event", "index", "cmd")
 	_shapeFromEpochHeightTip          = rt.NewShape("from", "epoch", "height", "tip", "body")
+	_shapeFromSnapshotBlocksCommands  = rt.NewShape("from", "snapshot", "blocks", "commands")
+	_shapeHeightEpochFinalIndex       = rt.NewShape("height", "epoch", "final", "index", "bytes", "checkpoint")
 	_shapeType                        = rt.NewShape("type")
 	_shapeTypeBarrier                 = rt.NewShape("type", "barrier")
 	_shapeTypeCmd                     = rt.NewShape("type", "cmd")
+	_shapeTypeFinal                   = rt.NewShape("type", "final")
 	_shapeTypeFinalProposal           = rt.NewShape("type", "final", "proposal")
-	_shapeTypeProposalAnchorAnchorEpo = rt.NewShape("type", "proposal", "anchor", "anchorEpoch", "blocks", "commands")
+	_shapeTypeGeneration              = rt.NewShape("type", "generation")
+	_shapeTypeProposalAnchorAnchorEpo = rt.NewShape("type", "proposal", "anchor", "anchorEpoch", "blocks", "commands", "snapshot")
+	_snapshot                         = rt.Name("snapshot")
 	_status                           = rt.Name("status")
 	_tip                              = rt.Name("tip")
 	_type                             = rt.Name("type")
 	_vote                             = rt.Name("vote")
+	_welcome                          = rt.Name("welcome")
 )
 
 // The records that the spec makes, by which a store tells whether an edit has left its data behind.
 var specRecords = []string{
-	"anchor, anchorEpoch, blocks, commands, proposal, type",
+	"anchor, anchorEpoch, blocks, commands, proposal, snapshot, type",
 	"barrier, type",
+	"base, blob",
+	"blob, event, index",
+	"blocks, commands, from, snapshot",
 	"body, epoch, from, height, tip",
+	"bytes, checkpoint, epoch, final, height, index",
 	"bytes, epoch, final, index",
 	"cmd, event, index",
 	"cmd, type",
@@ -1083,6 +1682,8 @@ var specRecords = []string{
 	"count, epoch",
 	"event",
 	"final, proposal, type",
+	"final, type",
+	"generation, type",
 	"type",
 }
 
@@ -1090,27 +1691,31 @@ var specSources = map[string]string{
 	"Chain.tla": "" +
 		"-------------------------------- MODULE Chain --------------------------------\n" +
 		"(* What makes a block of Streamlet notarised, and what makes it final.       *)\n" +
-		"(* A chain is a sequence of blocks. The genesis block, of epoch 0, is at     *)\n" +
-		"(* height 0 and is left out.                                                 *)\n" +
+		"(* A chain is the sequence of blocks after a base: the genesis block, or a   *)\n" +
+		"(* final block whose ancestors are forgotten, and which has a child.         *)\n" +
 		"EXTENDS Integers, Sequences, FiniteSets\n" +
 		"\n" +
 		"CONSTANT Nodes\n" +
 		"\n" +
 		"IsQuorum(nodes) == 3 * Cardinality(nodes) >= 2 * Cardinality(Nodes)\n" +
 		"\n" +
-		"EpochAt(chain, height) == IF height = 0 THEN 0 ELSE chain[height].epoch\n" +
-		"Tip(chain) == EpochAt(chain, Len(chain))\n" +
+		"Genesis == [height |-> 0, epoch |-> 0, final |-> 0]\n" +
+		"\n" +
+		"Height(base, chain) == base.height + Len(chain)\n" +
+		"At(base, chain, height) == IF height = base.height THEN base ELSE chain[height - base.height]\n" +
+		"Top(base, chain) == IF Len(chain) = 0 THEN base ELSE chain[Len(chain)]\n" +
+		"Tip(base, chain) == Top(base, chain).epoch\n" +
 		"\n" +
 		"\\* Each block records how much of the chain is final once it is notarised, so that no step searches for that.\n" +
-		"FinalHeight(chain) == IF Len(chain) = 0 THEN 0 ELSE chain[Len(chain)].final\n" +
+		"FinalHeight(base, chain) == Top(base, chain).final\n" +
 		"\n" +
 		"\\* Of three adjacent blocks of consecutive epochs, the middle one is final.\n" +
 		"LastFinal(third) == third - 1\n" +
 		"\n" +
-		"FinalHeightWith(chain, epoch) ==\n" +
-		"    IF Len(chain) > 0 /\\ Tip(chain) = epoch - 1 /\\ EpochAt(chain, Len(chain) - 1) = epoch - 2\n" +
-		"    THEN LastFinal(Len(chain) + 1)\n" +
-		"    ELSE FinalHeight(chain)\n" +
+		"FinalHeightWith(base, chain, epoch) ==\n" +
+		"    IF Len(chain) > 0 /\\ Tip(base, chain) = epoch - 1 /\\ At(base, chain, Height(base, chain) - 1).epoch = epoch - 2\n" +
+		"    THEN LastFinal(Height(base, chain) + 1)\n" +
+		"    ELSE FinalHeight(base, chain)\n" +
 		"=============================================================================\n",
 	"Streamlet.tla": "" +
 		"------------------------------ MODULE Streamlet ------------------------------\n" +
@@ -1142,19 +1747,39 @@ var specSources = map[string]string{
 		"\n" +
 		"(* The commands of a chain are in a log of their own, under the contract's    *)\n" +
 		"(* indices. A block records how many there are up to its end, and their size. *)\n" +
-		"IndexAt(chain, height) == IF height = 0 THEN 0 ELSE chain[height].index\n" +
-		"BytesAt(chain, height) == IF height = 0 THEN 0 ELSE chain[height].bytes\n" +
-		"FinalIndex(chain) == IndexAt(chain, FinalHeight(chain))\n" +
+		"(*                                                                            *)\n" +
+		"(* Both logs start after the base. A snapshot stands for the commands up to   *)\n" +
+		"(* base.checkpoint, which is the base's last or one in a later block.         *)\n" +
+		"Origin == [height |-> 0, epoch |-> 0, final |-> 0, index |-> 0, bytes |-> 0, checkpoint |-> 0]\n" +
+		"NoSnapshot == [base |-> Origin, blob |-> <<>>]\n" +
+		"NoOffer == [from |-> 0, snapshot |-> NoSnapshot, blocks |-> <<>>, commands |-> <<>>]\n" +
+		"\n" +
+		"\\* A base from a peer is final before the blocks that show it have come.\n" +
+		"KnownFinal(base, chain) == Max(base.height, FinalHeight(base, chain))\n" +
+		"FinalIndex(base, chain) == At(base, chain, KnownFinal(base, chain)).index\n" +
+		"\n" +
+		"\\* The last height in low..high whose block ends at or before an index, as the one at low does.\n" +
+		"RECURSIVE LastWithin(_, _, _, _, _)\n" +
+		"LastWithin(base, chain, index, low, high) ==\n" +
+		"    LET middle == (low + high + 1) \\div 2 IN\n" +
+		"    IF low = high THEN low\n" +
+		"    ELSE IF At(base, chain, middle).index <= index THEN LastWithin(base, chain, index, middle, high)\n" +
+		"    ELSE LastWithin(base, chain, index, low, middle - 1)\n" +
+		"\n" +
+		"BaseFor(base, chain, index) ==\n" +
+		"    LET height == LastWithin(base, chain, index, base.height, KnownFinal(base, chain))\n" +
+		"        block == At(base, chain, height)\n" +
+		"    IN  [height |-> height, epoch |-> block.epoch, final |-> block.final, index |-> block.index, bytes |-> block.bytes, checkpoint |-> index]\n" +
 		"\n" +
 		"RECURSIVE Size(_, _)\n" +
 		"Size(commands, count) == IF count = 0 THEN 0 ELSE Len(commands[count]) + Size(commands, count - 1)\n" +
 		"\n" +
 		"NoProposal == [epoch |-> 0, commands |-> <<>>]\n" +
 		"\n" +
-		"Block(chain, proposal) ==\n" +
-		"    [epoch |-> proposal.epoch, final |-> FinalHeightWith(chain, proposal.epoch),\n" +
-		"     index |-> IndexAt(chain, Len(chain)) + Len(proposal.commands),\n" +
-		"     bytes |-> BytesAt(chain, Len(chain)) + Size(proposal.commands, Len(proposal.commands))]\n" +
+		"Block(base, chain, proposal) ==\n" +
+		"    [epoch |-> proposal.epoch, final |-> FinalHeightWith(base, chain, proposal.epoch),\n" +
+		"     index |-> Top(base, chain).index + Len(proposal.commands),\n" +
+		"     bytes |-> Top(base, chain).bytes + Size(proposal.commands, Len(proposal.commands))]\n" +
 		"\n" +
 		"RECURSIVE Fitting(_, _, _)\n" +
 		"Fitting(commands, taken, room) ==\n" +
@@ -1162,19 +1787,21 @@ var specSources = map[string]string{
 		"    ELSE Fitting(commands, taken + 1, room - Len(commands[taken + 1]))\n" +
 		"\n" +
 		"\\* Blocks stay empty while finality lags. So few blocks of a fork hold commands, and it fits in a message.\n" +
-		"Payload(chain, waiting) ==\n" +
-		"    IF Len(chain) > FinalHeight(chain) + 1 THEN <<>> ELSE SubSeq(waiting, 1, Fitting(waiting, 0, BatchBytes))\n" +
+		"Payload(base, chain, waiting) ==\n" +
+		"    IF Height(base, chain) > FinalHeight(base, chain) + 1 THEN <<>> ELSE SubSeq(waiting, 1, Fitting(waiting, 0, BatchBytes))\n" +
 		"\n" +
 		"\\* Empty blocks follow the last command until it is final.\n" +
-		"NeedsBlock(chain, waiting) == waiting # <<>> \\/ FinalIndex(chain) < IndexAt(chain, Len(chain))\n" +
+		"NeedsBlock(base, chain, waiting) == waiting # <<>> \\/ FinalIndex(base, chain) < Top(base, chain).index\n" +
 		"\n" +
 		"\\* The last height of a message that starts after anchor, and holds at least the blocks up to height.\n" +
-		"RECURSIVE BatchEnd(_, _, _)\n" +
-		"BatchEnd(chain, anchor, height) ==\n" +
-		"    IF height >= Min(Len(chain), anchor + Batch) \\/ BytesAt(chain, height) - BytesAt(chain, anchor) >= BatchBytes THEN height\n" +
-		"    ELSE BatchEnd(chain, anchor, height + 1)\n" +
+		"RECURSIVE BatchEnd(_, _, _, _)\n" +
+		"BatchEnd(base, chain, anchor, height) ==\n" +
+		"    IF \\/ height >= Min(Height(base, chain), anchor + Batch)\n" +
+		"       \\/ At(base, chain, height).bytes - At(base, chain, anchor).bytes >= BatchBytes\n" +
+		"    THEN height\n" +
+		"    ELSE BatchEnd(base, chain, anchor, height + 1)\n" +
 		"\n" +
-		"Holds(chain, height, epoch) == height <= Len(chain) /\\ EpochAt(chain, height) = epoch\n" +
+		"Holds(base, chain, height, epoch) == height >= base.height /\\ height <= Height(base, chain) /\\ At(base, chain, height).epoch = epoch\n" +
 		"\n" +
 		"\\* A barrier needs the word of so many nodes that the others are no quorum.\n" +
 		"MeetsEveryQuorum(nodes) == ~IsQuorum(Nodes \\ nodes)\n" +
@@ -1183,11 +1810,11 @@ var specSources = map[string]string{
 		"\n" +
 		"\\* Every message says which epoch its sender is in, and where its chain ends.\n" +
 		"macro send(peer, body) {\n" +
-		"    network[peer] := [from |-> self, epoch |-> epoch, height |-> Len(chain), tip |-> Tip(chain), body |-> body]\n" +
+		"    network[peer] := [from |-> self, epoch |-> epoch, height |-> Height(base, chain), tip |-> Tip(base, chain), body |-> body]\n" +
 		"}\n" +
 		"\n" +
 		"macro sendStatus(peer) {\n" +
-		"    send(peer, [type |-> \"status\", final |-> FinalHeight(chain), proposal |-> IF leader = self THEN ballot ELSE NoProposal])\n" +
+		"    send(peer, [type |-> \"status\", final |-> KnownFinal(base, chain), proposal |-> IF leader = self THEN ballot ELSE NoProposal])\n" +
 		"}\n" +
 		"\n" +
 		"macro enter(later) {\n" +
@@ -1198,8 +1825,9 @@ var specSources = map[string]string{
 		"\n" +
 		"macro notarise() {\n" +
 		"    if (leader = self) { waiting := SubSeq(waiting, Len(ballot.commands) + 1, Len(waiting)) };\n" +
-		"    chain := Append(chain, Block(chain, ballot));\n" +
+		"    chain := Append(chain, Block(base, chain, ballot));\n" +
 		"    commands := commands \\o ballot.commands;\n" +
+		"    offer := NoOffer;\n" +
 		"    enter(epoch + 1)\n" +
 		"}\n" +
 		"\n" +
@@ -1208,41 +1836,87 @@ var specSources = map[string]string{
 		"    if (Len(waiting) < Window) { waiting := Append(waiting, command) }\n" +
 		"}\n" +
 		"\n" +
+		"\\* Unlike a status, any node answers this, so that catching up outlasts a leader.\n" +
+		"macro fetchFrom(peer) {\n" +
+		"    send(peer, [type |-> \"fetch\", final |-> KnownFinal(base, chain)])\n" +
+		"}\n" +
+		"\n" +
 		"\\* A chain's last final block has no notarised rival, so any chain that is as long holds it.\n" +
+		"\\* If the blocks that follow it are cut, the snapshot goes in their place, with enough blocks to outgrow the peer's chain.\n" +
 		"macro sendBlocks(m) {\n" +
-		"    with (anchor = IF Holds(chain, m.height, m.tip) THEN m.height ELSE m.body.final,\n" +
-		"          last = BatchEnd(chain, anchor, Min(Len(chain), m.height + 1))) {\n" +
+		"    with (shared = IF Holds(base, chain, m.height, m.tip) THEN m.height ELSE m.body.final,\n" +
+		"          cut = shared < base.height, anchor = Max(shared, base.height),\n" +
+		"          least = Min(Height(base, chain), Max(m.height, anchor) + 1),\n" +
+		"          last = IF cut THEN least ELSE BatchEnd(base, chain, anchor, least)) {\n" +
 		"        send(m.from, [type |-> \"blocks\", proposal |-> IF leader = self THEN ballot ELSE NoProposal,\n" +
-		"                      anchor |-> anchor, anchorEpoch |-> EpochAt(chain, anchor), blocks |-> SubSeq(chain, anchor + 1, last),\n" +
-		"                      commands |-> SubSeq(commands, IndexAt(chain, anchor) + 1, IndexAt(chain, last))])\n" +
+		"                      anchor |-> anchor, anchorEpoch |-> At(base, chain, anchor).epoch,\n" +
+		"                      blocks |-> SubSeq(chain, anchor - base.height + 1, last - base.height),\n" +
+		"                      commands |-> SubSeq(commands, At(base, chain, anchor).index - base.index + 1, At(base, chain, last).index - base.index),\n" +
+		"                      snapshot |-> IF cut THEN [base |-> base, blob |-> snapshots[self]] ELSE NoSnapshot]);\n" +
+		"        lending := lending \\/ cut \\/ m.body.type = \"fetch\"\n" +
 		"    }\n" +
+		"}\n" +
+		"\n" +
+		"\\* The block that this node voted for no longer extends its chain, and it may not vote for another.\n" +
+		"macro chainReplaced() {\n" +
+		"    offer := NoOffer;\n" +
+		"    if (ballot # NoProposal) { enter(epoch + 1) }\n" +
 		"}\n" +
 		"\n" +
 		"\\* A chain never gets shorter, which is what keeps a node from voting against a final block.\n" +
 		"macro onBlocks(m, news) {\n" +
 		"    with (last = news.anchor + Len(news.blocks)) {\n" +
-		"        if (last >= Len(chain) /\\ Holds(chain, news.anchor, news.anchorEpoch) /\\ ~Holds(chain, last, Tip(news.blocks))) {\n" +
-		"            commands := SubSeq(commands, 1, IndexAt(chain, news.anchor)) \\o news.commands;\n" +
-		"            chain := SubSeq(chain, 1, news.anchor) \\o news.blocks;\n" +
-		"            \\* The block that this node voted for no longer extends its chain, and it may not vote for another.\n" +
-		"            if (ballot # NoProposal) { enter(epoch + 1) };\n" +
-		"            if (last < m.height) { sendStatus(m.from) }\n" +
+		"        if (last >= Height(base, chain) /\\ ~Holds(base, chain, last, news.blocks[Len(news.blocks)].epoch)) {\n" +
+		"            if (Holds(base, chain, news.anchor, news.anchorEpoch)) {\n" +
+		"                commands := SubSeq(commands, 1, At(base, chain, news.anchor).index - base.index) \\o news.commands;\n" +
+		"                chain := SubSeq(chain, 1, news.anchor - base.height) \\o news.blocks;\n" +
+		"                chainReplaced();\n" +
+		"                if (last < m.height) { fetchFrom(m.from) }\n" +
+		"            } else if (news.snapshot.base.height > base.height /\\ offer.from \\in {NoOffer.from, m.from}) {\n" +
+		"                \\* Each node has a snapshot of its own, so taking every new leader's might never finish one.\n" +
+		"                offer := [from |-> m.from, snapshot |-> news.snapshot, blocks |-> news.blocks, commands |-> news.commands];\n" +
+		"                abandon := TRUE\n" +
+		"            }\n" +
 		"        }\n" +
 		"    }\n" +
 		"}\n" +
 		"\n" +
 		"\\* The leader's chain wins a tie, so that its followers can vote.\n" +
 		"macro onStatus(m) {\n" +
-		"    if (leader \\in {self, m.from} /\\ m.tip # Tip(chain) /\\ (Len(chain) > m.height \\/ (Len(chain) = m.height /\\ leader = self))) {\n" +
+		"    if (/\\ leader \\in {self, m.from} \\/ m.body.type = \"fetch\"\n" +
+		"        /\\ m.tip # Tip(base, chain)\n" +
+		"        /\\ Height(base, chain) > m.height \\/ (Height(base, chain) = m.height /\\ leader = self)) {\n" +
 		"        sendBlocks(m)\n" +
 		"    }\n" +
 		"}\n" +
 		"\n" +
 		"macro onProposal(m, proposal) {\n" +
-		"    if (proposal.epoch = epoch /\\ m.from = leader /\\ m.tip = Tip(chain) /\\ ballot \\in {NoProposal, proposal}) {\n" +
+		"    if (joined = generation /\\ proposal.epoch = epoch /\\ m.from = leader /\\ m.tip = Tip(base, chain) /\\ ballot \\in {NoProposal, proposal}) {\n" +
 		"        ballot := proposal;\n" +
 		"        send(leader, [type |-> \"vote\"])\n" +
 		"    }\n" +
+		"}\n" +
+		"\n" +
+		"(* A node that has lost its data has forgotten the epochs in which it voted,  *)\n" +
+		"(* and how long a chain it voted to extend. A vote counts only beside that of *)\n" +
+		"(* another node, which was in that epoch with a chain as long. So until it    *)\n" +
+		"(* has heard from all the others and matched the longest of their chains, it  *)\n" +
+		"(* only follows. Then it starts in an epoch later than any of theirs.         *)\n" +
+		"macro onWelcome(m) {\n" +
+		"    welcomed := welcomed \\cup {self, m.from};\n" +
+		"    floor := Max(floor, m.height)\n" +
+		"}\n" +
+		"\n" +
+		"macro rejoinOnceCaughtUp() {\n" +
+		"    if (welcomed = Nodes /\\ Height(base, chain) >= floor) {\n" +
+		"        joined := generation; welcomed := {}; floor := 0;\n" +
+		"        enter(epoch + 1)\n" +
+		"    }\n" +
+		"}\n" +
+		"\n" +
+		"\\* A node that cannot lead passes its turn, and spares the others a timeout.\n" +
+		"macro passIfUnfit() {\n" +
+		"    if (leader = self /\\ (joined # generation \\/ offer # NoOffer)) { enter(NextTurn(epoch)) }\n" +
 		"}\n" +
 		"\n" +
 		"macro onMessage(m) {\n" +
@@ -1252,43 +1926,57 @@ var specSources = map[string]string{
 		"    if (m.body.type = \"status\") {\n" +
 		"        onStatus(m);\n" +
 		"        onProposal(m, m.body.proposal)\n" +
+		"    } else if (m.body.type = \"fetch\") {\n" +
+		"        onStatus(m)\n" +
 		"    } else if (m.body.type = \"blocks\") {\n" +
 		"        onBlocks(m, m.body);\n" +
 		"        onProposal(m, m.body.proposal)\n" +
-		"    } else if (m.body.type = \"vote\" /\\ m.epoch = epoch) {\n" +
-		"        votes := votes \\cup {m.from}\n" +
 		"    } else if (m.body.type = \"command\") {\n" +
 		"        admit(m.body.cmd)\n" +
+		"    } else if (joined # generation) {\n" +
+		"        if (m.body.type = \"welcome\" /\\ m.body.generation = generation) { onWelcome(m) }\n" +
+		"    } else if (m.body.type = \"vote\" /\\ m.epoch = epoch) {\n" +
+		"        votes := votes \\cup {m.from}\n" +
+		"    } else if (m.body.type = \"rejoin\") {\n" +
+		"        send(m.from, [type |-> \"welcome\", generation |-> m.body.generation])\n" +
 		"    } else if (m.body.type = \"ask\") {\n" +
 		"        send(m.from, [type |-> \"answer\", barrier |-> m.body.barrier])\n" +
-		"    } else if (m.body.type = \"answer\" /\\ witnesses # {} /\\ m.body.barrier = barrier /\\ m.height <= Len(chain)) {\n" +
+		"    } else if (m.body.type = \"answer\" /\\ witnesses # {} /\\ m.body.barrier = barrier /\\ m.height <= Height(base, chain)) {\n" +
 		"        witnesses := witnesses \\cup {m.from};\n" +
 		"        target := Max(target, m.height)\n" +
 		"    }\n" +
 		"}\n" +
 		"\n" +
-		"\\* A Checkpoint only allows the chain to be cut, and this module keeps all of it.\n" +
 		"macro onEvent(e) {\n" +
 		"    if (e.event = \"Propose\") {\n" +
 		"        admit(e.cmd)\n" +
 		"    } else if (e.event = \"Barrier\") {\n" +
 		"        barrier := [epoch |-> epoch, count |-> barrier.count + 1];\n" +
-		"        witnesses := {self}; target := Len(chain)\n" +
+		"        witnesses := {self}; target := Height(base, chain)\n" +
+		"    } else if (e.event = \"Checkpoint\" /\\ e.index > base.checkpoint) {\n" +
+		"        if (saved = NoSnapshot) { patience := TRUE };\n" +
+		"        saved := [base |-> BaseFor(base, chain, e.index), blob |-> e.blob]\n" +
 		"    } else if (e.event = \"Resume\") {\n" +
 		"        cursor := e.index\n" +
 		"    } else if (e.event = \"Close\") {\n" +
-		"        cursor := Closed; witnesses := {}; target := 0\n" +
+		"        cursor := Closed; witnesses := {}; target := 0; saved := NoSnapshot\n" +
 		"    }\n" +
 		"}\n" +
 		"\n" +
-		"archetype Replica(ref network[_], ref consumer[_], ref timeout, ref heartbeat[_][_], ref askAgain[_][_],\n" +
-		"                  ref epoch, ref chain, ref commands)\n" +
+		"archetype Replica(ref network[_], ref consumer[_], ref snapshots[_], ref generation,\n" +
+		"                  ref timeout, ref heartbeat[_][_], ref askAgain[_][_], ref fetchAgain, ref abandon, ref patience,\n" +
+		"                  ref epoch, ref base, ref chain, ref commands, ref joined)\n" +
 		"variables\n" +
 		"    leader = 0,           \\* of this epoch\n" +
 		"    ballot = NoProposal,  \\* what this node voted for in this epoch; it extends the chain\n" +
 		"    votes = {},           \\* for a leader, who else did\n" +
 		"    waiting = <<>>,       \\* commands for the leader, which keeps them until their block is notarised\n" +
 		"    cursor = Closed,      \\* the last index that the consumer has\n" +
+		"    saved = NoSnapshot,   \\* the consumer's latest, until the chain is cut at it\n" +
+		"    lending = FALSE,      \\* whether a peer has been catching up from this node since the last cut\n" +
+		"    offer = NoOffer,      \\* a peer's snapshot and blocks to replace the chain as it is now; its bytes may be on their way\n" +
+		"    welcomed = {},        \\* for a node that lost its data, who has answered it\n" +
+		"    floor = 0,            \\* and the height of the longest of their chains\n" +
 		"    (* A barrier writes nothing. A final block is in the chains of a quorum, and in every chain that is   *)\n" +
 		"    (* as long. So all that is decided lies within the greatest height among nodes that meet each quorum. *)\n" +
 		"    barrier = [epoch |-> 0, count |-> 0],  \\* tells its answers from earlier ones, since no two lives share an epoch\n" +
@@ -1298,22 +1986,24 @@ var specSources = map[string]string{
 		"boot:\n" +
 		"    \\* It may have voted in the epoch that it crashed in.\n" +
 		"    enter(epoch + 1);\n" +
+		"    passIfUnfit();\n" +
 		"serve:\n" +
 		"    while (TRUE) {\n" +
 		"        either {\n" +
 		"            with (m = network[self]) { onMessage(m) }\n" +
 		"        } or {\n" +
+		"            await joined = generation;\n" +
 		"            with (e = consumer[self]) { onEvent(e) }\n" +
 		"        } or {\n" +
-		"            await leader = self /\\ ballot = NoProposal /\\ NeedsBlock(chain, waiting);\n" +
-		"            ballot := [epoch |-> epoch, commands |-> Payload(chain, waiting)];\n" +
+		"            await leader = self /\\ ballot = NoProposal /\\ NeedsBlock(base, chain, waiting);\n" +
+		"            ballot := [epoch |-> epoch, commands |-> Payload(base, chain, waiting)];\n" +
 		"            votes := {self};\n" +
 		"            timeout := TRUE\n" +
 		"        } or {\n" +
 		"            \\* A leader that is about to propose lets the proposal carry its news.\n" +
-		"            await leader = self /\\ (ballot # NoProposal \\/ ~NeedsBlock(chain, waiting));\n" +
+		"            await leader = self /\\ (ballot # NoProposal \\/ ~NeedsBlock(base, chain, waiting));\n" +
 		"            with (peer \\in Nodes \\ {self}) {\n" +
-		"                await heartbeat[peer][<<epoch, Tip(chain), ballot.epoch>>];\n" +
+		"                await heartbeat[peer][<<epoch, Tip(base, chain), ballot.epoch>>];\n" +
 		"                sendStatus(peer)\n" +
 		"            }\n" +
 		"        } or {\n" +
@@ -1329,9 +2019,41 @@ var specSources = map[string]string{
 		"            await timeout;\n" +
 		"            enter(NextTurn(epoch))\n" +
 		"        } or {\n" +
-		"            await cursor # Closed /\\ cursor < FinalIndex(chain);\n" +
+		"            await cursor >= base.index /\\ cursor < FinalIndex(base, chain);\n" +
 		"            cursor := cursor + 1;\n" +
-		"            consumer[self] := [event |-> \"Accept\", index |-> cursor, cmd |-> commands[cursor]]\n" +
+		"            consumer[self] := [event |-> \"Accept\", index |-> cursor, cmd |-> commands[cursor - base.index]]\n" +
+		"        } or {\n" +
+		"            await cursor # Closed /\\ cursor < base.index;\n" +
+		"            cursor := base.checkpoint;\n" +
+		"            consumer[self] := [event |-> \"Restore\", index |-> base.checkpoint, blob |-> snapshots[self]]\n" +
+		"        } or {\n" +
+		"            await saved # NoSnapshot /\\ offer = NoOffer;\n" +
+		"            snapshots[self] := saved.blob;\n" +
+		"            \\* A peer needs time to fetch the last snapshot, and then the blocks after it.\n" +
+		"            await ~lending \\/ patience;\n" +
+		"            chain := SubSeq(chain, saved.base.height - base.height + 1, Len(chain));\n" +
+		"            commands := SubSeq(commands, saved.base.index - base.index + 1, Len(commands));\n" +
+		"            base := saved.base;\n" +
+		"            saved := NoSnapshot; lending := FALSE\n" +
+		"        } or {\n" +
+		"            await offer # NoOffer;\n" +
+		"            snapshots[self] := offer.snapshot.blob;\n" +
+		"            base := offer.snapshot.base; chain := offer.blocks; commands := offer.commands;\n" +
+		"            saved := NoSnapshot;\n" +
+		"            with (source = offer.from) { chainReplaced(); fetchFrom(source) }\n" +
+		"        } or {\n" +
+		"            \\* The answer shows that the source lives, and which snapshot it has now.\n" +
+		"            await offer # NoOffer /\\ fetchAgain;\n" +
+		"            fetchFrom(offer.from)\n" +
+		"        } or {\n" +
+		"            await offer # NoOffer /\\ abandon;\n" +
+		"            offer := NoOffer\n" +
+		"        } or {\n" +
+		"            await joined # generation;\n" +
+		"            with (peer \\in Nodes \\ (welcomed \\cup {self})) {\n" +
+		"                await askAgain[peer][barrier];\n" +
+		"                send(peer, [type |-> \"rejoin\", generation |-> generation])\n" +
+		"            }\n" +
 		"        } or {\n" +
 		"            await witnesses # {} /\\ ~MeetsEveryQuorum(witnesses);\n" +
 		"            with (peer \\in Nodes \\ witnesses) {\n" +
@@ -1339,25 +2061,33 @@ var specSources = map[string]string{
 		"                send(peer, [type |-> \"ask\", barrier |-> barrier])\n" +
 		"            }\n" +
 		"        } or {\n" +
-		"            await witnesses # {} /\\ MeetsEveryQuorum(witnesses) /\\ cursor >= IndexAt(chain, target);\n" +
+		"            await witnesses # {} /\\ MeetsEveryQuorum(witnesses) /\\ cursor >= At(base, chain, Max(target, base.height)).index;\n" +
 		"            witnesses := {}; target := 0;\n" +
 		"            consumer[self] := [event |-> \"Reached\"]\n" +
 		"        };\n" +
-		"        if (IsQuorum(votes)) { notarise() }\n" +
+		"        if (IsQuorum(votes)) { notarise() };\n" +
+		"        rejoinOnceCaughtUp();\n" +
+		"        passIfUnfit()\n" +
 		"    }\n" +
 		"}\n" +
 		"\n" +
 		"variables\n" +
-		"    network = [n \\in Nodes |-> <<>>], consumer = [n \\in Nodes |-> <<>>],\n" +
-		"    timeout = <<>>, heartbeat = <<>>, askAgain = <<>>;\n" +
+		"    network = [n \\in Nodes |-> <<>>], consumer = [n \\in Nodes |-> <<>>], snapshots = [n \\in Nodes |-> <<>>],\n" +
+		"    timeout = <<>>, heartbeat = <<>>, askAgain = <<>>, fetchAgain = <<>>, abandon = <<>>, patience = <<>>;\n" +
 		"\n" +
 		"fair process (replica \\in Nodes) ==\n" +
-		"    instance Replica(ref network[_], ref consumer[_], ref timeout, ref heartbeat[_][_], ref askAgain[_][_], 0, <<>>, <<>>)\n" +
+		"    instance Replica(ref network[_], ref consumer[_], ref snapshots[_], 0,\n" +
+		"                     ref timeout, ref heartbeat[_][_], ref askAgain[_][_], ref fetchAgain, ref abandon, ref patience,\n" +
+		"                     0, Origin, <<>>, <<>>, 0)\n" +
 		"    mapping network[_] via FifoLink\n" +
 		"    mapping consumer[_] via Port\n" +
+		"    mapping snapshots[_] via DurableBlob\n" +
 		"    mapping timeout via Timer\n" +
 		"    mapping heartbeat[_][_] via Timer\n" +
-		"    mapping askAgain[_][_] via Timer;\n" +
+		"    mapping askAgain[_][_] via Timer\n" +
+		"    mapping fetchAgain via Timer\n" +
+		"    mapping abandon via Timer\n" +
+		"    mapping patience via Timer;\n" +
 		"} *)\n" +
 		"=============================================================================\n",
 	"module.toml": "" +
@@ -1380,10 +2110,17 @@ var specSources = map[string]string{
 		"[instances.replica.bind]\n" +
 		"network = { resource = \"fifo-link\" }\n" +
 		"consumer = { resource = \"port\", provides = \"TotalOrder\" }\n" +
+		"snapshots = { resource = \"durable-blob\" }\n" +
+		"generation = { resource = \"generation\" }\n" +
 		"timeout = { resource = \"timer\", period = \"600ms\" }\n" +
 		"heartbeat = { resource = \"timer\", period = \"100ms\" }\n" +
 		"askAgain = { resource = \"timer\", period = \"100ms\" }\n" +
+		"fetchAgain = { resource = \"timer\", period = \"250ms\" }\n" +
+		"abandon = { resource = \"timer\", period = \"3s\" }\n" +
+		"patience = { resource = \"timer\", period = \"5s\" }\n" +
 		"epoch = { resource = \"durable-variable\" }\n" +
+		"base = { resource = \"durable-variable\" }\n" +
 		"chain = { resource = \"durable-log\" }\n" +
-		"commands = { resource = \"durable-log\" }\n",
+		"commands = { resource = \"durable-log\" }\n" +
+		"joined = { resource = \"durable-variable\" }\n",
 }

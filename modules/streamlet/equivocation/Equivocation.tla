@@ -6,6 +6,7 @@
 (*                                                                           *)
 (* A liar needs no steps. It has signed every proposal and every vote that   *)
 (* it could, and each honest node hears any of them at any time, or never.   *)
+(* Every chain starts at the genesis block: no node takes a snapshot.        *)
 EXTENDS Chain, TLC
 
 CONSTANTS Liars, MaxEpoch, Leader(_)
@@ -19,7 +20,7 @@ LiarAlways(epoch) == CHOOSE n \in Liars : TRUE
 \* A liar may propose two blocks that differ in nothing but their commands.
 Payloads(epoch) == IF Leader(epoch) \in Liars THEN {"a", "b"} ELSE {"a"}
 
-Extended(chain, epoch, payload) == Append(chain, [epoch |-> epoch, payload |-> payload, final |-> FinalHeightWith(chain, epoch)])
+Extended(chain, epoch, payload) == Append(chain, [epoch |-> epoch, payload |-> payload, final |-> FinalHeightWith(Genesis, chain, epoch)])
 
 (* --algorithm Equivocation {
 variables
@@ -38,7 +39,7 @@ variables
 vote:
     while (TRUE) {
         \* Hearing of a chain sooner than it votes on it could only leave a node fewer choices.
-        with (parent \in notarised, epoch \in Tip(parent) + 1..MaxEpoch) {
+        with (parent \in notarised, epoch \in Tip(Genesis, parent) + 1..MaxEpoch) {
             await epoch > voted /\ Len(parent) >= height;
             with (payload \in Payloads(epoch), block = Extended(parent, epoch, payload)) {
                 await Leader(epoch) \in Voters(block) \cup {self};
@@ -51,7 +52,7 @@ vote:
 }
 } *)
 
-Final(block) == SubSeq(block, 1, FinalHeight(block))
+Final(block) == SubSeq(block, 1, FinalHeight(Genesis, block))
 Extends(long, short) == Len(long) >= Len(short) /\ SubSeq(long, 1, Len(short)) = short
 
 Consistency == \A a, b \in notarised : Extends(Final(a), Final(b)) \/ Extends(Final(b), Final(a))
@@ -59,11 +60,11 @@ Consistency == \A a, b \in notarised : Extends(Final(a), Final(b)) \/ Extends(Fi
 ThirdIsFinal(third) == third
 
 \* For _POSSIBLE.
-VotesSplit == \E m, n \in Honest : \E a \in votes[m], b \in votes[n] : a # b /\ Tip(a) = Tip(b)
+VotesSplit == \E m, n \in Honest : \E a \in votes[m], b \in votes[n] : a # b /\ Tip(Genesis, a) = Tip(Genesis, b)
 FinalBesideFork == \E a, b \in notarised : Final(a) # <<>> /\ ~Extends(a, b) /\ ~Extends(b, a)
 
 \* Who voted for a block matters only while it is not notarised, and may yet be.
-Undecided(block) == block \notin notarised /\ IsQuorum(Voters(block) \cup {n \in Honest : voted[n] < Tip(block)})
+Undecided(block) == block \notin notarised /\ IsQuorum(Voters(block) \cup {n \in Honest : voted[n] < Tip(Genesis, block)})
 View == <<voted, height, notarised, [n \in Honest |-> {block \in votes[n] : Undecided(block)}]>>
 
 Symmetry == Permutations(Honest)
