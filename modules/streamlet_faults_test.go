@@ -8,8 +8,6 @@ import (
 
 const streamletSpec = "Streamlet.tla"
 
-var noCrashOrBarrier = []string{"MaxCrashes=0", "MaxBarriers=0"}
-
 var streamletFaults = []fault{
 	{name: "notarising with a third of the votes",
 		file: "Chain.tla", was: `>= 2 * Cardinality(Nodes)`, is: `>= Cardinality(Nodes)`,
@@ -58,13 +56,13 @@ var streamletFaults = []fault{
 		model: "quick-down", verdict: "liveness", property: "SurvivorsFinalise"},
 	{name: "cutting a block that the checkpoint splits",
 		file: streamletSpec, was: `At(base, chain, middle).index <= index`, is: `At(base, chain, middle - 1).index < index`,
-		model: "quick-single", narrowed: noCrashOrBarrier, verdict: "invariant", property: "CutsAreCovered"},
+		model: "quick-single", narrowed: []string{"MaxCrashes=0", "MaxBarriers=0"}, verdict: "invariant", property: "CutsAreCovered"},
 	{name: "cutting blocks that are not final",
 		file: streamletSpec, was: `base.height, KnownFinal(base, chain))`, is: `base.height, Height(base, chain))`,
 		model: "quick-snapshots", verdict: "invariant", property: "FinalIsHeld"},
 	{name: "restoring at the base's index, not the checkpoint's",
 		file: streamletSpec, was: `index |-> base.checkpoint`, is: `index |-> base.index`,
-		model: "quick-single", narrowed: noCrashOrBarrier, verdict: "contract", property: "KeepsTotalOrder"},
+		model: "quick-single", narrowed: []string{"MaxCrashes=0", "MaxBarriers=0"}, verdict: "contract", property: "KeepsTotalOrder"},
 	{name: "a snapshot that a crash forgets",
 		file: "module.toml", was: `snapshots = { resource = "durable-blob" }`, is: `snapshots = { resource = "shared-variable" }`,
 		model: "quick-single", verdict: "invariant", property: "CutsAreCovered"},
@@ -76,19 +74,19 @@ var streamletFaults = []fault{
 		model: "quick-catch-up", narrowed: []string{"Readers={}"}, verdict: "contract", property: "KeepsProgress"},
 	{name: "a replaced node that rejoins with a short chain",
 		file: streamletSpec, was: ` /\ Height(base, chain) >= floor`, is: ``,
-		model: "quick-replacement", verdict: "invariant", property: "FinalIsHeld"},
+		model: "quick-replacement", narrowed: []string{`Commands={"a"}`}, verdict: "invariant", property: "FinalIsHeld"},
 	{name: "a replaced node that asks only a quorum",
 		file: streamletSpec, was: `welcomed = Nodes`, is: `IsQuorum(welcomed)`,
-		model: "quick-replacement", verdict: "invariant", property: "FinalIsHeld"},
+		model: "quick-replacement", narrowed: []string{`Commands={"a"}`}, verdict: "invariant", property: "FinalIsHeld"},
 	{name: "a replaced node that stays in an epoch which it may have led",
 		file: streamletSpec, was: "floor := 0;\n        enter(epoch + 1)", is: `floor := 0`,
-		model: "quick-replacement", verdict: "invariant", property: "OneBlockAnEpoch"},
+		model: "quick-replacement", narrowed: []string{"MaxEpoch=1"}, verdict: "invariant", property: "OneBlockAnEpoch"},
 	{name: "a replaced node that votes at once",
 		file: streamletSpec, was: `joined = generation /\ proposal.epoch`, is: `proposal.epoch`,
 		model: "quick-replacement", verdict: "invariant", property: "FinalHasNoRival"},
 	{name: "a replaced node that leads at once",
 		file: streamletSpec, was: `joined # generation \/ offer # NoOffer`, is: `offer # NoOffer`,
-		model: "quick-replacement", verdict: "invariant", property: "OneBlockAnEpoch"},
+		model: "quick-replacement", narrowed: []string{"MaxEpoch=1"}, verdict: "invariant", property: "OneBlockAnEpoch"},
 }
 
 func TestStreamletModelsFindPlantedFaults(t *testing.T) { expectFound(t, "streamlet", streamletFaults) }
