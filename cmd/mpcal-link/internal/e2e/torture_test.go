@@ -57,6 +57,7 @@ func TestTortureFindsPlantedFaults(t *testing.T) {
 	for _, fault := range []struct{ name, flag, verdict, says string }{
 		{"hasty", "--nodes=3", "linearizability", `missed what was answered|no order explains`},
 		{"forgetful", "--nodes=1", "linearizability", `missed what was answered|no order explains`},
+		{"brittle", "--nodes=1", "crash", `panic: only once`},
 		{"deaf", "--timeout=1s", "liveness", `no progress within 1s.*acknowledged 0 of`},
 	} {
 		t.Run(fault.name, func(t *testing.T) {

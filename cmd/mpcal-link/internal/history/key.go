@@ -57,7 +57,7 @@ func (k *key) model() porcupine.Model {
 			e := input.(*event)
 			return plain(fmt.Sprintf("node %d: %s", e.node+1, e.brief()))
 		},
-		DescribeState:     func(state any) string { return plain(state.(register).String()) },
+		DescribeState: func(state any) string { return plain(state.(register).String()) },
 	}
 }
 

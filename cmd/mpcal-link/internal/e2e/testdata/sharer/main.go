@@ -71,6 +71,9 @@ func (s *sharer) onEvent(event handwritten.Event) error {
 		}
 		s.due = append(s.due, handwritten.Event{Stream: s.stream, Name: "Reached"})
 	case "Propose":
+		if s.fault == "brittle" && s.cursor > 0 && os.Mkdir(filepath.Join(s.folder, "panicked"), 0o700) == nil {
+			panic("only once")
+		}
 		if s.fault != "deaf" {
 			return s.decide(event.Args[0].Bytes)
 		}
