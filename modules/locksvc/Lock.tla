@@ -26,14 +26,16 @@ NoneDecided == <<>>
 
 OfKinds(requests, kinds) == SelectSeq(requests, LAMBDA r : r.body.kind \in kinds)
 
-BatchID(node, incarnation, counter) == [cluster |-> Cluster, node |-> node, incarnation |-> incarnation, counter |-> counter]
+BatchID(node, generation, incarnation, counter) ==
+    [cluster |-> Cluster, node |-> node, generation |-> generation, incarnation |-> incarnation, counter |-> counter]
 
 IsNew(id, latest) ==
     id.node \in DOMAIN latest =>
         LET last == latest[id.node]
         IN  \/ id.cluster # last.cluster
-            \/ id.incarnation > last.incarnation
-            \/ id.incarnation = last.incarnation /\ id.counter > last.counter
+            \/ id.generation > last.generation
+            \/ id.generation = last.generation /\ id.incarnation > last.incarnation
+            \/ id.generation = last.generation /\ id.incarnation = last.incarnation /\ id.counter > last.counter
 
 \* The first tick may come at once, so it does not count.
 Ticks(claim) == claim.ttl + 1
@@ -53,26 +55,44 @@ macro resume() {
     order[self] := [event |-> "Resume", index |-> applied]
 }
 
+\* Follows the table from old to new, and sends the replies to some requests with the news for watches.
+macro follow(old, new, replies) {
+    left := [name \in DOMAIN new.claims |-> IF new.claims[name].stamp > old.stamp THEN Ticks(new.claims[name]) ELSE left[name]];
+    clients := replies \o News(watches, old, new);
+    watches := Unanswered(watches, old, new)
+}
+
+\* If this node's batch took effect within the snapshot, there is no telling what its requests would have heard.
+macro restore(blob) {
+    with (before = table) {
+        snapshot := blob;
+        with (skipped = (batch # Idle /\ ~IsNew(BatchID(self, generation, incarnation, batch.counter), latest)),
+              unheard = IF skipped THEN batch.requests ELSE <<>>) {
+            follow(before, table, [i \in DOMAIN unheard |-> [id |-> unheard[i].id, body |-> Reply("lost")]]);
+            if (skipped) { batch := Idle }
+        }
+    }
+}
+
 macro apply(cmd) {
     with (old = table, done = ExecuteAll(old, cmd.ops, <<>>), new = Expired(done.table, cmd.overdue),
-          mine = (cmd.id = BatchID(self, incarnation, batch.counter)),
+          mine = (cmd.id = BatchID(self, generation, incarnation, batch.counter)),
           asked = IF mine THEN batch.requests ELSE <<>>) {
         table := new;
         latest := (cmd.id.node :> cmd.id) @@ latest;
-        left := [name \in DOMAIN new.claims |-> IF new.claims[name].stamp > old.stamp THEN Ticks(new.claims[name]) ELSE left[name]];
-        clients := [i \in DOMAIN asked |-> [id |-> asked[i].id, body |-> done.replies[i]]] \o News(watches, old, new);
-        watches := Unanswered(watches, old, new);
+        follow(old, new, [i \in DOMAIN asked |-> [id |-> asked[i].id, body |-> done.replies[i]]]);
         if (mine) { batch := Idle }
     }
 }
 
-archetype Keeper(ref clients, ref order[_], ref retry[_][_], ref tick,
+archetype Keeper(ref clients, ref order[_], ref retry[_][_], ref tick, ref snapshot, ref generation,
                  ref incarnation, ref table, ref applied, ref latest)
 variables
     left = <<>>,      \* by claim: the ticks until this node finds its lease overdue
     pending = <<>>,   \* waiting for the next batch
     batch = Idle,
     counter = 0,
+    saving = 0,       \* the index of the snapshot that is being saved
     watches = <<>>,
     lists = <<>>,     \* waiting for a barrier to begin
     listing = <<>>;   \* waiting for it to be reached
@@ -99,8 +119,9 @@ serve:
                 } else if (e.event = "Reached") {
                     clients := [i \in DOMAIN listing |-> [id |-> listing[i].id, body |-> Listing(table, listing[i].body.lock)]];
                     listing := <<>>
+                } else if (e.event = "Restore") {
+                    restore(e.blob)
                 } else {
-                    \* Restore needs a Checkpoint, which this module never offers.
                     assert e.event = "Close";
                     lists := listing \o lists;
                     listing := <<>>;
@@ -122,23 +143,30 @@ serve:
             await batch # Idle;
             await retry[self][batch.counter];
             order[self] := [event |-> "Propose",
-                            cmd |-> [id |-> BatchID(self, incarnation, batch.counter), overdue |-> batch.overdue,
+                            cmd |-> [id |-> BatchID(self, generation, incarnation, batch.counter), overdue |-> batch.overdue,
                                      ops |-> [i \in DOMAIN batch.requests |-> batch.requests[i].body]]]
         } or {
             await listing = <<>> /\ lists # <<>>;
             listing := lists;
             lists := <<>>;
             order[self] := [event |-> "Barrier"]
+        } or {
+            await saving = 0 /\ applied > 0;
+            snapshot := <<>>;
+            saving := applied
+        } or {
+            await saving # 0;
+            order[self] := [event |-> "Checkpoint", index |-> saving, blob |-> snapshot];
+            saving := 0
         }
     }
 }
 
-variables clients = <<>>, order = [n \in Nodes |-> <<>>], retry = <<>>, tick = <<>>;
+variables clients = <<>>, order = [n \in Nodes |-> <<>>], retry = <<>>;
 
-fair process (keeper \in Nodes) == instance Keeper(ref clients, ref order[_], ref retry[_][_], ref tick, 0, FirstTable, 0, NoneDecided)
+fair process (keeper \in Nodes) == instance Keeper(ref clients, ref order[_], ref retry[_][_], <<>>, <<>>, 0, 0, FirstTable, 0, NoneDecided)
     mapping clients via ClientRequests
     mapping order[_] via Port
-    mapping retry[_][_] via Timer
-    mapping tick via Timer;
+    mapping retry[_][_] via Timer;
 } *)
 =============================================================================

@@ -7,7 +7,7 @@ import rt "github.com/mpcal-link/mpcal-link/core/rtv1"
 // Module is the module lock, ready to run as a plugin.
 var Module = rt.NewModule(rt.Program{
 	Name:       "lock",
-	SourceHash: "dd0f4eb555e38e65b7ef9a2deee59c84d0cfe247e34dd34d19188cd7ae16727e",
+	SourceHash: "a7e195b975788e3f0962d2dfa2a0c2af44bb12e5a15b702b9984efb92d3bd9e6",
 	Constants: map[string]rt.Value{
 		"Batch": rt.Int(256),
 	},
@@ -153,7 +153,9 @@ var Module = rt.NewModule(rt.Program{
 				"=============================================================================\n",
 		}}},
 		{Name: "retry", Kind: "timer", Period: 300000000 /* 300ms */, Jitter: 0 /* 0s */, Backoff: 1000000000 /* 1s */},
-		{Name: "tick", Kind: "own", Open: rt.Open(openClock)},
+		{Name: "keeper-tick", Kind: "own", Open: rt.Open(openClock)},
+		{Name: "keeper-snapshot", Kind: "snapshot", Of: []string{"keeper-applied", "keeper-latest", "keeper-table"}},
+		{Name: "keeper-generation", Kind: "generation"},
 		{Name: "keeper-incarnation", Kind: "durable-variable"},
 		{Name: "keeper-table", Kind: "lazy-variable"},
 		{Name: "keeper-applied", Kind: "lazy-variable"},
@@ -179,7 +181,7 @@ func configure(cluster *rt.Cluster) func(*rt.Node) {
 	}
 }
 
-// keeperProcess is a process of keeper, an instance of the archetype Keeper (Lock.tla:138).
+// keeperProcess is a process of keeper, an instance of the archetype Keeper (Lock.tla:167).
 type keeperProcess struct {
 	sp   *spec
 	self rt.Value
@@ -188,6 +190,8 @@ type keeperProcess struct {
 	order       rt.Device
 	retry       rt.Device
 	tick        rt.Device
+	snapshot    rt.Device
+	generation  rt.Device
 	incarnation rt.Variable
 	table       rt.Variable
 	applied     rt.Variable
@@ -197,6 +201,7 @@ type keeperProcess struct {
 	pending rt.Value
 	batch   rt.Value
 	counter rt.Value
+	saving  rt.Value
 	watches rt.Value
 	lists   rt.Value
 	listing rt.Value
@@ -213,53 +218,57 @@ func startKeeper(sp *spec, node *rt.Node, self rt.Value) {
 	p.pending = rt.EmptySeq
 	p.batch = p.sp.Idle()
 	p.counter = rt.Int(0)
+	p.saving = rt.Int(0)
 	p.watches = rt.EmptySeq
 	p.lists = rt.EmptySeq
 	p.listing = rt.EmptySeq
 	p.clients = rt.BindDevice(node, "clients")
 	p.order = rt.BindDevice(node, "order")
 	p.retry = rt.BindDevice(node, "retry")
-	p.tick = rt.BindDevice(node, "tick")
+	p.tick = rt.BindDevice(node, "keeper-tick")
+	p.snapshot = rt.BindDevice(node, "keeper-snapshot")
+	p.generation = rt.BindDevice(node, "keeper-generation")
 	p.incarnation = rt.BindVariable(node, "keeper-incarnation", rt.Int(0))
 	p.table = rt.BindVariable(node, "keeper-table", p.sp.FirstTable())
 	p.applied = rt.BindVariable(node, "keeper-applied", rt.Int(0))
 	p.latest = rt.BindVariable(node, "keeper-latest", p.sp.NoneDecided())
 	node.Add("keeper", self, []rt.Code{
-		keeperBoot:  {Label: "boot", Pos: "Lock.tla:80", Run: p.boot},
-		keeperServe: {Label: "serve", Pos: "Lock.tla:85", Run: p.serve},
+		keeperBoot:  {Label: "boot", Pos: "Lock.tla:100", Run: p.boot},
+		keeperServe: {Label: "serve", Pos: "Lock.tla:105", Run: p.serve},
 	},
 		rt.Local{Name: "left", Value: &p.left},
 		rt.Local{Name: "pending", Value: &p.pending},
 		rt.Local{Name: "batch", Value: &p.batch},
 		rt.Local{Name: "counter", Value: &p.counter},
+		rt.Local{Name: "saving", Value: &p.saving},
 		rt.Local{Name: "watches", Value: &p.watches},
 		rt.Local{Name: "lists", Value: &p.lists},
 		rt.Local{Name: "listing", Value: &p.listing},
 	)
 }
 
-// boot is the step at label boot (Lock.tla:80).
+// boot is the step at label boot (Lock.tla:100).
 func (p *keeperProcess) boot(s *rt.Step) rt.Label {
-	// Lock.tla:81: incarnation := incarnation + 1;
+	// Lock.tla:101: incarnation := incarnation + 1;
 	p.incarnation.Set(s, rt.Int(rt.Add(p.incarnation.Get(s).Int(), 1)))
-	// Lock.tla:83: left := [name \in DOMAIN table.claims |-> Ticks(table.claims[name])];
+	// Lock.tla:103: left := [name \in DOMAIN table.claims |-> Ticks(table.claims[name])];
 	s.Set(
 		&p.left,
 		rt.Tabulate(rt.Domain(p.table.Get(s).At(_claims)), func(name rt.Value) rt.Value {
 			return rt.Int(p.sp.Ticks(p.table.Get(s).At(_claims).At(name)))
 		}),
 	)
-	// Lock.tla:53: order[self] := [event |-> "Resume", index |-> applied]
+	// Lock.tla:55: order[self] := [event |-> "Resume", index |-> applied]
 	if !p.order.Write(s, _shapeEventIndex.Record(_Resume, p.applied.Get(s)), p.self) {
 		return rt.Blocked
 	}
 	return keeperServe
 }
 
-// serve is the step at label serve (Lock.tla:85).
+// serve is the step at label serve (Lock.tla:105).
 func (p *keeperProcess) serve(s *rt.Step) rt.Label {
-	// Lock.tla:87: either {
-	switch s.Choose(6) {
+	// Lock.tla:107: either {
+	switch s.Choose(8) {
 	case 0:
 		if !p.serveArm1(s) {
 			return rt.Blocked
@@ -280,70 +289,89 @@ func (p *keeperProcess) serve(s *rt.Step) rt.Label {
 		if !p.serveArm5(s) {
 			return rt.Blocked
 		}
-	default:
+	case 5:
 		if !p.serveArm6(s) {
+			return rt.Blocked
+		}
+	case 6:
+		if !p.serveArm7(s) {
+			return rt.Blocked
+		}
+	default:
+		if !p.serveArm8(s) {
 			return rt.Blocked
 		}
 	}
 	return keeperServe
 }
 
-// serveArm1 is an arm of an either in serve (Lock.tla:88). It reports whether the step goes on.
+// serveArm1 is an arm of an either in serve (Lock.tla:108). It reports whether the step goes on.
 func (p *keeperProcess) serveArm1(s *rt.Step) bool {
-	// Lock.tla:88: with (requests = clients, watching = OfKinds(requests, {"watch"})) {
+	// Lock.tla:108: with (requests = clients, watching = OfKinds(requests, {"watch"})) {
 	fromClients, ok := p.clients.Read(s)
 	if !ok {
 		return false
 	}
 	requests := fromClients
 	watching := p.sp.OfKinds(requests, rt.Delay(func() rt.Value { return rt.SetOf(_watch) }))
-	// Lock.tla:89: pending := pending \o OfKinds(requests, {"acquire", "renew", "release"});
+	// Lock.tla:109: pending := pending \o OfKinds(requests, {"acquire", "renew", "release"});
 	s.Set(&p.pending, rt.Concat(p.pending, p.sp.OfKinds(
 		requests,
 		rt.Delay(func() rt.Value { return rt.SetOf(_acquire, _renew, _release) }),
 	)))
-	// Lock.tla:90: lists := lists \o OfKinds(requests, {"list"});
+	// Lock.tla:110: lists := lists \o OfKinds(requests, {"list"});
 	s.Set(&p.lists, rt.Concat(
 		p.lists,
 		p.sp.OfKinds(requests, rt.Delay(func() rt.Value { return rt.SetOf(_list) })),
 	))
-	// Lock.tla:91: watches := watches \o Unanswered(watching, table, table);
+	// Lock.tla:111: watches := watches \o Unanswered(watching, table, table);
 	s.Set(
 		&p.watches,
-		rt.Concat(p.watches, p.sp.Unanswered(watching, p.table.Get(s), p.table.Get(s))),
+		rt.Concat(p.watches, p.sp.Unanswered(watching, p.table.Get(s), rt.Known(p.table.Get(s)))),
 	)
-	// Lock.tla:92: clients := News(watching, table, table)
-	if !p.clients.Write(s, p.sp.News(watching, p.table.Get(s), p.table.Get(s))) {
+	// Lock.tla:112: clients := News(watching, table, table)
+	if !p.clients.Write(s, p.sp.News(watching, p.table.Get(s), rt.Known(p.table.Get(s)))) {
 		return false
 	}
 	return true
 }
 
-// serveArm2 is an arm of an either in serve (Lock.tla:95). It reports whether the step goes on.
+// serveArm2 is an arm of an either in serve (Lock.tla:115). It reports whether the step goes on.
 func (p *keeperProcess) serveArm2(s *rt.Step) bool {
-	// Lock.tla:95: with (e = order[self]) {
+	// Lock.tla:115: with (e = order[self]) {
 	fromOrder, ok := p.order.Read(s, p.self)
 	if !ok {
 		return false
 	}
 	e := fromOrder
-	// Lock.tla:96: if (e.event = "Accept") {
+	// Lock.tla:116: if (e.event = "Accept") {
 	if rt.Eq(e.At(_event), _Accept) {
-		// Lock.tla:97: applied := e.index;
+		// Lock.tla:117: applied := e.index;
 		p.applied.Set(s, e.At(_index))
-		// Lock.tla:98: if (IsNew(e.cmd.id, latest)) { apply(e.cmd) }
+		// Lock.tla:118: if (IsNew(e.cmd.id, latest)) { apply(e.cmd) }
 		if p.sp.IsNew(e.At(_cmd).At(_id), p.latest.Get(s)) {
-			// Lock.tla:57: with (old = table, done = ExecuteAll(old, cmd.ops, <<>>), new = Expired(done.table, cmd.overdue),
+			// Lock.tla:78: with (old = table, done = ExecuteAll(old, cmd.ops, <<>>), new = Expired(done.table, cmd.overdue),
 			old := p.table.Get(s)
 			done := rt.Try(func() rt.Value {
 				return p.sp.ExecuteAll(rt.Known(old), e.At(_cmd).At(_ops), rt.Known(rt.EmptySeq))
 			})
-			new_ := p.sp.Expired(
-				rt.Delay(func() rt.Value { return done.Get().At(_table) }),
-				e.At(_cmd).At(_overdue),
-			)
+			new_ := rt.Try(func() rt.Value {
+				return p.sp.Expired(
+					rt.Delay(func() rt.Value { return done.Get().At(_table) }),
+					e.At(_cmd).At(_overdue),
+				)
+			})
+			// Lock.tla:79: mine = (cmd.id = BatchID(self, generation, incarnation, batch.counter)),
+			fromGeneration, ok := p.generation.Read(s)
+			if !ok {
+				return false
+			}
+			// Lock.tla:78: with (old = table, done = ExecuteAll(old, cmd.ops, <<>>), new = Expired(done.table, cmd.overdue),
 			mine := rt.Try(func() rt.Value {
-				return rt.Bool(rt.Eq(e.At(_cmd).At(_id), p.sp.BatchID(p.self, p.incarnation.Get(s), p.batch.At(_counter))))
+				return rt.Bool(rt.Eq(
+					e.At(_cmd).At(_id),
+					p.sp.BatchID(p.self, fromGeneration, p.incarnation.Get(s), p.batch.At(_counter)),
+				))
 			})
 			asked := rt.Try(func() rt.Value {
 				if mine.Get().Bool() {
@@ -351,21 +379,24 @@ func (p *keeperProcess) serveArm2(s *rt.Step) bool {
 				}
 				return rt.EmptySeq
 			})
-			// Lock.tla:60: table := new;
-			p.table.Set(s, new_)
-			// Lock.tla:61: latest := (cmd.id.node :> cmd.id) @@ latest;
+			// Lock.tla:81: table := new;
+			p.table.Set(s, new_.Get())
+			// Lock.tla:82: latest := (cmd.id.node :> cmd.id) @@ latest;
 			p.latest.Set(
 				s,
 				rt.Merge(rt.Single(e.At(_cmd).At(_id).At(_node), e.At(_cmd).At(_id)), p.latest.Get(s)),
 			)
-			// Lock.tla:62: left := [name \in DOMAIN new.claims |-> IF new.claims[name].stamp > old.stamp THEN Ticks(new.claims[name]) ELSE left[name]];
-			s.Set(&p.left, rt.Tabulate(rt.Domain(new_.At(_claims)), func(name rt.Value) rt.Value {
-				if new_.At(_claims).At(name).At(_stamp).Int() > old.At(_stamp).Int() {
-					return rt.Int(p.sp.Ticks(new_.At(_claims).At(name)))
-				}
-				return p.left.At(name)
-			}))
-			// Lock.tla:63: clients := [i \in DOMAIN asked |-> [id |-> asked[i].id, body |-> done.replies[i]]] \o News(watches, old, new);
+			// Lock.tla:60: left := [name \in DOMAIN new.claims |-> IF new.claims[name].stamp > old.stamp THEN Ticks(new.claims[name]) ELSE left[name]];
+			s.Set(
+				&p.left,
+				rt.Tabulate(rt.Domain(new_.Get().At(_claims)), func(name rt.Value) rt.Value {
+					if new_.Get().At(_claims).At(name).At(_stamp).Int() > old.At(_stamp).Int() {
+						return rt.Int(p.sp.Ticks(new_.Get().At(_claims).At(name)))
+					}
+					return p.left.At(name)
+				}),
+			)
+			// Lock.tla:61: clients := replies \o News(watches, old, new);
 			if !p.clients.Write(
 				s,
 				rt.Concat(rt.Tabulate(rt.Domain(asked.Get()), func(i rt.Value) rt.Value {
@@ -374,15 +405,15 @@ func (p *keeperProcess) serveArm2(s *rt.Step) bool {
 			) {
 				return false
 			}
-			// Lock.tla:64: watches := Unanswered(watches, old, new);
+			// Lock.tla:62: watches := Unanswered(watches, old, new)
 			s.Set(&p.watches, p.sp.Unanswered(p.watches, old, new_))
-			// Lock.tla:65: if (mine) { batch := Idle }
+			// Lock.tla:84: if (mine) { batch := Idle }
 			if mine.Get().Bool() {
 				s.Set(&p.batch, p.sp.Idle())
 			}
 		}
 	} else if rt.Eq(e.At(_event), _Reached) {
-		// Lock.tla:100: clients := [i \in DOMAIN listing |-> [id |-> listing[i].id, body |-> Listing(table, listing[i].body.lock)]];
+		// Lock.tla:120: clients := [i \in DOMAIN listing |-> [id |-> listing[i].id, body |-> Listing(table, listing[i].body.lock)]];
 		if !p.clients.Write(s, rt.Tabulate(rt.Domain(p.listing), func(i rt.Value) rt.Value {
 			return _shapeIdBody.Record(
 				p.listing.At(i).At(_id),
@@ -391,18 +422,68 @@ func (p *keeperProcess) serveArm2(s *rt.Step) bool {
 		})) {
 			return false
 		}
-		// Lock.tla:101: listing := <<>>
+		// Lock.tla:121: listing := <<>>
 		s.Set(&p.listing, rt.EmptySeq)
-	} else {
-		// Lock.tla:104: assert e.event = "Close";
-		if !rt.Eq(e.At(_event), _Close) {
-			rt.Fail("Lock.tla:104: assertion failed")
+	} else if rt.Eq(e.At(_event), _Restore) {
+		// Lock.tla:67: with (before = table) {
+		before := p.table.Get(s)
+		// Lock.tla:68: snapshot := blob;
+		if !p.snapshot.Write(s, e.At(_blob)) {
+			return false
 		}
-		// Lock.tla:105: lists := listing \o lists;
+		// Lock.tla:69: with (skipped = (batch # Idle /\ ~IsNew(BatchID(self, generation, incarnation, batch.counter), latest)),
+		fromGeneration, ok := p.generation.Read(s)
+		if !ok {
+			return false
+		}
+		skipped := rt.Try(func() rt.Value {
+			return rt.Bool(!rt.Eq(p.batch, p.sp.Idle()) &&
+				!p.sp.IsNew(
+					p.sp.BatchID(p.self, fromGeneration, p.incarnation.Get(s), p.batch.At(_counter)),
+					p.latest.Get(s),
+				))
+		})
+		unheard := rt.Try(func() rt.Value {
+			if skipped.Get().Bool() {
+				return p.batch.At(_requests)
+			}
+			return rt.EmptySeq
+		})
+		// Lock.tla:60: left := [name \in DOMAIN new.claims |-> IF new.claims[name].stamp > old.stamp THEN Ticks(new.claims[name]) ELSE left[name]];
+		s.Set(
+			&p.left,
+			rt.Tabulate(rt.Domain(p.table.Get(s).At(_claims)), func(name rt.Value) rt.Value {
+				if p.table.Get(s).At(_claims).At(name).At(_stamp).Int() > before.At(_stamp).Int() {
+					return rt.Int(p.sp.Ticks(p.table.Get(s).At(_claims).At(name)))
+				}
+				return p.left.At(name)
+			}),
+		)
+		// Lock.tla:61: clients := replies \o News(watches, old, new);
+		if !p.clients.Write(
+			s,
+			rt.Concat(rt.Tabulate(rt.Domain(unheard.Get()), func(i rt.Value) rt.Value {
+				return _shapeIdBody.Record(unheard.Get().At(i).At(_id), p.sp.Reply(_lost))
+			}), p.sp.News(p.watches, before, rt.Known(p.table.Get(s)))),
+		) {
+			return false
+		}
+		// Lock.tla:62: watches := Unanswered(watches, old, new)
+		s.Set(&p.watches, p.sp.Unanswered(p.watches, before, rt.Known(p.table.Get(s))))
+		// Lock.tla:72: if (skipped) { batch := Idle }
+		if skipped.Get().Bool() {
+			s.Set(&p.batch, p.sp.Idle())
+		}
+	} else {
+		// Lock.tla:125: assert e.event = "Close";
+		if !rt.Eq(e.At(_event), _Close) {
+			rt.Fail("Lock.tla:125: assertion failed")
+		}
+		// Lock.tla:126: lists := listing \o lists;
 		s.Set(&p.lists, rt.Concat(p.listing, p.lists))
-		// Lock.tla:106: listing := <<>>;
+		// Lock.tla:127: listing := <<>>;
 		s.Set(&p.listing, rt.EmptySeq)
-		// Lock.tla:53: order[self] := [event |-> "Resume", index |-> applied]
+		// Lock.tla:55: order[self] := [event |-> "Resume", index |-> applied]
 		if !p.order.Write(s, _shapeEventIndex.Record(_Resume, p.applied.Get(s)), p.self) {
 			return false
 		}
@@ -410,9 +491,9 @@ func (p *keeperProcess) serveArm2(s *rt.Step) bool {
 	return true
 }
 
-// serveArm3 is an arm of an either in serve (Lock.tla:111). It reports whether the step goes on.
+// serveArm3 is an arm of an either in serve (Lock.tla:132). It reports whether the step goes on.
 func (p *keeperProcess) serveArm3(s *rt.Step) bool {
-	// Lock.tla:111: await tick /\ \E name \in DOMAIN left : left[name] > 0;
+	// Lock.tla:132: await tick /\ \E name \in DOMAIN left : left[name] > 0;
 	fromTick, ok := p.tick.Read(s)
 	if !ok {
 		return false
@@ -421,7 +502,7 @@ func (p *keeperProcess) serveArm3(s *rt.Step) bool {
 		rt.Exists(rt.Domain(p.left), func(name rt.Value) bool { return p.left.At(name).Int() > 0 })) {
 		return false
 	}
-	// Lock.tla:112: left := [name \in DOMAIN left |-> IF left[name] > 0 THEN left[name] - 1 ELSE 0]
+	// Lock.tla:133: left := [name \in DOMAIN left |-> IF left[name] > 0 THEN left[name] - 1 ELSE 0]
 	s.Set(&p.left, rt.Tabulate(rt.Domain(p.left), func(name rt.Value) rt.Value {
 		if p.left.At(name).Int() > 0 {
 			return rt.Int(rt.Sub(p.left.At(name).Int(), 1))
@@ -431,13 +512,13 @@ func (p *keeperProcess) serveArm3(s *rt.Step) bool {
 	return true
 }
 
-// serveArm4 is an arm of an either in serve (Lock.tla:114). It reports whether the step goes on.
+// serveArm4 is an arm of an either in serve (Lock.tla:135). It reports whether the step goes on.
 func (p *keeperProcess) serveArm4(s *rt.Step) bool {
-	// Lock.tla:114: await batch = Idle;
+	// Lock.tla:135: await batch = Idle;
 	if !rt.Eq(p.batch, p.sp.Idle()) {
 		return false
 	}
-	// Lock.tla:115: with (overdue = Overdue(table, left), count = IF Len(pending) < Batch THEN Len(pending) ELSE Batch) {
+	// Lock.tla:136: with (overdue = Overdue(table, left), count = IF Len(pending) < Batch THEN Len(pending) ELSE Batch) {
 	overdue := rt.Try(func() rt.Value { return p.sp.Overdue(p.table.Get(s), p.left) })
 	count := func() rt.Value {
 		if rt.Len(p.pending) < p.sp.Batch().Int() {
@@ -445,30 +526,30 @@ func (p *keeperProcess) serveArm4(s *rt.Step) bool {
 		}
 		return p.sp.Batch()
 	}()
-	// Lock.tla:116: await count > 0 \/ overdue # {};
+	// Lock.tla:137: await count > 0 \/ overdue # {};
 	if !(count.Int() > 0 || !rt.Eq(overdue.Get(), rt.EmptySet)) {
 		return false
 	}
-	// Lock.tla:117: counter := counter + 1;
+	// Lock.tla:138: counter := counter + 1;
 	s.Set(&p.counter, rt.Int(rt.Add(p.counter.Int(), 1)))
-	// Lock.tla:118: batch := [counter |-> counter, requests |-> SubSeq(pending, 1, count), overdue |-> overdue];
+	// Lock.tla:139: batch := [counter |-> counter, requests |-> SubSeq(pending, 1, count), overdue |-> overdue];
 	s.Set(&p.batch, _shapeCounterRequestsOverdue.Record(
 		p.counter,                            // counter
 		rt.SubSeq(p.pending, 1, count.Int()), // requests
 		overdue.Get(),                        // overdue
 	))
-	// Lock.tla:119: pending := SubSeq(pending, count + 1, Len(pending))
+	// Lock.tla:140: pending := SubSeq(pending, count + 1, Len(pending))
 	s.Set(&p.pending, rt.SubSeq(p.pending, rt.Add(count.Int(), 1), rt.Len(p.pending)))
 	return true
 }
 
-// serveArm5 is an arm of an either in serve (Lock.tla:122). It reports whether the step goes on.
+// serveArm5 is an arm of an either in serve (Lock.tla:143). It reports whether the step goes on.
 func (p *keeperProcess) serveArm5(s *rt.Step) bool {
-	// Lock.tla:122: await batch # Idle;
+	// Lock.tla:143: await batch # Idle;
 	if !!rt.Eq(p.batch, p.sp.Idle()) {
 		return false
 	}
-	// Lock.tla:123: await retry[self][batch.counter];
+	// Lock.tla:144: await retry[self][batch.counter];
 	fromRetry, ok := p.retry.Read(s, p.self, p.batch.At(_counter))
 	if !ok {
 		return false
@@ -476,9 +557,14 @@ func (p *keeperProcess) serveArm5(s *rt.Step) bool {
 	if !fromRetry.Bool() {
 		return false
 	}
-	// Lock.tla:124: order[self] := [event |-> "Propose",
+	// Lock.tla:146: cmd |-> [id |-> BatchID(self, generation, incarnation, batch.counter), overdue |-> batch.overdue,
+	fromGeneration, ok := p.generation.Read(s)
+	if !ok {
+		return false
+	}
+	// Lock.tla:145: order[self] := [event |-> "Propose",
 	if !p.order.Write(s, _shapeEventCmd.Record(_Propose, _shapeIdOverdueOps.Record(
-		p.sp.BatchID(p.self, p.incarnation.Get(s), p.batch.At(_counter)), // id
+		p.sp.BatchID(p.self, fromGeneration, p.incarnation.Get(s), p.batch.At(_counter)), // id
 		p.batch.At(_overdue), // overdue
 		rt.Tabulate(
 			rt.Domain(p.batch.At(_requests)),
@@ -490,20 +576,58 @@ func (p *keeperProcess) serveArm5(s *rt.Step) bool {
 	return true
 }
 
-// serveArm6 is an arm of an either in serve (Lock.tla:128). It reports whether the step goes on.
+// serveArm6 is an arm of an either in serve (Lock.tla:149). It reports whether the step goes on.
 func (p *keeperProcess) serveArm6(s *rt.Step) bool {
-	// Lock.tla:128: await listing = <<>> /\ lists # <<>>;
+	// Lock.tla:149: await listing = <<>> /\ lists # <<>>;
 	if !(rt.Eq(p.listing, rt.EmptySeq) && !rt.Eq(p.lists, rt.EmptySeq)) {
 		return false
 	}
-	// Lock.tla:129: listing := lists;
+	// Lock.tla:150: listing := lists;
 	s.Set(&p.listing, p.lists)
-	// Lock.tla:130: lists := <<>>;
+	// Lock.tla:151: lists := <<>>;
 	s.Set(&p.lists, rt.EmptySeq)
-	// Lock.tla:131: order[self] := [event |-> "Barrier"]
+	// Lock.tla:152: order[self] := [event |-> "Barrier"]
 	if !p.order.Write(s, _shapeEvent.Record(_Barrier), p.self) {
 		return false
 	}
+	return true
+}
+
+// serveArm7 is an arm of an either in serve (Lock.tla:154). It reports whether the step goes on.
+func (p *keeperProcess) serveArm7(s *rt.Step) bool {
+	// Lock.tla:154: await saving = 0 /\ applied > 0;
+	if !(rt.Eq(p.saving, rt.Int(0)) && p.applied.Get(s).Int() > 0) {
+		return false
+	}
+	// Lock.tla:155: snapshot := <<>>;
+	if !p.snapshot.Write(s, rt.EmptySeq) {
+		return false
+	}
+	// Lock.tla:156: saving := applied
+	s.Set(&p.saving, p.applied.Get(s))
+	return true
+}
+
+// serveArm8 is an arm of an either in serve (Lock.tla:158). It reports whether the step goes on.
+func (p *keeperProcess) serveArm8(s *rt.Step) bool {
+	// Lock.tla:158: await saving # 0;
+	if !!rt.Eq(p.saving, rt.Int(0)) {
+		return false
+	}
+	// Lock.tla:159: order[self] := [event |-> "Checkpoint", index |-> saving, blob |-> snapshot];
+	fromSnapshot, ok := p.snapshot.Read(s)
+	if !ok {
+		return false
+	}
+	if !p.order.Write(s, _shapeEventIndexBlob.Record(
+		_Checkpoint,  // event
+		p.saving,     // index
+		fromSnapshot, // blob
+	), p.self) {
+		return false
+	}
+	// Lock.tla:160: saving := 0
+	s.Set(&p.saving, rt.Int(0))
 	return true
 }
 
@@ -557,7 +681,7 @@ func (sp *spec) NoneDecided() rt.Value {
 	return rt.EmptySeq
 }
 
-// Ticks is defined at Lock.tla:39.
+// Ticks is defined at Lock.tla:41.
 func (sp *spec) Ticks(claim rt.Value) int64 {
 	return rt.Add(claim.At(_ttl).Int(), 1)
 }
@@ -569,36 +693,43 @@ func (sp *spec) OfKinds(requests rt.Value, kinds rt.Lazy) rt.Value {
 	})
 }
 
-// Unanswered is defined at Lock.tla:45.
-func (sp *spec) Unanswered(watches rt.Value, old rt.Value, new_ rt.Value) rt.Value {
-	return rt.SelectSeq(watches, func(w rt.Value) bool { return sp.GoesOn(w, old, new_) })
+// Unanswered is defined at Lock.tla:47.
+func (sp *spec) Unanswered(watches rt.Value, old rt.Value, new_ rt.Lazy) rt.Value {
+	return rt.SelectSeq(watches, func(w rt.Value) bool { return sp.GoesOn(w, old, new_.Get()) })
 }
 
-// News is defined at Lock.tla:46.
-func (sp *spec) News(watches rt.Value, old rt.Value, new_ rt.Value) rt.Value {
-	over := rt.SelectSeq(watches, func(w rt.Value) bool { return !sp.GoesOn(w, old, new_) })
+// News is defined at Lock.tla:48.
+func (sp *spec) News(watches rt.Value, old rt.Value, new_ rt.Lazy) rt.Value {
+	over := rt.SelectSeq(watches, func(w rt.Value) bool { return !sp.GoesOn(w, old, new_.Get()) })
 	return rt.Tabulate(rt.Domain(over), func(i rt.Value) rt.Value {
-		return _shapeIdBody.Record(over.At(i).At(_id), sp.Standing(new_, over.At(i).At(_body).At(_claim)))
+		return _shapeIdBody.Record(
+			over.At(i).At(_id),
+			sp.Standing(new_.Get(), over.At(i).At(_body).At(_claim)),
+		)
 	})
 }
 
-// IsNew is defined at Lock.tla:31.
+// IsNew is defined at Lock.tla:32.
 func (sp *spec) IsNew(id rt.Value, latest rt.Value) bool {
 	return !rt.InDomain(id.At(_node), latest) ||
 		func() bool {
 			last := latest.At(id.At(_node))
 			return !rt.Eq(id.At(_cluster), last.At(_cluster)) ||
-				id.At(_incarnation).Int() > last.At(_incarnation).Int() ||
-				rt.Eq(id.At(_incarnation), last.At(_incarnation)) &&
+				id.At(_generation).Int() > last.At(_generation).Int() ||
+				rt.Eq(id.At(_generation), last.At(_generation)) &&
+					id.At(_incarnation).Int() > last.At(_incarnation).Int() ||
+				rt.Eq(id.At(_generation), last.At(_generation)) &&
+					rt.Eq(id.At(_incarnation), last.At(_incarnation)) &&
 					id.At(_counter).Int() > last.At(_counter).Int()
 		}()
 }
 
 // BatchID is defined at Lock.tla:29.
-func (sp *spec) BatchID(node2 rt.Value, incarnation rt.Value, counter rt.Value) rt.Value {
-	return _shapeClusterNodeIncarnationCount.Record(
+func (sp *spec) BatchID(node2 rt.Value, generation rt.Value, incarnation rt.Value, counter rt.Value) rt.Value {
+	return _shapeClusterNodeGenerationIncarn.Record(
 		sp.Cluster(), // cluster
 		node2,        // node
+		generation,   // generation
 		incarnation,  // incarnation
 		counter,      // counter
 	)
@@ -635,7 +766,12 @@ func (sp *spec) Listing(t rt.Value, lock rt.Value) rt.Value {
 	})
 }
 
-// Overdue is defined at Lock.tla:41.
+// Reply is defined at Claims.tla:56.
+func (sp *spec) Reply(state rt.Value) rt.Value {
+	return _shapeStateToken.Record(state, sp.NoToken())
+}
+
+// Overdue is defined at Lock.tla:43.
 func (sp *spec) Overdue(t rt.Value, left rt.Value) rt.Value {
 	return rt.Image(
 		rt.Filter(rt.Domain(left), func(c rt.Value) bool { return rt.Eq(left.At(c), rt.Int(0)) }),
@@ -645,7 +781,7 @@ func (sp *spec) Overdue(t rt.Value, left rt.Value) rt.Value {
 	)
 }
 
-// GoesOn is defined at Lock.tla:44.
+// GoesOn is defined at Lock.tla:46.
 func (sp *spec) GoesOn(watch rt.Value, old rt.Value, new_ rt.Value) bool {
 	return sp.IsWaiting(new_, watch.At(_body).At(_claim)) &&
 		new_.At(_claims).At(watch.At(_body).At(_claim)).At(_stamp).Int() <= old.At(_stamp).Int()
@@ -741,14 +877,14 @@ func (sp *spec) QueueOf(t rt.Value, lock rt.Value) rt.Value {
 	return rt.EmptySeq
 }
 
+// NoToken is defined at Claims.tla:15.
+func (sp *spec) NoToken() rt.Value {
+	return rt.Int(0)
+}
+
 // IsWaiting is defined at Claims.tla:24.
 func (sp *spec) IsWaiting(t rt.Value, name rt.Value) bool {
 	return sp.Has(t, name) && rt.Eq(t.At(_claims).At(name).At(_token), sp.NoToken())
-}
-
-// Reply is defined at Claims.tla:56.
-func (sp *spec) Reply(state rt.Value) rt.Value {
-	return _shapeStateToken.Record(state, sp.NoToken())
 }
 
 // Granted is defined at Claims.tla:29.
@@ -801,11 +937,6 @@ func (sp *spec) Outcome(t rt.Value, name rt.Value) rt.Value {
 	return _shapeTableReply.Record(t, sp.Standing(t, name))
 }
 
-// NoToken is defined at Claims.tla:15.
-func (sp *spec) NoToken() rt.Value {
-	return rt.Int(0)
-}
-
 // IsFirst is defined at Claims.tla:26.
 func (sp *spec) IsFirst(t rt.Value, name rt.Value) bool {
 	return rt.Forall(t.At(_claims).At(name).At(_locks), func(lock rt.Value) bool {
@@ -855,11 +986,14 @@ func (sp *spec) Renewed(t rt.Value, name rt.Value) rt.Value {
 var (
 	_Accept                           = rt.Name("Accept")
 	_Barrier                          = rt.Name("Barrier")
+	_Checkpoint                       = rt.Name("Checkpoint")
 	_Close                            = rt.Name("Close")
 	_Propose                          = rt.Name("Propose")
 	_Reached                          = rt.Name("Reached")
+	_Restore                          = rt.Name("Restore")
 	_Resume                           = rt.Name("Resume")
 	_acquire                          = rt.Name("acquire")
+	_blob                             = rt.Name("blob")
 	_body                             = rt.Name("body")
 	_claim                            = rt.Name("claim")
 	_claims                           = rt.Name("claims")
@@ -869,6 +1003,7 @@ var (
 	_counter                          = rt.Name("counter")
 	_event                            = rt.Name("event")
 	_full                             = rt.Name("full")
+	_generation                       = rt.Name("generation")
 	_gone                             = rt.Name("gone")
 	_held                             = rt.Name("held")
 	_id                               = rt.Name("id")
@@ -878,6 +1013,7 @@ var (
 	_list                             = rt.Name("list")
 	_lock                             = rt.Name("lock")
 	_locks                            = rt.Name("locks")
+	_lost                             = rt.Name("lost")
 	_node                             = rt.Name("node")
 	_ops                              = rt.Name("ops")
 	_overdue                          = rt.Name("overdue")
@@ -890,11 +1026,12 @@ var (
 	_shapeClaimStamp                  = rt.NewShape("claim", "stamp")
 	_shapeClaimToken                  = rt.NewShape("claim", "token")
 	_shapeClaimsQueuesTokenStamp      = rt.NewShape("claims", "queues", "token", "stamp")
-	_shapeClusterNodeIncarnationCount = rt.NewShape("cluster", "node", "incarnation", "counter")
+	_shapeClusterNodeGenerationIncarn = rt.NewShape("cluster", "node", "generation", "incarnation", "counter")
 	_shapeCounterRequestsOverdue      = rt.NewShape("counter", "requests", "overdue")
 	_shapeEvent                       = rt.NewShape("event")
 	_shapeEventCmd                    = rt.NewShape("event", "cmd")
 	_shapeEventIndex                  = rt.NewShape("event", "index")
+	_shapeEventIndexBlob              = rt.NewShape("event", "index", "blob")
 	_shapeIdBody                      = rt.NewShape("id", "body")
 	_shapeIdOverdueOps                = rt.NewShape("id", "overdue", "ops")
 	_shapeLocksTtlTokenStamp          = rt.NewShape("locks", "ttl", "token", "stamp")
@@ -911,11 +1048,12 @@ var (
 
 // The records that the spec makes, by which a store tells whether an edit has left its data behind.
 var specRecords = []string{
+	"blob, event, index",
 	"body, id",
 	"claim, stamp",
 	"claim, token",
 	"claims, queues, stamp, token",
-	"cluster, counter, incarnation, node",
+	"cluster, counter, generation, incarnation, node",
 	"cmd, event",
 	"counter, overdue, requests",
 	"event",
@@ -1047,14 +1185,16 @@ var specSources = map[string]string{
 		"\n" +
 		"OfKinds(requests, kinds) == SelectSeq(requests, LAMBDA r : r.body.kind \\in kinds)\n" +
 		"\n" +
-		"BatchID(node, incarnation, counter) == [cluster |-> Cluster, node |-> node, incarnation |-> incarnation, counter |-> counter]\n" +
+		"BatchID(node, generation, incarnation, counter) ==\n" +
+		"    [cluster |-> Cluster, node |-> node, generation |-> generation, incarnation |-> incarnation, counter |-> counter]\n" +
 		"\n" +
 		"IsNew(id, latest) ==\n" +
 		"    id.node \\in DOMAIN latest =>\n" +
 		"        LET last == latest[id.node]\n" +
 		"        IN  \\/ id.cluster # last.cluster\n" +
-		"            \\/ id.incarnation > last.incarnation\n" +
-		"            \\/ id.incarnation = last.incarnation /\\ id.counter > last.counter\n" +
+		"            \\/ id.generation > last.generation\n" +
+		"            \\/ id.generation = last.generation /\\ id.incarnation > last.incarnation\n" +
+		"            \\/ id.generation = last.generation /\\ id.incarnation = last.incarnation /\\ id.counter > last.counter\n" +
 		"\n" +
 		"\\* The first tick may come at once, so it does not count.\n" +
 		"Ticks(claim) == claim.ttl + 1\n" +
@@ -1074,26 +1214,44 @@ var specSources = map[string]string{
 		"    order[self] := [event |-> \"Resume\", index |-> applied]\n" +
 		"}\n" +
 		"\n" +
+		"\\* Follows the table from old to new, and sends the replies to some requests with the news for watches.\n" +
+		"macro follow(old, new, replies) {\n" +
+		"    left := [name \\in DOMAIN new.claims |-> IF new.claims[name].stamp > old.stamp THEN Ticks(new.claims[name]) ELSE left[name]];\n" +
+		"    clients := replies \\o News(watches, old, new);\n" +
+		"    watches := Unanswered(watches, old, new)\n" +
+		"}\n" +
+		"\n" +
+		"\\* If this node's batch took effect within the snapshot, there is no telling what its requests would have heard.\n" +
+		"macro restore(blob) {\n" +
+		"    with (before = table) {\n" +
+		"        snapshot := blob;\n" +
+		"        with (skipped = (batch # Idle /\\ ~IsNew(BatchID(self, generation, incarnation, batch.counter), latest)),\n" +
+		"              unheard = IF skipped THEN batch.requests ELSE <<>>) {\n" +
+		"            follow(before, table, [i \\in DOMAIN unheard |-> [id |-> unheard[i].id, body |-> Reply(\"lost\")]]);\n" +
+		"            if (skipped) { batch := Idle }\n" +
+		"        }\n" +
+		"    }\n" +
+		"}\n" +
+		"\n" +
 		"macro apply(cmd) {\n" +
 		"    with (old = table, done = ExecuteAll(old, cmd.ops, <<>>), new = Expired(done.table, cmd.overdue),\n" +
-		"          mine = (cmd.id = BatchID(self, incarnation, batch.counter)),\n" +
+		"          mine = (cmd.id = BatchID(self, generation, incarnation, batch.counter)),\n" +
 		"          asked = IF mine THEN batch.requests ELSE <<>>) {\n" +
 		"        table := new;\n" +
 		"        latest := (cmd.id.node :> cmd.id) @@ latest;\n" +
-		"        left := [name \\in DOMAIN new.claims |-> IF new.claims[name].stamp > old.stamp THEN Ticks(new.claims[name]) ELSE left[name]];\n" +
-		"        clients := [i \\in DOMAIN asked |-> [id |-> asked[i].id, body |-> done.replies[i]]] \\o News(watches, old, new);\n" +
-		"        watches := Unanswered(watches, old, new);\n" +
+		"        follow(old, new, [i \\in DOMAIN asked |-> [id |-> asked[i].id, body |-> done.replies[i]]]);\n" +
 		"        if (mine) { batch := Idle }\n" +
 		"    }\n" +
 		"}\n" +
 		"\n" +
-		"archetype Keeper(ref clients, ref order[_], ref retry[_][_], ref tick,\n" +
+		"archetype Keeper(ref clients, ref order[_], ref retry[_][_], ref tick, ref snapshot, ref generation,\n" +
 		"                 ref incarnation, ref table, ref applied, ref latest)\n" +
 		"variables\n" +
 		"    left = <<>>,      \\* by claim: the ticks until this node finds its lease overdue\n" +
 		"    pending = <<>>,   \\* waiting for the next batch\n" +
 		"    batch = Idle,\n" +
 		"    counter = 0,\n" +
+		"    saving = 0,       \\* the index of the snapshot that is being saved\n" +
 		"    watches = <<>>,\n" +
 		"    lists = <<>>,     \\* waiting for a barrier to begin\n" +
 		"    listing = <<>>;   \\* waiting for it to be reached\n" +
@@ -1120,8 +1278,9 @@ var specSources = map[string]string{
 		"                } else if (e.event = \"Reached\") {\n" +
 		"                    clients := [i \\in DOMAIN listing |-> [id |-> listing[i].id, body |-> Listing(table, listing[i].body.lock)]];\n" +
 		"                    listing := <<>>\n" +
+		"                } else if (e.event = \"Restore\") {\n" +
+		"                    restore(e.blob)\n" +
 		"                } else {\n" +
-		"                    \\* Restore needs a Checkpoint, which this module never offers.\n" +
 		"                    assert e.event = \"Close\";\n" +
 		"                    lists := listing \\o lists;\n" +
 		"                    listing := <<>>;\n" +
@@ -1143,24 +1302,31 @@ var specSources = map[string]string{
 		"            await batch # Idle;\n" +
 		"            await retry[self][batch.counter];\n" +
 		"            order[self] := [event |-> \"Propose\",\n" +
-		"                            cmd |-> [id |-> BatchID(self, incarnation, batch.counter), overdue |-> batch.overdue,\n" +
+		"                            cmd |-> [id |-> BatchID(self, generation, incarnation, batch.counter), overdue |-> batch.overdue,\n" +
 		"                                     ops |-> [i \\in DOMAIN batch.requests |-> batch.requests[i].body]]]\n" +
 		"        } or {\n" +
 		"            await listing = <<>> /\\ lists # <<>>;\n" +
 		"            listing := lists;\n" +
 		"            lists := <<>>;\n" +
 		"            order[self] := [event |-> \"Barrier\"]\n" +
+		"        } or {\n" +
+		"            await saving = 0 /\\ applied > 0;\n" +
+		"            snapshot := <<>>;\n" +
+		"            saving := applied\n" +
+		"        } or {\n" +
+		"            await saving # 0;\n" +
+		"            order[self] := [event |-> \"Checkpoint\", index |-> saving, blob |-> snapshot];\n" +
+		"            saving := 0\n" +
 		"        }\n" +
 		"    }\n" +
 		"}\n" +
 		"\n" +
-		"variables clients = <<>>, order = [n \\in Nodes |-> <<>>], retry = <<>>, tick = <<>>;\n" +
+		"variables clients = <<>>, order = [n \\in Nodes |-> <<>>], retry = <<>>;\n" +
 		"\n" +
-		"fair process (keeper \\in Nodes) == instance Keeper(ref clients, ref order[_], ref retry[_][_], ref tick, 0, FirstTable, 0, NoneDecided)\n" +
+		"fair process (keeper \\in Nodes) == instance Keeper(ref clients, ref order[_], ref retry[_][_], <<>>, <<>>, 0, 0, FirstTable, 0, NoneDecided)\n" +
 		"    mapping clients via ClientRequests\n" +
 		"    mapping order[_] via Port\n" +
-		"    mapping retry[_][_] via Timer\n" +
-		"    mapping tick via Timer;\n" +
+		"    mapping retry[_][_] via Timer;\n" +
 		"} *)\n" +
 		"=============================================================================\n",
 	"module.toml": "" +
@@ -1184,7 +1350,9 @@ var specSources = map[string]string{
 		"order = { resource = \"port\", requires = \"TotalOrder\" }\n" +
 		"retry = { resource = \"timer\", period = \"300ms\", backoff = \"1s\" }\n" +
 		"# Not a stock timer, whose period `compose --set` could shorten, and every lease with it.\n" +
-		"tick = { resource = \"own\", macro = \"Timer\", open = \"openClock\", crash = \"keeps\" }\n" +
+		"tick = { resource = \"own\", macro = \"Timer\", open = \"openClock\", crash = \"resets\" }\n" +
+		"snapshot = { resource = \"snapshot\", of = [\"table\", \"applied\", \"latest\"] }\n" +
+		"generation = { resource = \"generation\" }\n" +
 		"incarnation = { resource = \"durable-variable\" }\n" +
 		"table = { resource = \"lazy-variable\" }\n" +
 		"applied = { resource = \"lazy-variable\" }\n" +

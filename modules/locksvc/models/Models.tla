@@ -45,7 +45,7 @@ Requests(i) ==
 
 \* What a backup may hold: a holder, and batches of another cluster that are numbered beyond any of this one's.
 RestoredTable == [claims |-> 0 :> [locks |-> {"a"}, ttl |-> 0, token |-> 5, stamp |-> 7], queues |-> "a" :> <<0>>, token |-> 6, stamp |-> 7]
-RestoredBatches == [n \in Nodes |-> [cluster |-> Cluster + 1, node |-> n, incarnation |-> 9, counter |-> 9]]
+RestoredBatches == [n \in Nodes |-> [cluster |-> Cluster + 1, node |-> n, generation |-> 9, incarnation |-> 9, counter |-> 9]]
 -----------------------------------------------------------------------------
 \* It lags behind a step that accepts a command, until that has Settled.
 History ==
@@ -68,6 +68,7 @@ FirstComeFirstServed ==
         /\ DOMAIN table[n].queues = UNION {c.locks : c \in Elements(line)}
 
 \* A list reflects every change that was answered before it began. A watch may be stale.
+\* A request that took effect within a snapshot may be told only that.
 RepliesFollowOrder ==
     Settled =>
     LET history == History IN
@@ -77,7 +78,10 @@ RepliesFollowOrder ==
                 /\ [p \in DOMAIN Heard(i) |-> Heard(i)[p].claim] = ClaimsOn(history[k].line, request.lock)
                 /\ \A later \in k + 1..Len(history) : history[later].call \notin clients[i].after
           [] request.kind = "watch" -> Heard(i).state = StateIn(history[k].line, request.claim)
-          [] OTHER -> history[k].call = i /\ Heard(i).state = history[k].hears
+          [] OTHER -> history[k].call = i /\ Heard(i).state \in {history[k].hears} \cup IF order_checkpoints = {} THEN {} ELSE {"lost"}
+
+\* A snapshot holds just what the index that it was offered under says.
+AppliedIsTheCursor == Settled => \A n \in Nodes : order_stream[n].open => applied[n] = order_stream[n].cursor
 
 ReplicasAgree == \A a, b \in Nodes : applied[a] = applied[b] => table[a] = table[b] /\ latest[a] = latest[b]
 
@@ -117,6 +121,8 @@ Symmetry == Permutations(Nodes)
 HandedOver == \E n \in Nodes : \E name \in Holders(table'[n]) : Applies(n) /\ IsWaiting(table[n], name)
 LastIsServed == \E n \in Nodes : Clients \in Holders(table[n])
 TurnedAway == \E i \in Answered \cap CallsOf({"acquire"}) : Heard(i).state = "full"
+ReplyIsLost == \E i \in Answered \ CallsOf({"list"}) : Heard(i).state = "lost"
+ReplacementGrants == \E i \in Grants : clients[i].id # 0 /\ generation[clients[i].node] > 0
 AllInLine == \E n \in Nodes : Cardinality(DOMAIN table[n].claims) = Clients
 
 Decided == Elements(order_decided)

@@ -35,7 +35,8 @@ AfterOps(moments, ops, capacity) ==
     IF ops = <<>> THEN moments ELSE AfterOps(Append(moments, AfterOp(Last(moments), Head(ops), capacity)), Tail(ops), capacity)
 
 \* A command counts the first time that it is decided, unless that is after one from a later life of its node.
-Counts(cmd, earlier) == \A e \in Elements(earlier) : e # cmd /\ (e.id.node = cmd.id.node => e.id.incarnation <= cmd.id.incarnation)
+LaterLife(a, b) == IF a.generation = b.generation THEN a.incarnation > b.incarnation ELSE a.generation > b.generation
+Counts(cmd, earlier) == \A e \in Elements(earlier) : e # cmd /\ (e.id.node = cmd.id.node => ~LaterLife(e.id, cmd.id))
 
 \* Every moment of an order.
 RECURSIVE Moments(_, _, _)
