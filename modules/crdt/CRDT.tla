@@ -47,17 +47,20 @@ Trimmed(trail, first, last) ==
 
 Remembered(trail, more) == IF more = <<>> THEN trail ELSE Trimmed(Extended(trail, more), 1, Len(trail) + Len(more))
 
-\* How many of each node's updates the peer lacks. It has all its own, whatever an old ask says.
-Lacking(clock, peer, ask) == [n \in Nodes |-> IF n = peer THEN 0 ELSE Max(0, clock[n] - ask.clock[n])]
+\* How many of each node's updates the peer lacks. Unless it is rejoining it has all its own, whatever an old ask says.
+Lacking(clock, peer, ask) == [n \in Nodes |-> IF n = peer /\ ~ask.rejoining THEN 0 ELSE Max(0, clock[n] - ask.clock[n])]
 
-NoCopy == [clock |-> Zero, pairs |-> <<>>]
+\* generation is that of the node which the copy is for.
+NoCopy == [clock |-> Zero, generation |-> 0, pairs |-> <<>>]
 
 (* --mpcal CRDT {
 
 macro report(changes) {
-    with (all = changes, end = PageEnd(all, 0, Page)) {
-        owed := SubSeq(all, end + 1, Len(all));
-        consumer[self] := [event |-> "Accept", clock |-> clock, changes |-> SubSeq(all, 1, end), more |-> owed # <<>>]
+    if (joined = generation) {
+        with (all = changes, end = PageEnd(all, 0, Page)) {
+            owed := SubSeq(all, end + 1, Len(all));
+            consumer[self] := [event |-> "Accept", clock |-> clock, changes |-> SubSeq(all, 1, end), more |-> owed # <<>>]
+        }
     }
 }
 
@@ -81,8 +84,8 @@ macro apply(update, seen) {
 
 \* Merges another replica's cells for these keys. The two must differ in no other.
 macro merge(keys, theirs, theirClock) {
-    with (merged = Pairs([key \in keys |-> Merge(CellOf(cells, key), clock, CellOf(theirs, key), theirClock)]),
-          pairs = SelectSeq(merged, LAMBDA p : p[2] # CellOf(cells, p[1]))) {
+    with (both = Pairs([key \in keys |-> Merge(CellOf(cells, key), clock, CellOf(theirs, key), theirClock)]),
+          pairs = SelectSeq(both, LAMBDA p : p[2] # CellOf(cells, p[1]))) {
         clock := Latest(clock, theirClock);
         incoming := [n \in Nodes |-> IF Covers(clock, incoming[n].clock) THEN NoCopy ELSE incoming[n]];
         store(pairs)
@@ -98,7 +101,7 @@ macro onPage(m) {
     with (held = IF incoming[m.from].clock = m.clock THEN incoming[m.from].pairs ELSE <<>>) {
         if (m.after = Len(held)) {
             if (m.more) {
-                incoming[m.from] := [clock |-> m.clock, pairs |-> held \o m.pairs]
+                incoming[m.from] := [clock |-> m.clock, generation |-> generation, pairs |-> held \o m.pairs]
             } else {
                 with (theirs = Stored(<<>>, held \o m.pairs)) {
                     \* A copy does not say which keys its updates touched.
@@ -110,29 +113,47 @@ macro onPage(m) {
     }
 }
 
-macro sendDelta(peer, lacking) {
+macro onAsk(m) {
+    asks := (m.from :> m) @@ asks;
+    if (Covers(m.clock, outgoing[m.from].clock) \/ outgoing[m.from].generation # m.generation) { outgoing[m.from] := NoCopy };
+    \* Half a copy may hold updates that were lost with their node, whose tags it will use again.
+    if (m.rejoining) { incoming[m.from] := NoCopy }
+}
+
+macro onAnswer(m) {
+    if (~Covers(clock, m.clock)) {
+        if (m.type = "delta") { onDelta(m) } else { onPage(m) }
+    };
+    if (joined # generation /\ Covers(clock, m.clock)) { merged := merged \cup {m.from} }
+}
+
+macro sendDelta(peer, ask, lacking) {
     with (missed = [n \in Nodes |-> Last(trails[n], lacking[n])],
           keys = UNION {UNION {missed[n][i].keys : i \in DOMAIN missed[n]} : n \in Nodes}) {
         outgoing[peer] := NoCopy;
-        network[peer] := [type |-> "delta", from |-> self, clock |-> clock, trails |-> missed,
+        network[peer] := [type |-> "delta", from |-> self, generation |-> ask.generation, clock |-> clock, trails |-> missed,
                           cells |-> [key \in keys |-> CellOf(cells, key)]]
     }
 }
 
 macro sendPage(peer, ask) {
-    if (outgoing[peer].clock = Zero) { outgoing[peer] := [clock |-> clock, pairs |-> Pairs(cells)] };
+    if (outgoing[peer].clock = Zero) { outgoing[peer] := [clock |-> clock, generation |-> ask.generation, pairs |-> Pairs(cells)] };
     with (copy = outgoing[peer], after = IF ask.copy = copy.clock THEN ask.held ELSE 0, end = PageEnd(copy.pairs, after, Page)) {
-        network[peer] := [type |-> "page", from |-> self, clock |-> copy.clock, after |-> after,
+        network[peer] := [type |-> "page", from |-> self, generation |-> ask.generation, clock |-> copy.clock, after |-> after,
                           pairs |-> SubSeq(copy.pairs, after + 1, end), more |-> end < Len(copy.pairs)]
     }
 }
 
-archetype Replica(ref consumer[_], ref network[_], ref askAgain[_][_], ref clock, ref cells)
+(* A node that has lost its data has forgotten which tags it used. Any that  *)
+(* still matter are held by a peer, so it takes no update and answers no ask *)
+(* until it has merged an answer from every one. It numbers on from there.   *)
+archetype Replica(ref consumer[_], ref network[_], ref askAgain[_][_], ref generation, ref joined, ref clock, ref cells)
 variables
     trails = [n \in Nodes |-> <<>>],
     asks = <<>>,                         \* by peer: its latest ask, until that is answered
     outgoing = [n \in Nodes |-> NoCopy],
     incoming = [n \in Nodes |-> NoCopy], \* the pages so far
+    merged = {},                         \* while it rejoins: the peers whose answers it has merged
     owed = <<>>;                         \* changes that the consumer has yet to be told
 {
 open:
@@ -150,25 +171,30 @@ serve:
         } or {
             await owed = <<>>;
             with (m = network[self]) {
-                await Assert(m.clock[self] <= clock[self], "a peer holds updates that this node made and has lost: its data folder is an old copy");
+                await Assert(joined # generation \/ m.clock[self] <= clock[self],
+                             "a peer holds updates that this node made and has lost: its data folder is an old copy; remove it, and use compose --replace");
                 if (m.type = "ask") {
-                    asks := (m.from :> m) @@ asks;
-                    if (Covers(m.clock, outgoing[m.from].clock)) { outgoing[m.from] := NoCopy }
-                } else if (~Covers(clock, m.clock)) {
-                    if (m.type = "delta") { onDelta(m) } else { onPage(m) }
+                    if (joined = generation) { onAsk(m) }
+                } else if (m.generation = generation) {
+                    onAnswer(m)
                 }
             }
         } or {
+            await joined # generation /\ merged = Nodes \ {self};
+            joined := generation; merged := {};
+            goto open
+        } or {
             with (peer \in DOMAIN asks, ask = asks[peer], lacking = Lacking(clock, peer, ask)) {
-                await lacking # Zero;
+                await lacking # Zero \/ ask.rejoining;
                 asks := Except(asks, peer);
-                if (\A n \in Nodes : lacking[n] <= Len(trails[n])) { sendDelta(peer, lacking) } else { sendPage(peer, ask) }
+                if (\A n \in Nodes : lacking[n] <= Len(trails[n])) { sendDelta(peer, ask, lacking) } else { sendPage(peer, ask) }
             }
         } or {
             \* Whatever an answer brings changes the timer's subject, so the next ask follows at once.
-            with (peer \in Nodes \ {self}, copy = incoming[peer], held = Len(copy.pairs)) {
+            with (peer \in (Nodes \ {self}) \ merged, copy = incoming[peer], held = Len(copy.pairs)) {
                 await askAgain[peer][IF held = 0 THEN <<[clock EXCEPT ![self] = 0], 0>> ELSE <<copy.clock, held>>];
-                network[peer] := [type |-> "ask", from |-> self, clock |-> clock, copy |-> copy.clock, held |-> held]
+                network[peer] := [type |-> "ask", from |-> self, generation |-> generation, rejoining |-> joined # generation,
+                                  clock |-> clock, copy |-> copy.clock, held |-> held]
             }
         }
     }
@@ -176,6 +202,6 @@ serve:
 
 variables consumer = [n \in Nodes |-> <<>>], network = [n \in Nodes |-> <<>>], askAgain = <<>>;
 
-fair process (replica \in Nodes) == instance Replica(ref consumer[_], ref network[_], ref askAgain[_][_], Zero, <<>>);
+fair process (replica \in Nodes) == instance Replica(ref consumer[_], ref network[_], ref askAgain[_][_], 0, 0, Zero, <<>>);
 } *)
 =============================================================================

@@ -7,7 +7,7 @@ import rt "github.com/mpcal-link/mpcal-link/core/rtv1"
 // Module is the module crdt, ready to run as a plugin.
 var Module = rt.NewModule(rt.Program{
 	Name:       "crdt",
-	SourceHash: "acd54b6c86f65717d2233edb54f46b5e0bd8ce3d00627a5bcae4fffb3ff8c785",
+	SourceHash: "03a35fb565165d68dc6b6babd07c76b33e7f9e9858ba7788d4771040390e48a8",
 	Constants: map[string]rt.Value{
 		"Backlog": rt.Int(2000000),
 		"Page":    rt.Int(250000),
@@ -214,6 +214,8 @@ var Module = rt.NewModule(rt.Program{
 		}}},
 		{Name: "network", Kind: "fifo-link"},
 		{Name: "askAgain", Kind: "timer", Period: 250000000 /* 250ms */, Jitter: 0 /* 0s */},
+		{Name: "replica-generation", Kind: "generation"},
+		{Name: "replica-joined", Kind: "durable-variable"},
 		{Name: "replica-clock", Kind: "durable-variable"},
 		{Name: "replica-cells", Kind: "durable-map"},
 	},
@@ -237,21 +239,24 @@ func configure(cluster *rt.Cluster) func(*rt.Node) {
 	}
 }
 
-// replicaProcess is a process of replica, an instance of the archetype Replica (CRDT.tla:179).
+// replicaProcess is a process of replica, an instance of the archetype Replica (CRDT.tla:205).
 type replicaProcess struct {
 	sp   *spec
 	self rt.Value
 
-	consumer rt.Device
-	network  rt.Device
-	askAgain rt.Device
-	clock    rt.Variable
-	cells    rt.Variable
+	consumer   rt.Device
+	network    rt.Device
+	askAgain   rt.Device
+	generation rt.Device
+	joined     rt.Variable
+	clock      rt.Variable
+	cells      rt.Variable
 
 	trails   rt.Value
 	asks     rt.Value
 	outgoing rt.Value
 	incoming rt.Value
+	merged   rt.Value
 	owed     rt.Value
 }
 
@@ -266,68 +271,79 @@ func startReplica(sp *spec, node *rt.Node, self rt.Value) {
 	p.asks = rt.EmptySeq
 	p.outgoing = rt.Tabulate(p.sp.Nodes(), func(n rt.Value) rt.Value { return p.sp.NoCopy() })
 	p.incoming = rt.Tabulate(p.sp.Nodes(), func(n rt.Value) rt.Value { return p.sp.NoCopy() })
+	p.merged = rt.EmptySet
 	p.owed = rt.EmptySeq
 	p.consumer = rt.BindDevice(node, "consumer")
 	p.network = rt.BindDevice(node, "network")
 	p.askAgain = rt.BindDevice(node, "askAgain")
+	p.generation = rt.BindDevice(node, "replica-generation")
+	p.joined = rt.BindVariable(node, "replica-joined", rt.Int(0))
 	p.clock = rt.BindVariable(node, "replica-clock", p.sp.Zero())
 	p.cells = rt.BindVariable(node, "replica-cells", rt.EmptySeq)
 	node.Report("clock", func(s *rt.Step) rt.Value { return p.clock.Get(s) })
 	node.Add("replica", self, []rt.Code{
-		replicaOpen:  {Label: "open", Pos: "CRDT.tla:138", Run: p.open},
-		replicaServe: {Label: "serve", Pos: "CRDT.tla:140", Run: p.serve},
+		replicaOpen:  {Label: "open", Pos: "CRDT.tla:159", Run: p.open},
+		replicaServe: {Label: "serve", Pos: "CRDT.tla:161", Run: p.serve},
 	},
 		rt.Local{Name: "trails", Value: &p.trails},
 		rt.Local{Name: "asks", Value: &p.asks},
 		rt.Local{Name: "outgoing", Value: &p.outgoing},
 		rt.Local{Name: "incoming", Value: &p.incoming},
+		rt.Local{Name: "merged", Value: &p.merged},
 		rt.Local{Name: "owed", Value: &p.owed},
 	)
 }
 
-// open is the step at label open (CRDT.tla:138).
+// open is the step at label open (CRDT.tla:159).
 func (p *replicaProcess) open(s *rt.Step) rt.Label {
-	// CRDT.tla:58: with (all = changes, end = PageEnd(all, 0, Page)) {
-	all := p.sp.Values(p.sp.Pairs(p.cells.Get(s)))
-	end := p.sp.PageEnd(all, rt.Int(0), rt.Known(p.sp.Page()))
-	// CRDT.tla:59: owed := SubSeq(all, end + 1, Len(all));
-	s.Set(&p.owed, rt.SubSeq(all, rt.Add(end.Int(), 1), rt.Len(all)))
-	// CRDT.tla:60: consumer[self] := [event |-> "Accept", clock |-> clock, changes |-> SubSeq(all, 1, end), more |-> owed # <<>>]
-	if !p.consumer.Write(s, _shapeEventClockChangesMore.Record(
-		_Accept,                              // event
-		p.clock.Get(s),                       // clock
-		rt.SubSeq(all, 1, end.Int()),         // changes
-		rt.Bool(!rt.Eq(p.owed, rt.EmptySeq)), // more
-	), p.self) {
+	// CRDT.tla:59: if (joined = generation) {
+	fromGeneration, ok := p.generation.Read(s)
+	if !ok {
 		return rt.Blocked
+	}
+	if rt.Eq(p.joined.Get(s), fromGeneration) {
+		// CRDT.tla:60: with (all = changes, end = PageEnd(all, 0, Page)) {
+		all := p.sp.Values(p.sp.Pairs(p.cells.Get(s)))
+		end := p.sp.PageEnd(all, rt.Int(0), rt.Known(p.sp.Page()))
+		// CRDT.tla:61: owed := SubSeq(all, end + 1, Len(all));
+		s.Set(&p.owed, rt.SubSeq(all, rt.Add(end.Int(), 1), rt.Len(all)))
+		// CRDT.tla:62: consumer[self] := [event |-> "Accept", clock |-> clock, changes |-> SubSeq(all, 1, end), more |-> owed # <<>>]
+		if !p.consumer.Write(s, _shapeEventClockChangesMore.Record(
+			_Accept,                              // event
+			p.clock.Get(s),                       // clock
+			rt.SubSeq(all, 1, end.Int()),         // changes
+			rt.Bool(!rt.Eq(p.owed, rt.EmptySeq)), // more
+		), p.self) {
+			return rt.Blocked
+		}
 	}
 	return replicaServe
 }
 
-// serve is the step at label serve (CRDT.tla:140).
+// serve is the step at label serve (CRDT.tla:161).
 func (p *replicaProcess) serve(s *rt.Step) rt.Label {
-	// CRDT.tla:142: either {
-	switch s.Choose(5) {
+	// CRDT.tla:163: either {
+	switch s.Choose(6) {
 	case 0:
 		if !p.serveArm1(s) {
 			return rt.Blocked
 		}
 	case 1:
-		// CRDT.tla:146: await owed = <<>>;
+		// CRDT.tla:167: await owed = <<>>;
 		if !rt.Eq(p.owed, rt.EmptySeq) {
 			return rt.Blocked
 		}
-		// CRDT.tla:147: with (e = consumer[self]) {
+		// CRDT.tla:168: with (e = consumer[self]) {
 		fromConsumer, ok := p.consumer.Read(s, p.self)
 		if !ok {
 			return rt.Blocked
 		}
 		e := fromConsumer
-		// CRDT.tla:148: if (e.event = "Close") { goto open } else { apply(e.update, e.seen) }
+		// CRDT.tla:169: if (e.event = "Close") { goto open } else { apply(e.update, e.seen) }
 		if rt.Eq(e.At(_event), _Close) {
 			return replicaOpen
 		} else {
-			// CRDT.tla:73: with (number = clock[self] + 1,
+			// CRDT.tla:76: with (number = clock[self] + 1,
 			number := rt.Try(func() rt.Value {
 				return rt.Int(rt.Add(p.clock.Get(s).At(p.self).Int(), 1))
 			})
@@ -342,12 +358,12 @@ func (p *replicaProcess) serve(s *rt.Step) rt.Label {
 				)
 			}))
 			weight := rt.Add(p.sp.Weight(_text), p.sp.WeightOf(pairs, rt.Int(1), rt.Int(rt.Len(pairs))).Int())
-			// CRDT.tla:76: clock := [clock EXCEPT ![self] = number];
+			// CRDT.tla:79: clock := [clock EXCEPT ![self] = number];
 			p.clock.Set(
 				s,
 				rt.Update(p.clock.Get(s), func(_ rt.Value) rt.Value { return number.Get() }, p.self),
 			)
-			// CRDT.tla:77: trails[self] := Remembered(@, <<[keys |-> DOMAIN update, weight |-> weight, total |-> weight]>>);
+			// CRDT.tla:80: trails[self] := Remembered(@, <<[keys |-> DOMAIN update, weight |-> weight, total |-> weight]>>);
 			s.Set(&p.trails, rt.Store(
 				p.trails,
 				p.sp.Remembered(p.trails.At(p.self), rt.Tuple(_shapeKeysWeightTotal.Record(
@@ -357,28 +373,37 @@ func (p *replicaProcess) serve(s *rt.Step) rt.Label {
 				))),
 				p.self,
 			))
-			// CRDT.tla:66: with (changes = Values(SelectSeq(pairs, LAMBDA p : ValueOf(p[1], p[2]) # ValueOf(p[1], CellOf(cells, p[1]))))) {
-			changes := p.sp.Values(rt.SelectSeq(pairs, func(p2 rt.Value) bool {
-				return !rt.Eq(
-					p.sp.ValueOf(p2.At(rt.Int(1)), p2.At(rt.Int(2))),
-					p.sp.ValueOf(p2.At(rt.Int(1)), p.sp.CellOf(p.cells.Get(s), p2.At(rt.Int(1)))),
-				)
-			}))
-			// CRDT.tla:67: cells := Stored(cells, pairs);
+			// CRDT.tla:69: with (changes = Values(SelectSeq(pairs, LAMBDA p : ValueOf(p[1], p[2]) # ValueOf(p[1], CellOf(cells, p[1]))))) {
+			changes := rt.Try(func() rt.Value {
+				return p.sp.Values(rt.SelectSeq(pairs, func(p2 rt.Value) bool {
+					return !rt.Eq(
+						p.sp.ValueOf(p2.At(rt.Int(1)), p2.At(rt.Int(2))),
+						p.sp.ValueOf(p2.At(rt.Int(1)), p.sp.CellOf(p.cells.Get(s), p2.At(rt.Int(1)))),
+					)
+				}))
+			})
+			// CRDT.tla:70: cells := Stored(cells, pairs);
 			p.cells.Set(s, p.sp.Stored(p.cells.Get(s), pairs))
-			// CRDT.tla:58: with (all = changes, end = PageEnd(all, 0, Page)) {
-			all := changes
-			end := p.sp.PageEnd(all, rt.Int(0), rt.Known(p.sp.Page()))
-			// CRDT.tla:59: owed := SubSeq(all, end + 1, Len(all));
-			s.Set(&p.owed, rt.SubSeq(all, rt.Add(end.Int(), 1), rt.Len(all)))
-			// CRDT.tla:60: consumer[self] := [event |-> "Accept", clock |-> clock, changes |-> SubSeq(all, 1, end), more |-> owed # <<>>]
-			if !p.consumer.Write(s, _shapeEventClockChangesMore.Record(
-				_Accept,                              // event
-				p.clock.Get(s),                       // clock
-				rt.SubSeq(all, 1, end.Int()),         // changes
-				rt.Bool(!rt.Eq(p.owed, rt.EmptySeq)), // more
-			), p.self) {
+			// CRDT.tla:59: if (joined = generation) {
+			fromGeneration, ok := p.generation.Read(s)
+			if !ok {
 				return rt.Blocked
+			}
+			if rt.Eq(p.joined.Get(s), fromGeneration) {
+				// CRDT.tla:60: with (all = changes, end = PageEnd(all, 0, Page)) {
+				all := changes.Get()
+				end := p.sp.PageEnd(all, rt.Int(0), rt.Known(p.sp.Page()))
+				// CRDT.tla:61: owed := SubSeq(all, end + 1, Len(all));
+				s.Set(&p.owed, rt.SubSeq(all, rt.Add(end.Int(), 1), rt.Len(all)))
+				// CRDT.tla:62: consumer[self] := [event |-> "Accept", clock |-> clock, changes |-> SubSeq(all, 1, end), more |-> owed # <<>>]
+				if !p.consumer.Write(s, _shapeEventClockChangesMore.Record(
+					_Accept,                              // event
+					p.clock.Get(s),                       // clock
+					rt.SubSeq(all, 1, end.Int()),         // changes
+					rt.Bool(!rt.Eq(p.owed, rt.EmptySeq)), // more
+				), p.self) {
+					return rt.Blocked
+				}
 			}
 		}
 	case 2:
@@ -386,177 +411,146 @@ func (p *replicaProcess) serve(s *rt.Step) rt.Label {
 			return rt.Blocked
 		}
 	case 3:
-		if !p.serveArm4(s) {
+		// CRDT.tla:183: await joined # generation /\ merged = Nodes \ {self};
+		fromGeneration, ok := p.generation.Read(s)
+		if !ok {
+			return rt.Blocked
+		}
+		if !(!rt.Eq(p.joined.Get(s), fromGeneration) &&
+			rt.Eq(p.merged, rt.Minus(p.sp.Nodes(), rt.SetOf(p.self)))) {
+			return rt.Blocked
+		}
+		// CRDT.tla:184: joined := generation; merged := {};
+		fromGeneration2, ok := p.generation.Read(s)
+		if !ok {
+			return rt.Blocked
+		}
+		p.joined.Set(s, fromGeneration2)
+		s.Set(&p.merged, rt.EmptySet)
+		return replicaOpen
+	case 4:
+		if !p.serveArm5(s) {
 			return rt.Blocked
 		}
 	default:
-		if !p.serveArm5(s) {
+		if !p.serveArm6(s) {
 			return rt.Blocked
 		}
 	}
 	return replicaServe
 }
 
-// serveArm1 is an arm of an either in serve (CRDT.tla:143). It reports whether the step goes on.
+// serveArm1 is an arm of an either in serve (CRDT.tla:164). It reports whether the step goes on.
 func (p *replicaProcess) serveArm1(s *rt.Step) bool {
-	// CRDT.tla:143: await owed # <<>>;
+	// CRDT.tla:164: await owed # <<>>;
 	if !!rt.Eq(p.owed, rt.EmptySeq) {
 		return false
 	}
-	// CRDT.tla:58: with (all = changes, end = PageEnd(all, 0, Page)) {
-	all := p.owed
-	end := p.sp.PageEnd(all, rt.Int(0), rt.Known(p.sp.Page()))
-	// CRDT.tla:59: owed := SubSeq(all, end + 1, Len(all));
-	s.Set(&p.owed, rt.SubSeq(all, rt.Add(end.Int(), 1), rt.Len(all)))
-	// CRDT.tla:60: consumer[self] := [event |-> "Accept", clock |-> clock, changes |-> SubSeq(all, 1, end), more |-> owed # <<>>]
-	if !p.consumer.Write(s, _shapeEventClockChangesMore.Record(
-		_Accept,                              // event
-		p.clock.Get(s),                       // clock
-		rt.SubSeq(all, 1, end.Int()),         // changes
-		rt.Bool(!rt.Eq(p.owed, rt.EmptySeq)), // more
-	), p.self) {
+	// CRDT.tla:59: if (joined = generation) {
+	fromGeneration, ok := p.generation.Read(s)
+	if !ok {
 		return false
+	}
+	if rt.Eq(p.joined.Get(s), fromGeneration) {
+		// CRDT.tla:60: with (all = changes, end = PageEnd(all, 0, Page)) {
+		all := p.owed
+		end := p.sp.PageEnd(all, rt.Int(0), rt.Known(p.sp.Page()))
+		// CRDT.tla:61: owed := SubSeq(all, end + 1, Len(all));
+		s.Set(&p.owed, rt.SubSeq(all, rt.Add(end.Int(), 1), rt.Len(all)))
+		// CRDT.tla:62: consumer[self] := [event |-> "Accept", clock |-> clock, changes |-> SubSeq(all, 1, end), more |-> owed # <<>>]
+		if !p.consumer.Write(s, _shapeEventClockChangesMore.Record(
+			_Accept,                              // event
+			p.clock.Get(s),                       // clock
+			rt.SubSeq(all, 1, end.Int()),         // changes
+			rt.Bool(!rt.Eq(p.owed, rt.EmptySeq)), // more
+		), p.self) {
+			return false
+		}
 	}
 	return true
 }
 
-// serveArm3 is an arm of an either in serve (CRDT.tla:151). It reports whether the step goes on.
+// serveArm3 is an arm of an either in serve (CRDT.tla:172). It reports whether the step goes on.
 func (p *replicaProcess) serveArm3(s *rt.Step) bool {
-	// CRDT.tla:151: await owed = <<>>;
+	// CRDT.tla:172: await owed = <<>>;
 	if !rt.Eq(p.owed, rt.EmptySeq) {
 		return false
 	}
-	// CRDT.tla:152: with (m = network[self]) {
+	// CRDT.tla:173: with (m = network[self]) {
 	fromNetwork, ok := p.network.Read(s, p.self)
 	if !ok {
 		return false
 	}
 	m := fromNetwork
-	// CRDT.tla:153: await Assert(m.clock[self] <= clock[self], "a peer holds updates that this node made and has lost: its data folder is an old copy");
-	if !(m.At(_clock).At(p.self).Int() <= p.clock.Get(s).At(p.self).Int() ||
+	// CRDT.tla:174: await Assert(joined # generation \/ m.clock[self] <= clock[self],
+	fromGeneration, ok := p.generation.Read(s)
+	if !ok {
+		return false
+	}
+	if !(!rt.Eq(p.joined.Get(s), fromGeneration) ||
+		m.At(_clock).At(p.self).Int() <= p.clock.Get(s).At(p.self).Int() ||
 		rt.Fail("assertion failed: "+_apeerholdsupdatesthatthisnodemad.String()).Bool()) {
 		return false
 	}
-	// CRDT.tla:154: if (m.type = "ask") {
+	// CRDT.tla:176: if (m.type = "ask") {
 	if rt.Eq(m.At(_type), _ask) {
-		// CRDT.tla:155: asks := (m.from :> m) @@ asks;
-		s.Set(&p.asks, rt.Merge(rt.Single(m.At(_from), m), p.asks))
-		// CRDT.tla:156: if (Covers(m.clock, outgoing[m.from].clock)) { outgoing[m.from] := NoCopy }
-		if p.sp.Covers(
-			rt.Delay(func() rt.Value { return m.At(_clock) }),
-			rt.Delay(func() rt.Value { return p.outgoing.At(m.At(_from)).At(_clock) }),
-		) {
-			s.Set(&p.outgoing, rt.Store(p.outgoing, p.sp.NoCopy(), m.At(_from)))
+		// CRDT.tla:177: if (joined = generation) { onAsk(m) }
+		fromGeneration2, ok := p.generation.Read(s)
+		if !ok {
+			return false
 		}
-	} else if !p.sp.Covers(rt.Known(p.clock.Get(s)), rt.Delay(func() rt.Value { return m.At(_clock) })) {
-		// CRDT.tla:158: if (m.type = "delta") { onDelta(m) } else { onPage(m) }
-		if rt.Eq(m.At(_type), _delta) {
-			// CRDT.tla:93: trails := [n \in Nodes |-> Remembered(trails[n], Last(m.trails[n], Max(0, m.clock[n] - clock[n])))];
-			s.Set(&p.trails, rt.Tabulate(p.sp.Nodes(), func(n rt.Value) rt.Value {
-				return p.sp.Remembered(p.trails.At(n), p.sp.Last(
-					m.At(_trails).At(n),
-					p.sp.Max(rt.Int(0), rt.Int(rt.Sub(m.At(_clock).At(n).Int(), p.clock.Get(s).At(n).Int()))),
-				))
-			}))
-			// CRDT.tla:84: with (merged = Pairs([key \in keys |-> Merge(CellOf(cells, key), clock, CellOf(theirs, key), theirClock)]),
-			merged := p.sp.Pairs(rt.Tabulate(rt.Domain(m.At(_cells)), func(key rt.Value) rt.Value {
-				return p.sp.Merge(
-					p.sp.CellOf(p.cells.Get(s), key),
-					p.clock.Get(s),
-					p.sp.CellOf(m.At(_cells), key),
-					rt.Delay(func() rt.Value { return m.At(_clock) }),
-				)
-			}))
-			pairs := rt.SelectSeq(merged, func(p2 rt.Value) bool {
-				return !rt.Eq(p2.At(rt.Int(2)), p.sp.CellOf(p.cells.Get(s), p2.At(rt.Int(1))))
-			})
-			// CRDT.tla:86: clock := Latest(clock, theirClock);
-			p.clock.Set(
-				s,
-				p.sp.Latest(p.clock.Get(s), rt.Delay(func() rt.Value { return m.At(_clock) })),
-			)
-			// CRDT.tla:87: incoming := [n \in Nodes |-> IF Covers(clock, incoming[n].clock) THEN NoCopy ELSE incoming[n]];
-			s.Set(&p.incoming, rt.Tabulate(p.sp.Nodes(), func(n rt.Value) rt.Value {
-				if p.sp.Covers(
-					rt.Known(p.clock.Get(s)),
-					rt.Delay(func() rt.Value { return p.incoming.At(n).At(_clock) }),
-				) {
-					return p.sp.NoCopy()
-				}
-				return p.incoming.At(n)
-			}))
-			// CRDT.tla:66: with (changes = Values(SelectSeq(pairs, LAMBDA p : ValueOf(p[1], p[2]) # ValueOf(p[1], CellOf(cells, p[1]))))) {
-			changes := p.sp.Values(rt.SelectSeq(pairs, func(p2 rt.Value) bool {
-				return !rt.Eq(
-					p.sp.ValueOf(p2.At(rt.Int(1)), p2.At(rt.Int(2))),
-					p.sp.ValueOf(p2.At(rt.Int(1)), p.sp.CellOf(p.cells.Get(s), p2.At(rt.Int(1)))),
-				)
-			}))
-			// CRDT.tla:67: cells := Stored(cells, pairs);
-			p.cells.Set(s, p.sp.Stored(p.cells.Get(s), pairs))
-			// CRDT.tla:58: with (all = changes, end = PageEnd(all, 0, Page)) {
-			all := changes
-			end := p.sp.PageEnd(all, rt.Int(0), rt.Known(p.sp.Page()))
-			// CRDT.tla:59: owed := SubSeq(all, end + 1, Len(all));
-			s.Set(&p.owed, rt.SubSeq(all, rt.Add(end.Int(), 1), rt.Len(all)))
-			// CRDT.tla:60: consumer[self] := [event |-> "Accept", clock |-> clock, changes |-> SubSeq(all, 1, end), more |-> owed # <<>>]
-			if !p.consumer.Write(s, _shapeEventClockChangesMore.Record(
-				_Accept,                              // event
-				p.clock.Get(s),                       // clock
-				rt.SubSeq(all, 1, end.Int()),         // changes
-				rt.Bool(!rt.Eq(p.owed, rt.EmptySeq)), // more
-			), p.self) {
-				return false
+		if rt.Eq(p.joined.Get(s), fromGeneration2) {
+			// CRDT.tla:117: asks := (m.from :> m) @@ asks;
+			s.Set(&p.asks, rt.Merge(rt.Single(m.At(_from), m), p.asks))
+			// CRDT.tla:118: if (Covers(m.clock, outgoing[m.from].clock) \/ outgoing[m.from].generation # m.generation) { outgoing[m.from] := NoCopy };
+			if p.sp.Covers(
+				rt.Delay(func() rt.Value { return m.At(_clock) }),
+				rt.Delay(func() rt.Value { return p.outgoing.At(m.At(_from)).At(_clock) }),
+			) ||
+				!rt.Eq(p.outgoing.At(m.At(_from)).At(_generation), m.At(_generation)) {
+				s.Set(&p.outgoing, rt.Store(p.outgoing, p.sp.NoCopy(), m.At(_from)))
 			}
-		} else {
-			// CRDT.tla:98: with (held = IF incoming[m.from].clock = m.clock THEN incoming[m.from].pairs ELSE <<>>) {
-			held := func() rt.Value {
-				if rt.Eq(p.incoming.At(m.At(_from)).At(_clock), m.At(_clock)) {
-					return p.incoming.At(m.At(_from)).At(_pairs)
-				}
-				return rt.EmptySeq
-			}()
-			// CRDT.tla:99: if (m.after = Len(held)) {
-			if rt.Eq(m.At(_after), rt.Int(rt.Len(held))) {
-				// CRDT.tla:100: if (m.more) {
-				if m.At(_more).Bool() {
-					// CRDT.tla:101: incoming[m.from] := [clock |-> m.clock, pairs |-> held \o m.pairs]
-					s.Set(&p.incoming, rt.Store(
-						p.incoming,
-						_shapeClockPairs.Record(m.At(_clock), rt.Concat(held, m.At(_pairs))),
-						m.At(_from),
-					))
-				} else {
-					// CRDT.tla:103: with (theirs = Stored(<<>>, held \o m.pairs)) {
-					theirs := p.sp.Stored(rt.EmptySeq, rt.Concat(held, m.At(_pairs)))
-					// CRDT.tla:105: trails := [n \in Nodes |-> IF m.clock[n] > clock[n] THEN <<>> ELSE trails[n]];
+			// CRDT.tla:120: if (m.rejoining) { incoming[m.from] := NoCopy }
+			if m.At(_rejoining).Bool() {
+				s.Set(&p.incoming, rt.Store(p.incoming, p.sp.NoCopy(), m.At(_from)))
+			}
+		}
+	} else {
+		// CRDT.tla:178: } else if (m.generation = generation) {
+		fromGeneration2, ok := p.generation.Read(s)
+		if !ok {
+			return false
+		}
+		if rt.Eq(m.At(_generation), fromGeneration2) {
+			// CRDT.tla:124: if (~Covers(clock, m.clock)) {
+			if !p.sp.Covers(rt.Known(p.clock.Get(s)), rt.Delay(func() rt.Value { return m.At(_clock) })) {
+				// CRDT.tla:125: if (m.type = "delta") { onDelta(m) } else { onPage(m) }
+				if rt.Eq(m.At(_type), _delta) {
+					// CRDT.tla:96: trails := [n \in Nodes |-> Remembered(trails[n], Last(m.trails[n], Max(0, m.clock[n] - clock[n])))];
 					s.Set(&p.trails, rt.Tabulate(p.sp.Nodes(), func(n rt.Value) rt.Value {
-						if m.At(_clock).At(n).Int() > p.clock.Get(s).At(n).Int() {
-							return rt.EmptySeq
-						}
-						return p.trails.At(n)
+						return p.sp.Remembered(p.trails.At(n), p.sp.Last(
+							m.At(_trails).At(n),
+							p.sp.Max(rt.Int(0), rt.Int(rt.Sub(m.At(_clock).At(n).Int(), p.clock.Get(s).At(n).Int()))),
+						))
 					}))
-					// CRDT.tla:84: with (merged = Pairs([key \in keys |-> Merge(CellOf(cells, key), clock, CellOf(theirs, key), theirClock)]),
-					merged := p.sp.Pairs(rt.Tabulate(
-						rt.Union(rt.Domain(p.cells.Get(s)), rt.Domain(theirs)),
-						func(key rt.Value) rt.Value {
-							return p.sp.Merge(
-								p.sp.CellOf(p.cells.Get(s), key),
-								p.clock.Get(s),
-								p.sp.CellOf(theirs, key),
-								rt.Delay(func() rt.Value { return m.At(_clock) }),
-							)
-						},
-					))
-					pairs := rt.SelectSeq(merged, func(p2 rt.Value) bool {
+					// CRDT.tla:87: with (both = Pairs([key \in keys |-> Merge(CellOf(cells, key), clock, CellOf(theirs, key), theirClock)]),
+					both := p.sp.Pairs(rt.Tabulate(rt.Domain(m.At(_cells)), func(key rt.Value) rt.Value {
+						return p.sp.Merge(
+							p.sp.CellOf(p.cells.Get(s), key),
+							p.clock.Get(s),
+							p.sp.CellOf(m.At(_cells), key),
+							rt.Delay(func() rt.Value { return m.At(_clock) }),
+						)
+					}))
+					pairs := rt.SelectSeq(both, func(p2 rt.Value) bool {
 						return !rt.Eq(p2.At(rt.Int(2)), p.sp.CellOf(p.cells.Get(s), p2.At(rt.Int(1))))
 					})
-					// CRDT.tla:86: clock := Latest(clock, theirClock);
+					// CRDT.tla:89: clock := Latest(clock, theirClock);
 					p.clock.Set(
 						s,
 						p.sp.Latest(p.clock.Get(s), rt.Delay(func() rt.Value { return m.At(_clock) })),
 					)
-					// CRDT.tla:87: incoming := [n \in Nodes |-> IF Covers(clock, incoming[n].clock) THEN NoCopy ELSE incoming[n]];
+					// CRDT.tla:90: incoming := [n \in Nodes |-> IF Covers(clock, incoming[n].clock) THEN NoCopy ELSE incoming[n]];
 					s.Set(&p.incoming, rt.Tabulate(p.sp.Nodes(), func(n rt.Value) rt.Value {
 						if p.sp.Covers(
 							rt.Known(p.clock.Get(s)),
@@ -566,56 +560,170 @@ func (p *replicaProcess) serveArm3(s *rt.Step) bool {
 						}
 						return p.incoming.At(n)
 					}))
-					// CRDT.tla:66: with (changes = Values(SelectSeq(pairs, LAMBDA p : ValueOf(p[1], p[2]) # ValueOf(p[1], CellOf(cells, p[1]))))) {
-					changes := p.sp.Values(rt.SelectSeq(pairs, func(p2 rt.Value) bool {
-						return !rt.Eq(
-							p.sp.ValueOf(p2.At(rt.Int(1)), p2.At(rt.Int(2))),
-							p.sp.ValueOf(p2.At(rt.Int(1)), p.sp.CellOf(p.cells.Get(s), p2.At(rt.Int(1)))),
-						)
-					}))
-					// CRDT.tla:67: cells := Stored(cells, pairs);
+					// CRDT.tla:69: with (changes = Values(SelectSeq(pairs, LAMBDA p : ValueOf(p[1], p[2]) # ValueOf(p[1], CellOf(cells, p[1]))))) {
+					changes := rt.Try(func() rt.Value {
+						return p.sp.Values(rt.SelectSeq(pairs, func(p2 rt.Value) bool {
+							return !rt.Eq(
+								p.sp.ValueOf(p2.At(rt.Int(1)), p2.At(rt.Int(2))),
+								p.sp.ValueOf(p2.At(rt.Int(1)), p.sp.CellOf(p.cells.Get(s), p2.At(rt.Int(1)))),
+							)
+						}))
+					})
+					// CRDT.tla:70: cells := Stored(cells, pairs);
 					p.cells.Set(s, p.sp.Stored(p.cells.Get(s), pairs))
-					// CRDT.tla:58: with (all = changes, end = PageEnd(all, 0, Page)) {
-					all := changes
-					end := p.sp.PageEnd(all, rt.Int(0), rt.Known(p.sp.Page()))
-					// CRDT.tla:59: owed := SubSeq(all, end + 1, Len(all));
-					s.Set(&p.owed, rt.SubSeq(all, rt.Add(end.Int(), 1), rt.Len(all)))
-					// CRDT.tla:60: consumer[self] := [event |-> "Accept", clock |-> clock, changes |-> SubSeq(all, 1, end), more |-> owed # <<>>]
-					if !p.consumer.Write(s, _shapeEventClockChangesMore.Record(
-						_Accept,                              // event
-						p.clock.Get(s),                       // clock
-						rt.SubSeq(all, 1, end.Int()),         // changes
-						rt.Bool(!rt.Eq(p.owed, rt.EmptySeq)), // more
-					), p.self) {
+					// CRDT.tla:59: if (joined = generation) {
+					fromGeneration3, ok := p.generation.Read(s)
+					if !ok {
 						return false
 					}
+					if rt.Eq(p.joined.Get(s), fromGeneration3) {
+						// CRDT.tla:60: with (all = changes, end = PageEnd(all, 0, Page)) {
+						all := changes.Get()
+						end := p.sp.PageEnd(all, rt.Int(0), rt.Known(p.sp.Page()))
+						// CRDT.tla:61: owed := SubSeq(all, end + 1, Len(all));
+						s.Set(&p.owed, rt.SubSeq(all, rt.Add(end.Int(), 1), rt.Len(all)))
+						// CRDT.tla:62: consumer[self] := [event |-> "Accept", clock |-> clock, changes |-> SubSeq(all, 1, end), more |-> owed # <<>>]
+						if !p.consumer.Write(s, _shapeEventClockChangesMore.Record(
+							_Accept,                              // event
+							p.clock.Get(s),                       // clock
+							rt.SubSeq(all, 1, end.Int()),         // changes
+							rt.Bool(!rt.Eq(p.owed, rt.EmptySeq)), // more
+						), p.self) {
+							return false
+						}
+					}
+				} else {
+					// CRDT.tla:101: with (held = IF incoming[m.from].clock = m.clock THEN incoming[m.from].pairs ELSE <<>>) {
+					held := func() rt.Value {
+						if rt.Eq(p.incoming.At(m.At(_from)).At(_clock), m.At(_clock)) {
+							return p.incoming.At(m.At(_from)).At(_pairs)
+						}
+						return rt.EmptySeq
+					}()
+					// CRDT.tla:102: if (m.after = Len(held)) {
+					if rt.Eq(m.At(_after), rt.Int(rt.Len(held))) {
+						// CRDT.tla:103: if (m.more) {
+						if m.At(_more).Bool() {
+							// CRDT.tla:104: incoming[m.from] := [clock |-> m.clock, generation |-> generation, pairs |-> held \o m.pairs]
+							fromGeneration3, ok := p.generation.Read(s)
+							if !ok {
+								return false
+							}
+							s.Set(&p.incoming, rt.Store(p.incoming, _shapeClockGenerationPairs.Record(
+								m.At(_clock),                  // clock
+								fromGeneration3,               // generation
+								rt.Concat(held, m.At(_pairs)), // pairs
+							), m.At(_from)))
+						} else {
+							// CRDT.tla:106: with (theirs = Stored(<<>>, held \o m.pairs)) {
+							theirs := p.sp.Stored(rt.EmptySeq, rt.Concat(held, m.At(_pairs)))
+							// CRDT.tla:108: trails := [n \in Nodes |-> IF m.clock[n] > clock[n] THEN <<>> ELSE trails[n]];
+							s.Set(&p.trails, rt.Tabulate(p.sp.Nodes(), func(n rt.Value) rt.Value {
+								if m.At(_clock).At(n).Int() > p.clock.Get(s).At(n).Int() {
+									return rt.EmptySeq
+								}
+								return p.trails.At(n)
+							}))
+							// CRDT.tla:87: with (both = Pairs([key \in keys |-> Merge(CellOf(cells, key), clock, CellOf(theirs, key), theirClock)]),
+							both := p.sp.Pairs(rt.Tabulate(
+								rt.Union(rt.Domain(p.cells.Get(s)), rt.Domain(theirs)),
+								func(key rt.Value) rt.Value {
+									return p.sp.Merge(
+										p.sp.CellOf(p.cells.Get(s), key),
+										p.clock.Get(s),
+										p.sp.CellOf(theirs, key),
+										rt.Delay(func() rt.Value { return m.At(_clock) }),
+									)
+								},
+							))
+							pairs := rt.SelectSeq(both, func(p2 rt.Value) bool {
+								return !rt.Eq(p2.At(rt.Int(2)), p.sp.CellOf(p.cells.Get(s), p2.At(rt.Int(1))))
+							})
+							// CRDT.tla:89: clock := Latest(clock, theirClock);
+							p.clock.Set(
+								s,
+								p.sp.Latest(p.clock.Get(s), rt.Delay(func() rt.Value { return m.At(_clock) })),
+							)
+							// CRDT.tla:90: incoming := [n \in Nodes |-> IF Covers(clock, incoming[n].clock) THEN NoCopy ELSE incoming[n]];
+							s.Set(&p.incoming, rt.Tabulate(p.sp.Nodes(), func(n rt.Value) rt.Value {
+								if p.sp.Covers(
+									rt.Known(p.clock.Get(s)),
+									rt.Delay(func() rt.Value { return p.incoming.At(n).At(_clock) }),
+								) {
+									return p.sp.NoCopy()
+								}
+								return p.incoming.At(n)
+							}))
+							// CRDT.tla:69: with (changes = Values(SelectSeq(pairs, LAMBDA p : ValueOf(p[1], p[2]) # ValueOf(p[1], CellOf(cells, p[1]))))) {
+							changes := rt.Try(func() rt.Value {
+								return p.sp.Values(rt.SelectSeq(pairs, func(p2 rt.Value) bool {
+									return !rt.Eq(
+										p.sp.ValueOf(p2.At(rt.Int(1)), p2.At(rt.Int(2))),
+										p.sp.ValueOf(p2.At(rt.Int(1)), p.sp.CellOf(p.cells.Get(s), p2.At(rt.Int(1)))),
+									)
+								}))
+							})
+							// CRDT.tla:70: cells := Stored(cells, pairs);
+							p.cells.Set(s, p.sp.Stored(p.cells.Get(s), pairs))
+							// CRDT.tla:59: if (joined = generation) {
+							fromGeneration3, ok := p.generation.Read(s)
+							if !ok {
+								return false
+							}
+							if rt.Eq(p.joined.Get(s), fromGeneration3) {
+								// CRDT.tla:60: with (all = changes, end = PageEnd(all, 0, Page)) {
+								all := changes.Get()
+								end := p.sp.PageEnd(all, rt.Int(0), rt.Known(p.sp.Page()))
+								// CRDT.tla:61: owed := SubSeq(all, end + 1, Len(all));
+								s.Set(&p.owed, rt.SubSeq(all, rt.Add(end.Int(), 1), rt.Len(all)))
+								// CRDT.tla:62: consumer[self] := [event |-> "Accept", clock |-> clock, changes |-> SubSeq(all, 1, end), more |-> owed # <<>>]
+								if !p.consumer.Write(s, _shapeEventClockChangesMore.Record(
+									_Accept,                              // event
+									p.clock.Get(s),                       // clock
+									rt.SubSeq(all, 1, end.Int()),         // changes
+									rt.Bool(!rt.Eq(p.owed, rt.EmptySeq)), // more
+								), p.self) {
+									return false
+								}
+							}
+						}
+					}
 				}
+			}
+			// CRDT.tla:127: if (joined # generation /\ Covers(clock, m.clock)) { merged := merged \cup {m.from} }
+			fromGeneration3, ok := p.generation.Read(s)
+			if !ok {
+				return false
+			}
+			if !rt.Eq(p.joined.Get(s), fromGeneration3) &&
+				p.sp.Covers(rt.Known(p.clock.Get(s)), rt.Delay(func() rt.Value { return m.At(_clock) })) {
+				s.Set(&p.merged, rt.Union(p.merged, rt.SetOf(m.At(_from))))
 			}
 		}
 	}
 	return true
 }
 
-// serveArm4 is an arm of an either in serve (CRDT.tla:162). It reports whether the step goes on.
-func (p *replicaProcess) serveArm4(s *rt.Step) bool {
-	// CRDT.tla:162: with (peer \in DOMAIN asks, ask = asks[peer], lacking = Lacking(clock, peer, ask)) {
+// serveArm5 is an arm of an either in serve (CRDT.tla:187). It reports whether the step goes on.
+func (p *replicaProcess) serveArm5(s *rt.Step) bool {
+	// CRDT.tla:187: with (peer \in DOMAIN asks, ask = asks[peer], lacking = Lacking(clock, peer, ask)) {
 	peer, ok := s.Pick(rt.Domain(p.asks))
 	if !ok {
 		return false
 	}
 	ask := rt.Try(func() rt.Value { return p.asks.At(peer) })
 	lacking := p.sp.Lacking(p.clock.Get(s), peer, ask)
-	// CRDT.tla:163: await lacking # Zero;
-	if !!rt.Eq(lacking, p.sp.Zero()) {
+	// CRDT.tla:188: await lacking # Zero \/ ask.rejoining;
+	if !(!rt.Eq(lacking, p.sp.Zero()) || ask.Get().At(_rejoining).Bool()) {
 		return false
 	}
-	// CRDT.tla:164: asks := Except(asks, peer);
+	// CRDT.tla:189: asks := Except(asks, peer);
 	s.Set(&p.asks, p.sp.Except(p.asks, peer))
-	// CRDT.tla:165: if (\A n \in Nodes : lacking[n] <= Len(trails[n])) { sendDelta(peer, lacking) } else { sendPage(peer, ask) }
+	// CRDT.tla:190: if (\A n \in Nodes : lacking[n] <= Len(trails[n])) { sendDelta(peer, ask, lacking) } else { sendPage(peer, ask) }
 	if rt.Forall(p.sp.Nodes(), func(n rt.Value) bool {
 		return lacking.At(n).Int() <= rt.Len(p.trails.At(n))
 	}) {
-		// CRDT.tla:114: with (missed = [n \in Nodes |-> Last(trails[n], lacking[n])],
+		// CRDT.tla:131: with (missed = [n \in Nodes |-> Last(trails[n], lacking[n])],
 		missed := rt.Try(func() rt.Value {
 			return rt.Tabulate(p.sp.Nodes(), func(n rt.Value) rt.Value {
 				return p.sp.Last(p.trails.At(n), lacking.At(n))
@@ -629,14 +737,15 @@ func (p *replicaProcess) serveArm4(s *rt.Step) bool {
 				))
 			}))
 		})
-		// CRDT.tla:116: outgoing[peer] := NoCopy;
+		// CRDT.tla:133: outgoing[peer] := NoCopy;
 		s.Set(&p.outgoing, rt.Store(p.outgoing, p.sp.NoCopy(), peer))
-		// CRDT.tla:117: network[peer] := [type |-> "delta", from |-> self, clock |-> clock, trails |-> missed,
-		if !p.network.Write(s, _shapeTypeFromClockTrails.Record(
-			_delta,         // type
-			p.self,         // from
-			p.clock.Get(s), // clock
-			missed.Get(),   // trails
+		// CRDT.tla:134: network[peer] := [type |-> "delta", from |-> self, generation |-> ask.generation, clock |-> clock, trails |-> missed,
+		if !p.network.Write(s, _shapeTypeFromGenerationClock.Record(
+			_delta,                    // type
+			p.self,                    // from
+			ask.Get().At(_generation), // generation
+			p.clock.Get(s),            // clock
+			missed.Get(),              // trails
 			rt.Tabulate(
 				keys.Get(),
 				func(key rt.Value) rt.Value { return p.sp.CellOf(p.cells.Get(s), key) },
@@ -645,15 +754,15 @@ func (p *replicaProcess) serveArm4(s *rt.Step) bool {
 			return false
 		}
 	} else {
-		// CRDT.tla:123: if (outgoing[peer].clock = Zero) { outgoing[peer] := [clock |-> clock, pairs |-> Pairs(cells)] };
+		// CRDT.tla:140: if (outgoing[peer].clock = Zero) { outgoing[peer] := [clock |-> clock, generation |-> ask.generation, pairs |-> Pairs(cells)] };
 		if rt.Eq(p.outgoing.At(peer).At(_clock), p.sp.Zero()) {
-			s.Set(&p.outgoing, rt.Store(
-				p.outgoing,
-				_shapeClockPairs.Record(p.clock.Get(s), p.sp.Pairs(p.cells.Get(s))),
-				peer,
-			))
+			s.Set(&p.outgoing, rt.Store(p.outgoing, _shapeClockGenerationPairs.Record(
+				p.clock.Get(s),             // clock
+				ask.Get().At(_generation),  // generation
+				p.sp.Pairs(p.cells.Get(s)), // pairs
+			), peer))
 		}
-		// CRDT.tla:124: with (copy = outgoing[peer], after = IF ask.copy = copy.clock THEN ask.held ELSE 0, end = PageEnd(copy.pairs, after, Page)) {
+		// CRDT.tla:141: with (copy = outgoing[peer], after = IF ask.copy = copy.clock THEN ask.held ELSE 0, end = PageEnd(copy.pairs, after, Page)) {
 		copy_ := rt.Try(func() rt.Value { return p.outgoing.At(peer) })
 		after := rt.Try(func() rt.Value {
 			if rt.Eq(ask.Get().At(_copy), copy_.Get().At(_clock)) {
@@ -664,12 +773,13 @@ func (p *replicaProcess) serveArm4(s *rt.Step) bool {
 		end := rt.Try(func() rt.Value {
 			return p.sp.PageEnd(copy_.Get().At(_pairs), after.Get(), rt.Known(p.sp.Page()))
 		})
-		// CRDT.tla:125: network[peer] := [type |-> "page", from |-> self, clock |-> copy.clock, after |-> after,
-		if !p.network.Write(s, _shapeTypeFromClockAfter.Record(
-			_page,                  // type
-			p.self,                 // from
-			copy_.Get().At(_clock), // clock
-			after.Get(),            // after
+		// CRDT.tla:142: network[peer] := [type |-> "page", from |-> self, generation |-> ask.generation, clock |-> copy.clock, after |-> after,
+		if !p.network.Write(s, _shapeTypeFromGenerationClock2.Record(
+			_page,                     // type
+			p.self,                    // from
+			ask.Get().At(_generation), // generation
+			copy_.Get().At(_clock),    // clock
+			after.Get(),               // after
 			rt.SubSeq(copy_.Get().At(_pairs), rt.Add(after.Get().Int(), 1), end.Get().Int()), // pairs
 			rt.Bool(end.Get().Int() < rt.Len(copy_.Get().At(_pairs))),                        // more
 		), peer) {
@@ -679,16 +789,16 @@ func (p *replicaProcess) serveArm4(s *rt.Step) bool {
 	return true
 }
 
-// serveArm5 is an arm of an either in serve (CRDT.tla:169). It reports whether the step goes on.
-func (p *replicaProcess) serveArm5(s *rt.Step) bool {
-	// CRDT.tla:169: with (peer \in Nodes \ {self}, copy = incoming[peer], held = Len(copy.pairs)) {
-	peer, ok := s.Pick(rt.Minus(p.sp.Nodes(), rt.SetOf(p.self)))
+// serveArm6 is an arm of an either in serve (CRDT.tla:194). It reports whether the step goes on.
+func (p *replicaProcess) serveArm6(s *rt.Step) bool {
+	// CRDT.tla:194: with (peer \in (Nodes \ {self}) \ merged, copy = incoming[peer], held = Len(copy.pairs)) {
+	peer, ok := s.Pick(rt.Minus(rt.Minus(p.sp.Nodes(), rt.SetOf(p.self)), p.merged))
 	if !ok {
 		return false
 	}
 	copy_ := rt.Try(func() rt.Value { return p.incoming.At(peer) })
 	held := rt.Try(func() rt.Value { return rt.Int(rt.Len(copy_.Get().At(_pairs))) })
-	// CRDT.tla:170: await askAgain[peer][IF held = 0 THEN <<[clock EXCEPT ![self] = 0], 0>> ELSE <<copy.clock, held>>];
+	// CRDT.tla:195: await askAgain[peer][IF held = 0 THEN <<[clock EXCEPT ![self] = 0], 0>> ELSE <<copy.clock, held>>];
 	fromAskAgain, ok := p.askAgain.Read(s, peer, func() rt.Value {
 		if rt.Eq(held.Get(), rt.Int(0)) {
 			return rt.Tuple(rt.Store(p.clock.Get(s), rt.Int(0), p.self), rt.Int(0))
@@ -701,10 +811,20 @@ func (p *replicaProcess) serveArm5(s *rt.Step) bool {
 	if !fromAskAgain.Bool() {
 		return false
 	}
-	// CRDT.tla:171: network[peer] := [type |-> "ask", from |-> self, clock |-> clock, copy |-> copy.clock, held |-> held]
-	if !p.network.Write(s, _shapeTypeFromClockCopy.Record(
-		_ask,                   // type
-		p.self,                 // from
+	// CRDT.tla:196: network[peer] := [type |-> "ask", from |-> self, generation |-> generation, rejoining |-> joined # generation,
+	fromGeneration, ok := p.generation.Read(s)
+	if !ok {
+		return false
+	}
+	fromGeneration2, ok := p.generation.Read(s)
+	if !ok {
+		return false
+	}
+	if !p.network.Write(s, _shapeTypeFromGenerationRejoining.Record(
+		_ask,           // type
+		p.self,         // from
+		fromGeneration, // generation
+		rt.Bool(!rt.Eq(p.joined.Get(s), fromGeneration2)), // rejoining
 		p.clock.Get(s),         // clock
 		copy_.Get().At(_clock), // copy
 		held.Get(),             // held
@@ -741,10 +861,14 @@ func (sp *spec) Page() rt.Value {
 	return sp.memo.Page.Get(func() rt.Value { return sp.cluster.Constant("Page") })
 }
 
-// NoCopy is defined at CRDT.tla:53.
+// NoCopy is defined at CRDT.tla:54.
 func (sp *spec) NoCopy() rt.Value {
 	return sp.memo.NoCopy.Get(func() rt.Value {
-		return _shapeClockPairs.Record(sp.Zero(), rt.EmptySeq)
+		return _shapeClockGenerationPairs.Record(
+			sp.Zero(),   // clock
+			rt.Int(0),   // generation
+			rt.EmptySeq, // pairs
+		)
 	})
 }
 
@@ -887,7 +1011,7 @@ func (sp *spec) Except(f rt.Value, node2 rt.Value) rt.Value {
 // Lacking is defined at CRDT.tla:51.
 func (sp *spec) Lacking(clock rt.Value, peer rt.Value, ask rt.Lazy) rt.Value {
 	return rt.Tabulate(sp.Nodes(), func(n rt.Value) rt.Value {
-		if rt.Eq(n, peer) {
+		if rt.Eq(n, peer) && !ask.Get().At(_rejoining).Bool() {
 			return rt.Int(0)
 		}
 		return sp.Max(rt.Int(0), rt.Int(rt.Sub(clock.At(n).Int(), ask.Get().At(_clock).At(n).Int())))
@@ -971,7 +1095,7 @@ var (
 	_Accept                           = rt.Name("Accept")
 	_Close                            = rt.Name("Close")
 	_after                            = rt.Name("after")
-	_apeerholdsupdatesthatthisnodemad = rt.Name("a peer holds updates that this node made and has lost: its data folder is an old copy")
+	_apeerholdsupdatesthatthisnodemad = rt.Name("a peer holds updates that this node made and has lost: its data folder is an old copy; remove it, and use compose --replace")
 	_ask                              = rt.Name("ask")
 	_c                                = rt.Name("c")
 	_cells                            = rt.Name("cells")
@@ -980,18 +1104,20 @@ var (
 	_delta                            = rt.Name("delta")
 	_event                            = rt.Name("event")
 	_from                             = rt.Name("from")
+	_generation                       = rt.Name("generation")
 	_held                             = rt.Name("held")
 	_keys                             = rt.Name("keys")
 	_more                             = rt.Name("more")
 	_page                             = rt.Name("page")
 	_pairs                            = rt.Name("pairs")
+	_rejoining                        = rt.Name("rejoining")
 	_seen                             = rt.Name("seen")
-	_shapeClockPairs                  = rt.NewShape("clock", "pairs")
+	_shapeClockGenerationPairs        = rt.NewShape("clock", "generation", "pairs")
 	_shapeEventClockChangesMore       = rt.NewShape("event", "clock", "changes", "more")
 	_shapeKeysWeightTotal             = rt.NewShape("keys", "weight", "total")
-	_shapeTypeFromClockAfter          = rt.NewShape("type", "from", "clock", "after", "pairs", "more")
-	_shapeTypeFromClockCopy           = rt.NewShape("type", "from", "clock", "copy", "held")
-	_shapeTypeFromClockTrails         = rt.NewShape("type", "from", "clock", "trails", "cells")
+	_shapeTypeFromGenerationClock     = rt.NewShape("type", "from", "generation", "clock", "trails", "cells")
+	_shapeTypeFromGenerationClock2    = rt.NewShape("type", "from", "generation", "clock", "after", "pairs", "more")
+	_shapeTypeFromGenerationRejoining = rt.NewShape("type", "from", "generation", "rejoining", "clock", "copy", "held")
 	_text                             = rt.Name("")
 	_total                            = rt.Name("total")
 	_trails                           = rt.Name("trails")
@@ -1002,11 +1128,11 @@ var (
 
 // The records that the spec makes, by which a store tells whether an edit has left its data behind.
 var specRecords = []string{
-	"after, clock, from, more, pairs, type",
-	"cells, clock, from, trails, type",
+	"after, clock, from, generation, more, pairs, type",
+	"cells, clock, from, generation, trails, type",
 	"changes, clock, event, more",
-	"clock, copy, from, held, type",
-	"clock, pairs",
+	"clock, copy, from, generation, held, rejoining, type",
+	"clock, generation, pairs",
 	"keys, total, weight",
 }
 
@@ -1061,17 +1187,20 @@ var specSources = map[string]string{
 		"\n" +
 		"Remembered(trail, more) == IF more = <<>> THEN trail ELSE Trimmed(Extended(trail, more), 1, Len(trail) + Len(more))\n" +
 		"\n" +
-		"\\* How many of each node's updates the peer lacks. It has all its own, whatever an old ask says.\n" +
-		"Lacking(clock, peer, ask) == [n \\in Nodes |-> IF n = peer THEN 0 ELSE Max(0, clock[n] - ask.clock[n])]\n" +
+		"\\* How many of each node's updates the peer lacks. Unless it is rejoining it has all its own, whatever an old ask says.\n" +
+		"Lacking(clock, peer, ask) == [n \\in Nodes |-> IF n = peer /\\ ~ask.rejoining THEN 0 ELSE Max(0, clock[n] - ask.clock[n])]\n" +
 		"\n" +
-		"NoCopy == [clock |-> Zero, pairs |-> <<>>]\n" +
+		"\\* generation is that of the node which the copy is for.\n" +
+		"NoCopy == [clock |-> Zero, generation |-> 0, pairs |-> <<>>]\n" +
 		"\n" +
 		"(* --mpcal CRDT {\n" +
 		"\n" +
 		"macro report(changes) {\n" +
-		"    with (all = changes, end = PageEnd(all, 0, Page)) {\n" +
-		"        owed := SubSeq(all, end + 1, Len(all));\n" +
-		"        consumer[self] := [event |-> \"Accept\", clock |-> clock, changes |-> SubSeq(all, 1, end), more |-> owed # <<>>]\n" +
+		"    if (joined = generation) {\n" +
+		"        with (all = changes, end = PageEnd(all, 0, Page)) {\n" +
+		"            owed := SubSeq(all, end + 1, Len(all));\n" +
+		"            consumer[self] := [event |-> \"Accept\", clock |-> clock, changes |-> SubSeq(all, 1, end), more |-> owed # <<>>]\n" +
+		"        }\n" +
 		"    }\n" +
 		"}\n" +
 		"\n" +
@@ -1095,8 +1224,8 @@ var specSources = map[string]string{
 		"\n" +
 		"\\* Merges another replica's cells for these keys. The two must differ in no other.\n" +
 		"macro merge(keys, theirs, theirClock) {\n" +
-		"    with (merged = Pairs([key \\in keys |-> Merge(CellOf(cells, key), clock, CellOf(theirs, key), theirClock)]),\n" +
-		"          pairs = SelectSeq(merged, LAMBDA p : p[2] # CellOf(cells, p[1]))) {\n" +
+		"    with (both = Pairs([key \\in keys |-> Merge(CellOf(cells, key), clock, CellOf(theirs, key), theirClock)]),\n" +
+		"          pairs = SelectSeq(both, LAMBDA p : p[2] # CellOf(cells, p[1]))) {\n" +
 		"        clock := Latest(clock, theirClock);\n" +
 		"        incoming := [n \\in Nodes |-> IF Covers(clock, incoming[n].clock) THEN NoCopy ELSE incoming[n]];\n" +
 		"        store(pairs)\n" +
@@ -1112,7 +1241,7 @@ var specSources = map[string]string{
 		"    with (held = IF incoming[m.from].clock = m.clock THEN incoming[m.from].pairs ELSE <<>>) {\n" +
 		"        if (m.after = Len(held)) {\n" +
 		"            if (m.more) {\n" +
-		"                incoming[m.from] := [clock |-> m.clock, pairs |-> held \\o m.pairs]\n" +
+		"                incoming[m.from] := [clock |-> m.clock, generation |-> generation, pairs |-> held \\o m.pairs]\n" +
 		"            } else {\n" +
 		"                with (theirs = Stored(<<>>, held \\o m.pairs)) {\n" +
 		"                    \\* A copy does not say which keys its updates touched.\n" +
@@ -1124,29 +1253,47 @@ var specSources = map[string]string{
 		"    }\n" +
 		"}\n" +
 		"\n" +
-		"macro sendDelta(peer, lacking) {\n" +
+		"macro onAsk(m) {\n" +
+		"    asks := (m.from :> m) @@ asks;\n" +
+		"    if (Covers(m.clock, outgoing[m.from].clock) \\/ outgoing[m.from].generation # m.generation) { outgoing[m.from] := NoCopy };\n" +
+		"    \\* Half a copy may hold updates that were lost with their node, whose tags it will use again.\n" +
+		"    if (m.rejoining) { incoming[m.from] := NoCopy }\n" +
+		"}\n" +
+		"\n" +
+		"macro onAnswer(m) {\n" +
+		"    if (~Covers(clock, m.clock)) {\n" +
+		"        if (m.type = \"delta\") { onDelta(m) } else { onPage(m) }\n" +
+		"    };\n" +
+		"    if (joined # generation /\\ Covers(clock, m.clock)) { merged := merged \\cup {m.from} }\n" +
+		"}\n" +
+		"\n" +
+		"macro sendDelta(peer, ask, lacking) {\n" +
 		"    with (missed = [n \\in Nodes |-> Last(trails[n], lacking[n])],\n" +
 		"          keys = UNION {UNION {missed[n][i].keys : i \\in DOMAIN missed[n]} : n \\in Nodes}) {\n" +
 		"        outgoing[peer] := NoCopy;\n" +
-		"        network[peer] := [type |-> \"delta\", from |-> self, clock |-> clock, trails |-> missed,\n" +
+		"        network[peer] := [type |-> \"delta\", from |-> self, generation |-> ask.generation, clock |-> clock, trails |-> missed,\n" +
 		"                          cells |-> [key \\in keys |-> CellOf(cells, key)]]\n" +
 		"    }\n" +
 		"}\n" +
 		"\n" +
 		"macro sendPage(peer, ask) {\n" +
-		"    if (outgoing[peer].clock = Zero) { outgoing[peer] := [clock |-> clock, pairs |-> Pairs(cells)] };\n" +
+		"    if (outgoing[peer].clock = Zero) { outgoing[peer] := [clock |-> clock, generation |-> ask.generation, pairs |-> Pairs(cells)] };\n" +
 		"    with (copy = outgoing[peer], after = IF ask.copy = copy.clock THEN ask.held ELSE 0, end = PageEnd(copy.pairs, after, Page)) {\n" +
-		"        network[peer] := [type |-> \"page\", from |-> self, clock |-> copy.clock, after |-> after,\n" +
+		"        network[peer] := [type |-> \"page\", from |-> self, generation |-> ask.generation, clock |-> copy.clock, after |-> after,\n" +
 		"                          pairs |-> SubSeq(copy.pairs, after + 1, end), more |-> end < Len(copy.pairs)]\n" +
 		"    }\n" +
 		"}\n" +
 		"\n" +
-		"archetype Replica(ref consumer[_], ref network[_], ref askAgain[_][_], ref clock, ref cells)\n" +
+		"(* A node that has lost its data has forgotten which tags it used. Any that  *)\n" +
+		"(* still matter are held by a peer, so it takes no update and answers no ask *)\n" +
+		"(* until it has merged an answer from every one. It numbers on from there.   *)\n" +
+		"archetype Replica(ref consumer[_], ref network[_], ref askAgain[_][_], ref generation, ref joined, ref clock, ref cells)\n" +
 		"variables\n" +
 		"    trails = [n \\in Nodes |-> <<>>],\n" +
 		"    asks = <<>>,                         \\* by peer: its latest ask, until that is answered\n" +
 		"    outgoing = [n \\in Nodes |-> NoCopy],\n" +
 		"    incoming = [n \\in Nodes |-> NoCopy], \\* the pages so far\n" +
+		"    merged = {},                         \\* while it rejoins: the peers whose answers it has merged\n" +
 		"    owed = <<>>;                         \\* changes that the consumer has yet to be told\n" +
 		"{\n" +
 		"open:\n" +
@@ -1164,25 +1311,30 @@ var specSources = map[string]string{
 		"        } or {\n" +
 		"            await owed = <<>>;\n" +
 		"            with (m = network[self]) {\n" +
-		"                await Assert(m.clock[self] <= clock[self], \"a peer holds updates that this node made and has lost: its data folder is an old copy\");\n" +
+		"                await Assert(joined # generation \\/ m.clock[self] <= clock[self],\n" +
+		"                             \"a peer holds updates that this node made and has lost: its data folder is an old copy; remove it, and use compose --replace\");\n" +
 		"                if (m.type = \"ask\") {\n" +
-		"                    asks := (m.from :> m) @@ asks;\n" +
-		"                    if (Covers(m.clock, outgoing[m.from].clock)) { outgoing[m.from] := NoCopy }\n" +
-		"                } else if (~Covers(clock, m.clock)) {\n" +
-		"                    if (m.type = \"delta\") { onDelta(m) } else { onPage(m) }\n" +
+		"                    if (joined = generation) { onAsk(m) }\n" +
+		"                } else if (m.generation = generation) {\n" +
+		"                    onAnswer(m)\n" +
 		"                }\n" +
 		"            }\n" +
 		"        } or {\n" +
+		"            await joined # generation /\\ merged = Nodes \\ {self};\n" +
+		"            joined := generation; merged := {};\n" +
+		"            goto open\n" +
+		"        } or {\n" +
 		"            with (peer \\in DOMAIN asks, ask = asks[peer], lacking = Lacking(clock, peer, ask)) {\n" +
-		"                await lacking # Zero;\n" +
+		"                await lacking # Zero \\/ ask.rejoining;\n" +
 		"                asks := Except(asks, peer);\n" +
-		"                if (\\A n \\in Nodes : lacking[n] <= Len(trails[n])) { sendDelta(peer, lacking) } else { sendPage(peer, ask) }\n" +
+		"                if (\\A n \\in Nodes : lacking[n] <= Len(trails[n])) { sendDelta(peer, ask, lacking) } else { sendPage(peer, ask) }\n" +
 		"            }\n" +
 		"        } or {\n" +
 		"            \\* Whatever an answer brings changes the timer's subject, so the next ask follows at once.\n" +
-		"            with (peer \\in Nodes \\ {self}, copy = incoming[peer], held = Len(copy.pairs)) {\n" +
+		"            with (peer \\in (Nodes \\ {self}) \\ merged, copy = incoming[peer], held = Len(copy.pairs)) {\n" +
 		"                await askAgain[peer][IF held = 0 THEN <<[clock EXCEPT ![self] = 0], 0>> ELSE <<copy.clock, held>>];\n" +
-		"                network[peer] := [type |-> \"ask\", from |-> self, clock |-> clock, copy |-> copy.clock, held |-> held]\n" +
+		"                network[peer] := [type |-> \"ask\", from |-> self, generation |-> generation, rejoining |-> joined # generation,\n" +
+		"                                  clock |-> clock, copy |-> copy.clock, held |-> held]\n" +
 		"            }\n" +
 		"        }\n" +
 		"    }\n" +
@@ -1190,7 +1342,7 @@ var specSources = map[string]string{
 		"\n" +
 		"variables consumer = [n \\in Nodes |-> <<>>], network = [n \\in Nodes |-> <<>>], askAgain = <<>>;\n" +
 		"\n" +
-		"fair process (replica \\in Nodes) == instance Replica(ref consumer[_], ref network[_], ref askAgain[_][_], Zero, <<>>);\n" +
+		"fair process (replica \\in Nodes) == instance Replica(ref consumer[_], ref network[_], ref askAgain[_][_], 0, 0, Zero, <<>>);\n" +
 		"} *)\n" +
 		"=============================================================================\n",
 	"Cells.tla": "" +
@@ -1262,6 +1414,8 @@ var specSources = map[string]string{
 		"consumer = { resource = \"port\", provides = \"MergedView\" }\n" +
 		"network = { resource = \"fifo-link\" }\n" +
 		"askAgain = { resource = \"timer\", period = \"250ms\" }\n" +
+		"generation = { resource = \"generation\" }\n" +
+		"joined = { resource = \"durable-variable\" }\n" +
 		"clock = { resource = \"durable-variable\" }\n" +
 		"cells = { resource = \"durable-map\" }\n",
 }

@@ -17,6 +17,9 @@ Reading(n) ==
 
 InTurn == \A n \in Nodes : Reading(n) /\ \A peer \in Nodes \ {n} : TurnsWith(n, peer)
 
+RejoinsInTurn == InTurn /\ \A n \in Nodes : WF_vars(Step(n) /\ joined'[n] # joined[n])
+
+EveryNodeRejoins == <>[](joined = generation)
 EventuallyConverged == <>[](\A a, b \in Nodes : cells[a] = cells[b])
 -----------------------------------------------------------------------------
 (* Rounds. In each, every node adds 1 to a counter, and adds or removes the *)

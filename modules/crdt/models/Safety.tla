@@ -17,7 +17,17 @@ AddWins == Settled => \A n \in Nodes, key \in Members : Standing(n, key) # {} =>
 \* Once every add of a member has been removed, nothing of it is stored.
 NoTombstones == Settled => \A n \in Nodes, key \in Members : Standing(n, key) = {} => key \notin DOMAIN cells[n]
 
-TagsAreNeverReused == Settled => \A n \in Nodes : clock[n][n] = Len(consumer_history[n])
+Rejoining(n) == joined[n] # generation[n]
+
+\* A replacement's updates are counted once it has told its consumer which of them are left.
+TagsAreNeverReused ==
+    Settled => \A n \in Nodes : generation[n] = 0 \/ consumer_stream[n].open => clock[n][n] = Len(consumer_history[n])
+
+\* No trace is left of an update whose tag its node is yet to use: in no replica, no half of a copy, and no message.
+ClocksAt(n) ==
+    {clock[n]} \cup {incoming[n][peer].clock : peer \in Nodes}
+               \cup UNION {{network[n][peer][i].clock : i \in DOMAIN network[n][peer]} : peer \in DOMAIN network[n]}
+UnusedTagsAreNowhere == \A n, other \in Nodes : Rejoining(n) \/ \A c \in ClocksAt(other) : c[n] <= clock[n][n]
 
 MetadataIsBounded ==
     \A n \in Nodes :
