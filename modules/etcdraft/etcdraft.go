@@ -18,15 +18,17 @@ import (
 
 const (
 	peerListener = "network"
+	blobListener = "snapshots"
 	tickSetting  = "tick"
 )
 
 // Module is the module, for core.Serve or link.Host.
 var Module = handwritten.TestedOnly(handwritten.Module{
-	Name:      "etcdraft",
-	Ports:     []handwritten.Port{{Name: "consumer", Contract: "TotalOrder", Version: 1, Provides: true}},
-	Listeners: []handwritten.Listener{{Name: peerListener}},
-	Settings:  map[string]string{tickSetting: "50ms"},
+	Name:        "etcdraft",
+	Ports:       []handwritten.Port{{Name: "consumer", Contract: "TotalOrder", Version: 1, Provides: true}},
+	Listeners:   []handwritten.Listener{{Name: peerListener}, {Name: blobListener}},
+	Replaceable: true,
+	Settings:    map[string]string{tickSetting: "50ms"},
 	Check: func(_ int, settings map[string]string) error {
 		_, err := parseTick(settings[tickSetting])
 		return err
@@ -47,34 +49,24 @@ func run(ctx context.Context, node *handwritten.Node) (err error) {
 	if err != nil {
 		return err
 	}
+	group, ctx := errgroup.WithContext(ctx)
+	room := func(bytes int64) error { return awaitRoom(ctx, node, bytes) }
 	var disk *storage
-	if err := guard(func() (err error) { disk, err = openStorage(node.Dir(), node.Nodes()); return err }); err != nil {
+	if err := guard(func() (err error) { disk, err = openStorage(node.Dir(), node.Nodes(), room); return err }); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, disk.db.Close()) }()
-	known, err := openRoster(disk.db, uint64(node.ID()))
+	known, err := openRoster(disk, uint64(node.ID()), uint64(node.Generation()))
 	if err != nil {
 		return err
 	}
-	peers := newNetwork(node, known)
-	outbox := make(chan []handwritten.Event)
-
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return peers.serve(ctx) })
-	group.Go(func() error { return guard(func() error { return serve(ctx, node, disk, peers, outbox, tick) }) })
-	// Send waits for a slow consumer, and Raft must go on meanwhile.
-	group.Go(func() error {
-		for {
-			select {
-			case <-ctx.Done():
-				return nil
-			case events := <-outbox:
-				if err := node.Send(ctx, events...); err != nil {
-					return err
-				}
-			}
-		}
-	})
+	s, err := newServer(node, disk, newNetwork(node, known))
+	if err != nil {
+		return err
+	}
+	group.Go(func() error { return s.peers.serve(ctx) })
+	group.Go(func() error { return node.ShareBlobs(ctx, blobListener) })
+	group.Go(func() error { return guard(func() error { return s.serve(ctx, tick) }) })
 	return group.Wait()
 }
 

@@ -27,13 +27,33 @@ const (
 	redialPause  = 100 * time.Millisecond
 )
 
-var protocol = [8]byte{'e', 't', 'c', 'd', 'r', 'f', 't', 1}
+var protocol = [8]byte{'e', 't', 'c', 'd', 'r', 'f', 't', 2}
 
 // greeting opens a connection, so that a node of another cluster, or at a wrong address, is not believed.
 type greeting struct {
 	Protocol          [8]byte
 	Cluster, From, To uint64
-	FromMark, ToMark  uint64 // as the sender's roster has them
+	FromLife, ToLife  life // as the sender's roster has them
+}
+
+// The kinds of frame. The two that are not the library's use the fields of its message.
+const (
+	raftFrame uint8 = iota
+	rejoinFrame
+	welcomeFrame
+)
+
+// header goes before each message.
+type header struct {
+	Kind      uint8
+	Addressee uint64 // the generation that the sender took the receiver for
+}
+
+// parcel is a message that has arrived from a node in some generation.
+type parcel struct {
+	header
+	from, generation uint64
+	message          *raftpb.Message
 }
 
 // network keeps a TCP connection to each peer. It may lose messages, and never holds up their sender.
@@ -42,7 +62,7 @@ type network struct {
 	self   uint64
 	roster *roster
 	queues map[uint64]*queue
-	inbox  chan *raftpb.Message
+	inbox  chan parcel
 
 	refused sync.Once
 }
@@ -62,7 +82,7 @@ func (q *queue) take() []byte {
 }
 
 func newNetwork(node *handwritten.Node, roster *roster) *network {
-	n := &network{node: node, self: uint64(node.ID()), roster: roster, queues: map[uint64]*queue{}, inbox: make(chan *raftpb.Message, 64)}
+	n := &network{node: node, self: uint64(node.ID()), roster: roster, queues: map[uint64]*queue{}, inbox: make(chan parcel, 64)}
 	for peer := uint64(1); peer <= uint64(node.Nodes()); peer++ {
 		if peer != n.self {
 			n.queues[peer] = &queue{filled: make(chan struct{}, 1)}
@@ -72,12 +92,14 @@ func newNetwork(node *handwritten.Node, roster *roster) *network {
 }
 
 // send encodes the message at once, since the library may reuse its entries.
-func (n *network) send(message *raftpb.Message) (err error) {
+func (n *network) send(head header, message *raftpb.Message) (err error) {
 	q := n.queues[message.GetTo()]
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.frames.Len() < maxQueued {
-		_, err = protodelim.MarshalTo(&q.frames, message)
+		if err = binary.Write(&q.frames, binary.BigEndian, head); err == nil {
+			_, err = protodelim.MarshalTo(&q.frames, message)
+		}
 	}
 	select {
 	case q.filled <- struct{}{}:
@@ -108,13 +130,12 @@ func (n *network) serve(ctx context.Context) error {
 }
 
 func (n *network) keepDialling(ctx context.Context, peer uint64, q *queue) (err error) {
-	hello := greeting{Protocol: protocol, Cluster: n.node.Cluster(), From: n.self, To: peer, FromMark: n.roster.own}
-	dialer := net.Dialer{Timeout: silenceLimit}
+	hello := greeting{Protocol: protocol, Cluster: n.node.Cluster(), From: n.self, To: peer, FromLife: n.roster.own}
 	for {
-		if hello.ToMark, err = n.roster.mark(peer); err != nil {
+		if hello.ToLife, err = n.roster.life(peer); err != nil {
 			return err
 		}
-		if conn, err := dialer.DialContext(ctx, "tcp", n.node.Address(int(peer), peerListener)); err == nil {
+		if conn, err := n.dial(ctx, peer); err == nil {
 			transmit(ctx, conn, hello, q)
 		}
 		q.take() // stale by now
@@ -122,6 +143,12 @@ func (n *network) keepDialling(ctx context.Context, peer uint64, q *queue) (err 
 			return nil
 		}
 	}
+}
+
+func (n *network) dial(ctx context.Context, peer uint64) (net.Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, silenceLimit)
+	defer cancel()
+	return n.node.Dial(ctx, n.node.Address(int(peer), peerListener))
 }
 
 // transmit writes what is queued until the connection breaks or falls silent.
@@ -160,7 +187,7 @@ func (n *network) receive(ctx context.Context, conn net.Conn) error {
 		return nil
 	}
 	if hello.Protocol != protocol || hello.Cluster != n.node.Cluster() || hello.To != n.self || n.queues[hello.From] == nil {
-		n.refuse(conn, "it is not a peer of this node, in this cluster")
+		n.refuse(conn, "it is not a peer of this node, in this cluster and with this version of etcdraft")
 		return nil
 	}
 	if same, err := n.roster.admit(hello); err != nil {
@@ -178,12 +205,13 @@ func (n *network) receive(ctx context.Context, conn net.Conn) error {
 		}
 	}()
 	for {
-		message := &raftpb.Message{}
-		if (protodelim.UnmarshalOptions{MaxSize: maxMessage}).UnmarshalFrom(reader, message) != nil {
+		p := parcel{from: hello.From, generation: hello.FromLife.Generation, message: &raftpb.Message{}}
+		if binary.Read(reader, binary.BigEndian, &p.header) != nil ||
+			(protodelim.UnmarshalOptions{MaxSize: maxMessage}).UnmarshalFrom(reader, p.message) != nil {
 			return nil
 		}
 		select {
-		case n.inbox <- message:
+		case n.inbox <- p:
 		case <-ctx.Done():
 			return nil
 		}

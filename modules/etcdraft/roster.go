@@ -10,66 +10,71 @@ import (
 )
 
 var errAmnesia = errors.New("the other nodes knew this node with another " + storageFile + ", and Raft can lose " +
-	"writes if a node forgets its log or its vote; put the file back, or start every node afresh")
+	"writes if a node forgets its log or its vote; put the file back, or remove the node's folder and use compose --replace")
 
 var amnesiaKey = []byte("amnesia")
 
-// roster tells a node that has lost its disk from one that has only restarted, which the library cannot.
-// A new disk draws a mark, and keeps for good the first mark that it sees of each peer.
-type roster struct {
-	db  *bbolt.DB
-	own uint64
-	mu  sync.Mutex
+// life tells a node's disk from those that it had before. It is zero for a node that was never heard from.
+type life struct {
+	Generation uint64
+	Mark       uint64 // drawn when the file was made
 }
 
-func openRoster(db *bbolt.DB, self uint64) (r *roster, err error) {
-	r = &roster{db: db}
-	err = db.View(func(tx *bbolt.Tx) error {
+// roster tells a node that has lost its disk from one that has only restarted, which the library cannot.
+// It keeps the first mark that it sees of each peer, until that peer is replaced.
+type roster struct {
+	disk *storage
+	own  life
+	mu   sync.Mutex
+}
+
+func openRoster(disk *storage, self, generation uint64) (r *roster, err error) {
+	r = &roster{disk: disk}
+	err = disk.db.View(func(tx *bbolt.Tx) error {
 		if tx.Bucket(stateBucket).Get(amnesiaKey) != nil {
 			return errAmnesia
 		}
 		return nil
 	})
 	if err == nil {
-		r.own, err = r.learn(self, rand.Uint64()|1)
+		r.own, err = r.learn(self, life{generation, rand.Uint64() | 1})
 	}
 	return r, err
 }
 
-func markKey(node uint64) []byte { return fmt.Append(nil, "mark", node) }
+func markKey(node uint64) []byte       { return fmt.Append(nil, "mark", node) }
+func generationKey(node uint64) []byte { return fmt.Append(nil, "generation", node) }
 
-// mark returns 0 for a node that was never heard from.
-func (r *roster) mark(node uint64) (mark uint64, err error) {
-	err = r.db.View(func(tx *bbolt.Tx) (err error) {
-		if state := tx.Bucket(stateBucket); state.Get(markKey(node)) != nil {
-			_, err = get(state, markKey(node), &mark)
-		}
-		return err
+func (r *roster) life(node uint64) (known life, err error) {
+	err = r.disk.db.View(func(tx *bbolt.Tx) error {
+		state := tx.Bucket(stateBucket)
+		return errors.Join(getAny(state, markKey(node), &known.Mark), getAny(state, generationKey(node), &known.Generation))
 	})
-	return mark, err
+	return known, err
 }
 
-// learn returns the first mark that it was ever given for a node.
-func (r *roster) learn(node, mark uint64) (first uint64, err error) {
+// learn returns the first life that it was given in a node's latest generation.
+func (r *roster) learn(node uint64, claimed life) (known life, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if first, err = r.mark(node); err != nil || first != 0 {
-		return first, err
+	if known, err = r.life(node); err != nil || known.Mark != 0 && claimed.Generation <= known.Generation {
+		return known, err
 	}
-	return mark, r.store(markKey(node), mark)
+	return claimed, r.disk.update(0, func(tx *bbolt.Tx) error {
+		state := tx.Bucket(stateBucket)
+		return errors.Join(put(state, markKey(node), nil, claimed.Mark), put(state, generationKey(node), nil, claimed.Generation))
+	})
 }
 
-// admit reports whether a peer has the disk that it had before. After an error this node must stop.
+// admit reports whether a peer has the disk that it had before, or is its replacement. After an error this node must stop.
 func (r *roster) admit(hello greeting) (same bool, err error) {
-	if first, err := r.learn(hello.From, hello.FromMark); err != nil || first != hello.FromMark {
+	if known, err := r.learn(hello.From, hello.FromLife); err != nil || known != hello.FromLife {
 		return false, err
 	}
-	if hello.ToMark != 0 && hello.ToMark != r.own {
-		return false, errors.Join(errAmnesia, r.store(amnesiaKey, hello.From))
+	if seen := hello.ToLife; seen.Mark != 0 && seen.Generation >= r.own.Generation && seen != r.own {
+		return false, errors.Join(errAmnesia, r.disk.update(0, func(tx *bbolt.Tx) error {
+			return put(tx.Bucket(stateBucket), amnesiaKey, nil, hello.From)
+		}))
 	}
 	return true, nil
-}
-
-func (r *roster) store(key []byte, number uint64) error {
-	return r.db.Update(func(tx *bbolt.Tx) error { return put(tx.Bucket(stateBucket), key, nil, number) })
 }

@@ -6,9 +6,12 @@ import (
 	"io"
 	"log"
 	"strconv"
+	"sync"
 	"time"
 
 	"go.etcd.io/raft/v3"
+	"go.etcd.io/raft/v3/raftpb"
+	"go.etcd.io/raft/v3/tracker"
 
 	"github.com/mpcal-link/mpcal-link/core/handwritten"
 )
@@ -29,75 +32,141 @@ var roles = map[raft.StateType]string{
 
 // server is the state of the one goroutine that uses the library.
 type server struct {
-	node   *handwritten.Node
-	raft   *raft.RawNode
-	disk   *storage
-	peers  *network
-	stream stream
-	soft   raft.SoftState
+	node       *handwritten.Node
+	generation uint64
+	raft       *raft.RawNode
+	disk       *storage
+	peers      *network
+	contacts   map[uint64]*contact
+	soft       raft.SoftState
+	ticks      int
+	stream     stream
+	sending    []handwritten.Event // to the consumer, in the background
+	snapshots  snapshots
+	background sync.WaitGroup
 }
 
-func serve(ctx context.Context, node *handwritten.Node, disk *storage, peers *network, outbox chan<- []handwritten.Event, tick time.Duration) (err error) {
-	s := &server{node: node, disk: disk, peers: peers}
+// contact is what the server knows of a peer.
+type contact struct {
+	generation uint64
+	heard      int // the tick of its last message
+	probed     int // the tick of the last answer to a heartbeat that had it probed
+}
+
+func newServer(node *handwritten.Node, disk *storage, peers *network) (*server, error) {
+	s := &server{node: node, generation: uint64(node.Generation()), disk: disk, peers: peers,
+		contacts: map[uint64]*contact{}, snapshots: snapshots{ended: make(chan *fetch)}}
+	for peer := range peers.queues {
+		known, err := peers.roster.life(peer)
+		if err != nil {
+			return nil, err
+		}
+		s.contacts[peer] = &contact{generation: known.Generation}
+	}
+	return s, nil
+}
+
+// start makes the library's state from what is stored.
+func (s *server) start() (err error) {
+	s.soft = raft.SoftState{}
 	s.raft, err = raft.NewRawNode(&raft.Config{
-		ID: uint64(node.ID()), Storage: disk, Applied: disk.voting.GetCommit(),
+		ID: uint64(s.node.ID()), Storage: s.disk, Applied: s.disk.voting.GetCommit(),
 		HeartbeatTick: heartbeatTicks, ElectionTick: electionTicks, PreVote: true, CheckQuorum: true,
 		MaxSizePerMsg: batchBytes, MaxInflightMsgs: windowMessages, MaxInflightBytes: windowBytes, MaxUncommittedEntriesSize: backlogBytes,
-		Logger: warnings{&raft.DefaultLogger{Logger: log.New(io.Discard, "", 0)}, node},
+		Logger: warnings{&raft.DefaultLogger{Logger: log.New(io.Discard, "", 0)}, s.node},
 	})
-	// A new cluster need not wait for a timeout, and a pre-vote disturbs no leader.
-	if err == nil && node.ID() == 1 {
-		err = s.raft.Campaign()
-	}
-	if err != nil {
-		return err
-	}
 	s.report()
-	node.Ready(nil)
+	return err
+}
+
+func (s *server) serve(ctx context.Context, tick time.Duration) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer s.background.Wait()
+	defer stop()
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
-	for {
-		if err := s.settle(); err != nil {
+	s.node.Ready(nil)
+	if s.disk.joined != s.generation {
+		s.node.Report(map[string]string{"role": "rejoining"})
+		if err := s.rejoin(ctx, ticker.C); err != nil || ctx.Err() != nil {
 			return err
 		}
-		if err := s.stream.fill(disk); err != nil {
-			return err
+	}
+	err := s.start()
+	// A new cluster need not wait for a timeout, and a pre-vote disturbs no leader.
+	if err == nil && s.node.ID() == 1 {
+		err = s.raft.Campaign()
+	}
+	for sent := make(chan error, 1); err == nil && ctx.Err() == nil; {
+		if err = s.catchUp(ctx, sent); err == nil {
+			err = s.await(ctx, ticker.C, sent)
 		}
-		// Without a leader nothing can be done about an event, so it waits in the link.
-		var events <-chan []handwritten.Event
-		if s.soft.Lead != raft.None {
-			events = node.Receive()
-		}
-		var ready chan<- []handwritten.Event
-		if len(s.stream.due) > 0 {
-			ready = outbox
-		}
-		select {
-		case <-ctx.Done():
-			return nil
-		case ready <- s.stream.due:
-			s.stream.due = nil
-		case batch := <-events:
-			for _, event := range batch {
-				s.onEvent(event)
+	}
+	if ctx.Err() != nil {
+		return nil
+	}
+	return err
+}
+
+// catchUp does all that follows from what has happened.
+func (s *server) catchUp(ctx context.Context, sent chan<- error) error {
+	if err := s.settle(); err != nil {
+		return err
+	}
+	if err := s.stream.fill(s.disk); err != nil {
+		return err
+	}
+	// Send waits for a slow consumer, and Raft must go on meanwhile.
+	if events := s.stream.due; s.sending == nil && len(events) > 0 {
+		s.sending, s.stream.due = events, nil
+		s.background.Go(func() { sent <- s.node.Send(ctx, events...) })
+	}
+	return s.compact(ctx)
+}
+
+// await acts on the next thing that happens.
+func (s *server) await(ctx context.Context, ticks <-chan time.Time, sent <-chan error) (err error) {
+	// Without a leader nothing can be done about an event, so it waits in the link.
+	var events <-chan []handwritten.Event
+	if s.soft.Lead != raft.None {
+		events = s.node.Receive()
+	}
+	select {
+	case <-ctx.Done():
+	case err = <-sent:
+		s.sending = nil
+	case batch := <-events:
+		for _, event := range batch {
+			if err := s.onEvent(event); err != nil {
+				return err
 			}
-		case message := <-peers.inbox:
-			// The library refuses only what it is safe to lose. One sync covers all that is waiting.
-			_ = s.raft.Step(message)
-			for range len(peers.inbox) {
-				_ = s.raft.Step(<-peers.inbox)
-			}
-		case <-ticker.C:
-			s.raft.Tick()
-			if token := s.stream.barrier.overdue(); token != nil && s.soft.Lead != raft.None {
-				s.raft.ReadIndex(token)
-			}
 		}
+	case p := <-s.peers.inbox:
+		// One sync covers all that is waiting.
+		err = s.onParcel(ctx, p)
+		for waiting := len(s.peers.inbox); waiting > 0 && err == nil; waiting-- {
+			err = s.onParcel(ctx, <-s.peers.inbox)
+		}
+	case f := <-s.snapshots.ended:
+		s.onFetched(f)
+	case <-ticks:
+		s.onTick()
+	}
+	return err
+}
+
+func (s *server) onTick() {
+	if s.ticks++; s.ticks%electionTicks == 0 {
+		s.prune()
+		s.resendSnapshots()
+	}
+	s.raft.Tick()
+	if token := s.stream.barrier.overdue(); token != nil && s.soft.Lead != raft.None {
+		s.raft.ReadIndex(token)
 	}
 }
 
-// onEvent passes over Checkpoint, which only allows the log to be cut.
-func (s *server) onEvent(event handwritten.Event) {
+func (s *server) onEvent(event handwritten.Event) error {
 	switch event.Name {
 	case handwritten.Close:
 		s.stream = stream{}
@@ -107,7 +176,71 @@ func (s *server) onEvent(event handwritten.Event) {
 		_ = s.raft.Propose(wrap(event.Args[0].Bytes)) // the contract lets a proposal be lost
 	case "Barrier":
 		s.raft.ReadIndex(s.stream.barrier.begin())
+	case "Checkpoint":
+		offered, err := s.disk.baseFor(uint64(event.Args[0].Int), event.Args[1].Blob)
+		if err != nil {
+			return fmt.Errorf("cannot read %s: %w", storageFile, err)
+		}
+		s.snapshots.offered = offered
 	}
+	return nil
+}
+
+// onParcel lets nothing pass between a node and an earlier life of another, once it has heard from the later one.
+func (s *server) onParcel(ctx context.Context, p parcel) error {
+	sender := s.contacts[p.from]
+	if p.generation < sender.generation {
+		return nil
+	}
+	if p.generation > sender.generation {
+		if err := s.forgetFollowers(); err != nil {
+			return err
+		}
+		sender.generation = p.generation
+	}
+	sender.heard = s.ticks
+	switch {
+	case p.Kind == rejoinFrame:
+		return s.welcome(p.from)
+	case p.Kind != raftFrame || p.Addressee != s.generation || canvassesBelow(p.message, s.disk.floor) || s.probesAgain(p):
+	case p.message.GetType() == raftpb.MsgSnap:
+		s.onSnapshot(ctx, p.message)
+	default:
+		_ = s.raft.Step(p.message) // the library refuses only what it is safe to lose
+	}
+	return nil
+}
+
+// probesAgain picks out all but one answer to a heartbeat each tick from a follower that is being probed. The library reads
+// and sends a whole batch for each, and a node that comes back answers a heartbeat for every barrier that it missed.
+func (s *server) probesAgain(p parcel) (again bool) {
+	if p.message.GetType() == raftpb.MsgHeartbeatResp {
+		s.withFollowers(func(id uint64, progress tracker.Progress) {
+			if sender := s.contacts[id]; id == p.from && progress.State == tracker.StateProbe {
+				again, sender.probed = sender.probed == s.ticks, s.ticks
+			}
+		})
+	}
+	return again
+}
+
+// withFollowers visits none unless this node leads.
+func (s *server) withFollowers(visit func(id uint64, progress tracker.Progress)) {
+	if s.soft.RaftState != raft.StateLeader {
+		return
+	}
+	s.raft.WithProgress(func(id uint64, _ raft.ProgressType, progress tracker.Progress) {
+		if s.contacts[id] != nil {
+			visit(id, progress)
+		}
+	})
+}
+
+func (s *server) send(kind uint8, message *raftpb.Message) error {
+	if canvassesBelow(message, s.disk.floor) {
+		return nil
+	}
+	return s.peers.send(header{kind, s.contacts[message.GetTo()].generation}, message)
 }
 
 // settle does all that the library asks. It must finish before the next event is taken: a lone leader
@@ -116,10 +249,10 @@ func (s *server) settle() error {
 	for s.raft.HasReady() {
 		ready := s.raft.Ready()
 		if err := s.disk.save(ready); err != nil {
-			return fmt.Errorf("cannot write %s: %w", storageFile, err)
+			return err
 		}
 		for _, message := range ready.Messages {
-			if err := s.peers.send(message); err != nil {
+			if err := s.send(raftFrame, message); err != nil {
 				return err
 			}
 		}

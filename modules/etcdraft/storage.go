@@ -17,7 +17,10 @@ import (
 
 const (
 	storageFile   = "raft.db"
-	storageFormat = 1
+	storageFormat = 2 // 1 had no base and no generations, so it reads as 2
+
+	// residentBytes is how much of the log is read before its pages are let go.
+	residentBytes = 16 << 20
 )
 
 var (
@@ -25,6 +28,8 @@ var (
 	stateBucket = []byte("state") // the keys below, and the roster's
 	formatKey   = []byte("format")
 	votingKey   = []byte("voting") // the term, the vote and the committed slot
+	baseKey     = []byte("base")   // its slot, term and index, and the blob's handle
+	joinedKey   = []byte("joined") // the generation that has rejoined, and its floor
 
 	castagnoli = crc32.MakeTable(crc32.Castagnoli)
 )
@@ -36,21 +41,29 @@ type entry struct {
 	data              []byte
 }
 
-// storage is a raft.Storage that keeps the whole log on disk, and none of it in memory.
+// storage is a raft.Storage that keeps the log on disk, and none of it in memory. After a failed write it must not be used.
 type storage struct {
-	db     *bbolt.DB
-	voters []uint64
-	voting *raftpb.HardState // its commit may be ahead of the disk's
-	last   entry             // without its data
+	db      *bbolt.DB
+	voters  []uint64
+	voting  *raftpb.HardState // its commit may be ahead of the disk's
+	last    entry             // without its data
+	base    base              // the log holds its slot too, and perhaps earlier ones that are yet to be swept
+	joined  uint64
+	floor   reach                   // the furthest that an earlier life's log may have mattered
+	room    func(bytes int64) error // waits until the disk has it
+	touched int64                   // bytes, since releaseMapped
 }
 
-func openStorage(dir string, nodes int) (*storage, error) {
+func openStorage(dir string, nodes int, room func(bytes int64) error) (*storage, error) {
+	if err := room(0); err != nil {
+		return nil, err
+	}
 	path := filepath.Join(dir, storageFile)
 	db, err := bbolt.Open(path, 0o600, &bbolt.Options{Timeout: 5 * time.Second})
 	if err != nil {
 		return nil, fmt.Errorf("cannot open %s: %w", path, err)
 	}
-	s := &storage{db: db}
+	s := &storage{db: db, room: room}
 	for id := range uint64(nodes) {
 		s.voters = append(s.voters, id+1)
 	}
@@ -90,8 +103,11 @@ func (s *storage) load(tx *bbolt.Tx) (err error) {
 	if _, err := get(state, formatKey, &format); err != nil {
 		return err
 	}
-	if format != storageFormat {
-		return fmt.Errorf("it has format %d, and this version reads format %d", format, storageFormat)
+	if format > storageFormat {
+		return fmt.Errorf("it has format %d, and this version reads formats up to %d", format, storageFormat)
+	}
+	if err := errors.Join(put(state, formatKey, nil, storageFormat), s.loadBase(state), getAny(state, joinedKey, &s.joined, &s.floor.term, &s.floor.slot)); err != nil {
+		return err
 	}
 	if _, err := get(state, votingKey, &term, &vote, &commit); err != nil {
 		return err
@@ -140,6 +156,14 @@ func get(bucket *bbolt.Bucket, key []byte, numbers ...*uint64) (data []byte, err
 	return data, nil
 }
 
+// getAny leaves the numbers alone if nothing was stored.
+func getAny(bucket *bbolt.Bucket, key []byte, numbers ...*uint64) (err error) {
+	if bucket.Get(key) != nil {
+		_, err = get(bucket, key, numbers...)
+	}
+	return err
+}
+
 func checksum(key, contents []byte) uint32 {
 	return crc32.Update(crc32.Checksum(key, castagnoli), castagnoli, contents)
 }
@@ -159,13 +183,38 @@ func (s *storage) save(ready raft.Ready) error {
 	if !raft.IsEmptyHardState(ready.HardState) {
 		s.voting = ready.HardState
 	}
-	if !ready.MustSync {
+	restores := !raft.IsEmptySnap(ready.Snapshot)
+	if !ready.MustSync && !restores {
 		return nil
 	}
-	return s.db.Update(func(tx *bbolt.Tx) error {
-		return errors.Join(s.append(tx, ready.Entries),
-			put(tx.Bucket(stateBucket), votingKey, nil, s.voting.GetTerm(), s.voting.GetVote(), s.voting.GetCommit()))
+	var size int64
+	for _, e := range ready.Entries {
+		size += int64(len(e.Data))
+	}
+	return s.update(size, func(tx *bbolt.Tx) error {
+		if restores {
+			if err := s.install(tx, ready.Snapshot); err != nil {
+				return err
+			}
+		}
+		return errors.Join(s.append(tx, ready.Entries), s.putVoting(tx))
 	})
+}
+
+// update waits until the disk has room for a write of about that size.
+func (s *storage) update(size int64, write func(*bbolt.Tx) error) error {
+	err := s.room(size)
+	if err == nil {
+		err = s.db.Update(write)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", storageFile, err)
+	}
+	return nil
+}
+
+func (s *storage) putVoting(tx *bbolt.Tx) error {
+	return put(tx.Bucket(stateBucket), votingKey, nil, s.voting.GetTerm(), s.voting.GetVote(), s.voting.GetCommit())
 }
 
 // append replaces all of the log from the first of the entries on.
@@ -179,10 +228,8 @@ func (s *storage) append(tx *bbolt.Tx, entries []*raftpb.Entry) error {
 	if err != nil {
 		return err
 	}
-	for slot := s.last.slot; slot > last.slot; slot-- {
-		if err := log.Delete(slotKey(slot)); err != nil {
-			return err
-		}
+	if err := errors.Join(s.dropAfter(log, last.slot), s.sweep(log, sweepSlots+2*len(entries))); err != nil {
+		return err
 	}
 	for _, e := range entries {
 		last = entry{slot: e.GetIndex(), term: e.GetTerm(), index: last.index}
@@ -197,6 +244,15 @@ func (s *storage) append(tx *bbolt.Tx, entries []*raftpb.Entry) error {
 	return nil
 }
 
+func (s *storage) dropAfter(log *bbolt.Bucket, last uint64) error {
+	for slot := s.last.slot; slot > last; slot-- {
+		if err := log.Delete(slotKey(slot)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // read returns the slots from first to last, or as many as fit in size, but at least one.
 func (s *storage) read(first, last, size uint64) (entries []entry, err error) {
 	const overhead = 32 // of an entry in a message
@@ -208,6 +264,10 @@ func (s *storage) read(first, last, size uint64) (entries []entry, err error) {
 			}
 			e.data = bytes.Clone(e.data)
 			entries = append(entries, e)
+			if s.touched += overhead + int64(len(e.data)); s.touched > residentBytes {
+				s.touched = 0
+				releaseMapped(tx)
+			}
 		}
 		return nil
 	})
@@ -219,6 +279,9 @@ func (s *storage) InitialState() (*raftpb.HardState, *raftpb.ConfState, error) {
 }
 
 func (s *storage) Entries(lo, hi, maxSize uint64) (entries []*raftpb.Entry, err error) {
+	if lo <= s.base.slot {
+		return nil, raft.ErrCompacted
+	}
 	stored, err := s.read(lo, hi-1, maxSize)
 	for _, e := range stored {
 		entries = append(entries, &raftpb.Entry{Index: new(e.slot), Term: new(e.term), Data: e.data})
@@ -228,6 +291,8 @@ func (s *storage) Entries(lo, hi, maxSize uint64) (entries []*raftpb.Entry, err 
 
 func (s *storage) Term(slot uint64) (term uint64, err error) {
 	switch {
+	case slot < s.base.slot:
+		return 0, raft.ErrCompacted
 	case slot > s.last.slot:
 		return 0, raft.ErrUnavailable
 	case slot == s.last.slot:
@@ -241,11 +306,6 @@ func (s *storage) Term(slot uint64) (term uint64, err error) {
 	return term, err
 }
 
-func (s *storage) FirstIndex() (uint64, error) { return 1, nil }
+func (s *storage) FirstIndex() (uint64, error) { return s.base.slot + 1, nil }
 
 func (s *storage) LastIndex() (uint64, error) { return s.last.slot, nil }
-
-// Snapshot is never needed, since no slot is ever dropped.
-func (s *storage) Snapshot() (*raftpb.Snapshot, error) {
-	return nil, raft.ErrSnapshotTemporarilyUnavailable
-}

@@ -34,6 +34,13 @@ func (s *stream) fill(disk *storage) error {
 	if s.number == 0 || len(s.due) > 0 {
 		return nil
 	}
+	if base := disk.base; s.cursor < base.index {
+		s.cursor = base.index
+		s.due = append(s.due, handwritten.Event{Stream: s.number, Name: "Restore", Args: []handwritten.Arg{
+			{Kind: handwritten.Integer, Int: int64(base.index)}, {Kind: handwritten.Blob, Blob: base.blob},
+		}})
+	}
+	s.scanned = max(s.scanned, disk.base.slot)
 	for committed := disk.voting.GetCommit(); s.scanned < committed && len(s.due) == 0; {
 		entries, err := disk.read(s.scanned+1, committed, batchBytes)
 		if err != nil {
