@@ -121,3 +121,14 @@ func TestFolderOfFormatVersion1Opens(t *testing.T) {
 	must(t, os.WriteFile(filepath.Join(dir, "d", "identity.json"), []byte(identity), 0o600))
 	equal(t, tell(compose(t, dir, "lone", "--data=d").status("--data=d").Nodes[0].Lone, "/cluster"), "9007199254740993")
 }
+
+// The sample is never written again: folders like it are in use.
+func TestFolderOfAReplacedNodeInFormat1Opens(t *testing.T) {
+	dir := t.TempDir()
+	must(t, os.CopyFS(filepath.Join(dir, "d"), os.DirFS("testdata/format1")))
+	writeClusterFile(t, filepath.Join(dir, "c.toml"), "orders", 2)
+	run := start(t, dir, "compose", puppets("lone"), "--cluster=c.toml", "--node=1", "--data=d").awaitReady()
+	node := run.status("--data=d").Nodes[0]
+	equal(t, tell(node.Lone, "/generation"), "1790000000")
+	contains(t, tell(node.HTTP, "/peers"), `"mark":"18446744073709551615"`, `{"generation":1780000000,"mark":"77"}`)
+}

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -60,4 +61,13 @@ func TestAWipedNodeOfALocalClusterIsReplacedOnlyOnRequest(t *testing.T) {
 		equal(t, strings.Join(told, " "), want)
 		equal(t, strings.Contains(out, "replace"), false)
 	}
+}
+
+func TestANodeThatIsWipedWhileItRunsDoesNotStartAgain(t *testing.T) {
+	c := compose(t, t.TempDir(), "lone", "--data=d")
+	node := c.status("--data=d").Nodes[0]
+	must(t, os.RemoveAll(filepath.Join(c.dir, "d", "node1")))
+	signal(t, node.Modules[0].PID, syscall.SIGKILL)
+	equal(t, c.wait(), 2)
+	contains(t, c.log(), "d/node1/lone has gone", "--replace 1")
 }

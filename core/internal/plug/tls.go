@@ -6,12 +6,17 @@ import (
 	"net"
 	"time"
 
+	"golang.org/x/net/netutil"
+
 	"github.com/mpcal-link/mpcal-link/internal/secure"
 	"github.com/mpcal-link/mpcal-link/proto/pluginv1"
 )
 
 // unacknowledgedLimit is how long a dialled connection outlasts a peer that has gone silent.
 const unacknowledgedLimit = 10 * time.Second
+
+// maxPeerConnections is far more than nodes make. One beyond it waits to be accepted.
+const maxPeerConnections = 1024
 
 func loadKeys(files *pluginv1.KeyFiles) (*secure.Keys, error) {
 	if files == nil {
@@ -20,7 +25,7 @@ func loadKeys(files *pluginv1.KeyFiles) (*secure.Keys, error) {
 	return secure.Load(secure.Files{Cert: files.Cert, Key: files.Key, CA: files.Ca})
 }
 
-// secureListeners puts TLS on the sockets, so that no module or front end has to.
+// secureListeners bounds the peers' sockets and puts TLS on all, so that no module or front end has to.
 func (n *Node) secureListeners(listeners []Listener, settings *pluginv1.TLS) error {
 	clients, err := loadKeys(settings.GetClients())
 	if err != nil {
@@ -34,6 +39,9 @@ func (n *Node) secureListeners(listeners []Listener, settings *pluginv1.TLS) err
 		n.dialling = peers.NodeClient()
 	}
 	for _, l := range listeners {
+		if !l.Clients {
+			n.listeners[l.Name] = netutil.LimitListener(n.listeners[l.Name], maxPeerConnections)
+		}
 		switch socket := n.listeners[l.Name]; {
 		case l.Clients && clients != nil:
 			n.listeners[l.Name] = secure.Listen(socket, clients.Server())

@@ -88,22 +88,30 @@ func (d *datagrams) receive(ctx context.Context) error {
 		if err != nil {
 			continue // it is closed, or reports a packet that did not arrive
 		}
-		var hello greeting
-		var body value.Value
-		start, fault := binary.Decode(packet[:size], binary.BigEndian, &hello)
-		if fault == nil {
-			if fault, err = d.receiver.admit(hello); err != nil {
-				return err
-			}
-		}
-		if fault == nil {
-			body, fault = value.Decode(packet[start:size])
+		fault, err := d.receiver.takePacket(packet[:size])
+		if err != nil {
+			return err
 		}
 		if fault != nil {
 			d.receiver.warnings.Warn().Err(fault).Stringer("from", from).Msg("dropped a packet")
-			continue
 		}
-		d.receiver.deliverOrDrop(hello, body, size)
 	}
 	return nil
+}
+
+// takePacket returns a fault if the packet is dropped for what it says, and an error if this node must stop.
+func (r *receiver) takePacket(packet []byte) (fault, err error) {
+	var hello greeting
+	start, fault := binary.Decode(packet, binary.BigEndian, &hello)
+	if fault != nil {
+		return fault, nil
+	}
+	if fault, err = r.admit(hello); fault != nil || err != nil {
+		return fault, err
+	}
+	body, fault := value.Decode(packet[start:])
+	if fault == nil {
+		r.deliverOrDrop(hello, body, len(packet))
+	}
+	return fault, nil
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/mpcal-link/mpcal-link/link/internal/datadir"
 )
 
-// PeersPath is the route by which a host says who it is (GET), and is also told who calls (POST).
+// PeersPath is the route by which a host says who it is (GET), and is also told who calls (PUT).
 const PeersPath = "/peers"
 
 // Peer is what a host tells the others.
@@ -34,7 +34,7 @@ func (c Client) Meet(ctx context.Context, address string, self Peer) (Peer, erro
 	if err != nil {
 		return Peer{}, err
 	}
-	return c.callPeer(ctx, http.MethodPost, address, body)
+	return c.callPeer(ctx, http.MethodPut, address, body)
 }
 
 func (c Client) callPeer(ctx context.Context, method, address string, body []byte) (peer Peer, err error) {

@@ -40,8 +40,6 @@ func (n *node) serve() (*http.Server, error) {
 	routes.HandleFunc("GET "+health.BackupPath, n.forTrusted(n.serveBackup))
 	for _, method := range []string{"GET ", "PUT "} {
 		routes.HandleFunc(method+health.DeathsPath, n.forTrusted(n.serveDeaths))
-	}
-	for _, method := range []string{"GET ", "POST "} {
 		routes.HandleFunc(method+health.PeersPath, n.forNodes(n.servePeers))
 	}
 	// Thinned out, since each stranger's failed handshake is a line.

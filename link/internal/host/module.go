@@ -59,6 +59,10 @@ func (m *module) keep(ctx context.Context) error {
 
 func (m *module) live(ctx context.Context) (child.Outcome, error) {
 	start, files := m.startMessage()
+	if _, err := os.Stat(start.Dir); errors.Is(err, os.ErrNotExist) {
+		return child.Hopeless, fmt.Errorf("%s has gone, and a node cannot safely run without its data; "+
+			"move the rest of the node's folder away, and compose again with --replace %d", start.Dir, start.Node)
+	}
 	plugin, err := m.launch(ctx, files)
 	if err != nil {
 		return child.NeverStarted, err

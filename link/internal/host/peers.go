@@ -82,7 +82,7 @@ func (n *node) keepMeeting(ctx context.Context, id int) {
 }
 
 func (n *node) servePeers(w http.ResponseWriter, request *http.Request) {
-	if request.Method == http.MethodPost {
+	if request.Method == http.MethodPut {
 		var peer health.Peer
 		if err := json.NewDecoder(http.MaxBytesReader(w, request.Body, maxBody)).Decode(&peer); err != nil {
 			http.Error(w, err.Error(), http.StatusBadRequest)

@@ -108,7 +108,7 @@ func TestALocalClusterWithTLSForClientsLeavesNoOtherWayIn(t *testing.T) {
 		"GET /health": {"200", "200"}, "GET /ready": {"200", "200"},
 		"GET /status": {"403", "200"}, "GET /metrics": {"403", "200"},
 		"GET /backup": {"403", "200"}, "GET /deaths": {"403", "200"}, "PUT /deaths": {"403", "409"},
-		"GET /peers": {"403", "403"}, "POST /peers": {"403", "403"},
+		"GET /peers": {"403", "403"}, "PUT /peers": {"403", "403"},
 	} {
 		method, path, _ := strings.Cut(route, " ")
 		for i, own := range []*credential{nil, operator} {
