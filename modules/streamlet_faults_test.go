@@ -80,7 +80,7 @@ var streamletFaults = []fault{
 		model: "quick-replacement", narrowed: []string{`Commands={"a"}`}, verdict: "invariant", property: "FinalIsHeld"},
 	{name: "a replaced node that stays in an epoch which it may have led",
 		file: streamletSpec, was: "floor := 0;\n        enter(epoch + 1)", is: `floor := 0`,
-		model: "quick-replacement", narrowed: []string{"MaxEpoch=2"}, verdict: "invariant", property: "OneBlockAnEpoch"},
+		model: "quick-replacement", narrowed: []string{"MaxEpoch=2", "Tenure=1"}, verdict: "invariant", property: "OneBlockAnEpoch"},
 	{name: "a replaced node that votes at once",
 		file: streamletSpec, was: `joined = generation /\ proposal.epoch`, is: `proposal.epoch`,
 		model: "quick-replacement", verdict: "invariant", property: "FinalHasNoRival"},
