@@ -21,9 +21,9 @@ type Site struct {
 }
 
 // open makes the store and the devices. Variables wait for the processes, which know their initial values.
-func (n *Node) open() (err error) {
+func (n *Node) open(openStore func() (*store.Store, error), openDevice func(Binding) error) (err error) {
 	if slices.ContainsFunc(n.bindings, func(b Binding) bool { return b.traits().Stored }) {
-		if n.store, err = store.Open(n.lifetime, n.storeDir(), n.plug.Log); err != nil {
+		if n.store, err = openStore(); err != nil {
 			return err
 		}
 	}
@@ -33,7 +33,7 @@ func (n *Node) open() (err error) {
 			if looks != (len(b.Of) > 0) {
 				continue
 			}
-			if failure := value.Catch(func() { err = n.openDevice(b) }); failure != nil {
+			if failure := value.Catch(func() { err = openDevice(b) }); failure != nil {
 				return failure
 			}
 			if err != nil {
@@ -47,6 +47,10 @@ func (n *Node) open() (err error) {
 const storeFolder = "store"
 
 func (n *Node) storeDir() string { return filepath.Join(n.plug.Dir, storeFolder) }
+
+func (n *Node) openStore() (*store.Store, error) {
+	return store.Open(n.lifetime, n.storeDir(), n.plug.Log)
+}
 
 func (n *Node) disk() resource.Disk {
 	return resource.Disk{Store: n.store, MustSync: func() { n.mustSync = true }}

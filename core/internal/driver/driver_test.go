@@ -106,7 +106,7 @@ func TestDataOfAnotherSpecIsRefused(t *testing.T) {
 }
 
 func TestSettingsAreListedAndChecked(t *testing.T) {
-	module := ledger.Module()
+	module := ledgerProgram.Module()
 	want := map[string]string{"Step": "1", "Strict": "TRUE", "Motto": "a b", "alarm": "1h0m0s", "alarm-jitter": "0s", "alarm-backoff": "0s"}
 	if !maps.Equal(module.Settings, want) {
 		t.Errorf("got %v, want %v", module.Settings, want)

@@ -21,7 +21,7 @@ const patience = time.Minute
 
 func TestMain(m *testing.M) {
 	if os.Getenv(pluginv1.CookieKey) != "" {
-		plug.Serve(ledger.Module())
+		plug.Serve(ledgerProgram.Module())
 		return
 	}
 	m.Run()

@@ -18,8 +18,8 @@ func integerEvents(byProvider bool, names ...string) (events []resource.Event) {
 	return events
 }
 
-// ledger stands for a compiled spec. It has a durable log and a lazy note, and does as its port says.
-var ledger = Program{
+// ledgerProgram stands for a compiled spec. It has a durable log and a lazy note, and does as its port says.
+var ledgerProgram = Program{
 	Name:      "ledger",
 	Constants: map[string]value.Value{"Step": value.Int(1), "Strict": value.True, "Motto": value.String("a b")},
 	Bindings: []Binding{

@@ -30,10 +30,8 @@ func (p Program) run(ctx context.Context, host *plug.Node) (err error) {
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	n := &Node{bindings: p.Bindings, cluster: cluster, plug: host, lifetime: ctx, backup: p.Backup, bell: resource.NewBell(),
-		resources: map[string]resource.Resource{},
-		machine:   machine.New(rand.Uint64(), func(v value.Value) { host.Log.Info().Msg(value.Printed(v)) })}
-	err = n.open()
+	n := p.newNode(ctx, cluster, host, rand.Uint64())
+	err = n.open(n.openStore, n.openDevice)
 	for _, detector := range n.detectors {
 		defer detector.Close()
 	}
@@ -54,13 +52,8 @@ func (p Program) run(ctx context.Context, host *plug.Node) (err error) {
 		}
 		defer func() { err = errors.Join(err, n.recorder.log.Close()) }()
 	}
-	if err := value.Catch(func() { start(n) }); err != nil {
+	if err := p.startProcesses(n, start); err != nil {
 		return err
-	}
-	if n.store != nil {
-		if err := errors.Join(n.store.CheckClaimed(), n.store.CheckRecords(p.Records)); err != nil {
-			return err
-		}
 	}
 	if n.recorder != nil {
 		if err := n.recorder.begin(p, n); err != nil {
@@ -74,13 +67,25 @@ func (p Program) run(ctx context.Context, host *plug.Node) (err error) {
 	return group.Wait()
 }
 
-// loop takes input, runs steps, syncs, and only then sends. Batches are whatever came during the last turn.
+func (p Program) newNode(lifetime context.Context, cluster *Cluster, host *plug.Node, seed uint64) *Node {
+	return &Node{bindings: p.Bindings, cluster: cluster, plug: host, lifetime: lifetime, backup: p.Backup, bell: resource.NewBell(),
+		resources: map[string]resource.Resource{},
+		machine:   machine.New(seed, func(v value.Value) { host.Log.Info().Msg(value.Printed(v)) })}
+}
+
+// startProcesses fails if the stored data does not fit them.
+func (p Program) startProcesses(n *Node, start func(*Node)) error {
+	if err := value.Catch(func() { start(n) }); err != nil || n.store == nil {
+		return err
+	}
+	return errors.Join(n.store.CheckClaimed(), n.store.CheckRecords(p.Records))
+}
+
+// loop takes a turn whenever there is cause. Batches are whatever came during the last one.
 func (n *Node) loop(ctx context.Context) error {
-	alarm := time.NewTimer(0)
-	var commitBy time.Time
-	for {
+	for alarm := time.NewTimer(0); ; {
 		var events <-chan []plug.Event
-		if !slices.ContainsFunc(n.ports, (*resource.Port).Saturated) {
+		if !n.saturated() {
 			events = n.plug.Receive()
 		}
 		var arrived []plug.Event
@@ -97,28 +102,15 @@ func (n *Node) loop(ctx context.Context) error {
 		}
 		// Whoever woke the loop has had it run next. Others that are ready to run may have input for the same batch.
 		runtime.Gosched()
-		if err := n.takeInput(arrived, events); err != nil {
-			return err
-		}
-		now := time.Now()
-		again, err := n.machine.Run(now)
-		if err != nil {
-			n.recorder.failed(err)
-			return err
-		}
-		if n.mustSync {
-			if err := n.commit(); err != nil {
-				return err
+		if arrived == nil {
+			select {
+			case arrived = <-events:
+			default:
 			}
 		}
-		if err := n.sendOutput(); err != nil {
+		again, err := n.turn(time.Now(), arrived)
+		if err != nil {
 			return err
-		}
-		if commitBy, err = n.commitLazily(now, commitBy); err != nil {
-			return err
-		}
-		if again.IsZero() || !commitBy.IsZero() && commitBy.Before(again) {
-			again = commitBy
 		}
 		if !again.IsZero() {
 			alarm.Reset(time.Until(again))
@@ -126,14 +118,40 @@ func (n *Node) loop(ctx context.Context) error {
 	}
 }
 
-// takeInput gathers all that is ready, whichever part of it ended the wait.
-func (n *Node) takeInput(arrived []plug.Event, events <-chan []plug.Event) error {
-	if arrived == nil {
-		select {
-		case arrived = <-events:
-		default:
+func (n *Node) saturated() bool { return slices.ContainsFunc(n.ports, (*resource.Port).Saturated) }
+
+// turn takes input, runs steps, syncs, and only then sends.
+// It returns when the next is due if no input comes first, or the zero time for never.
+func (n *Node) turn(now time.Time, arrived []plug.Event) (again time.Time, err error) {
+	if err := n.takeInput(arrived); err != nil {
+		return again, err
+	}
+	if again, err = n.machine.Run(now); err != nil {
+		n.recorder.failed(err)
+		return again, err
+	}
+	if n.mustSync {
+		if err := n.commit(); err != nil {
+			return again, err
 		}
 	}
+	if err := n.sendOutput(); err != nil {
+		return again, err
+	}
+	n.commitBy, err = n.commitLazily(now, n.commitBy)
+	return earlier(again, n.commitBy), err
+}
+
+// earlier takes the zero time for never.
+func earlier(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}
+
+// takeInput gathers all that is ready, whichever part of it ended the wait.
+func (n *Node) takeInput(arrived []plug.Event) error {
 	select {
 	case <-n.bell:
 	default:

@@ -3,6 +3,7 @@ package driver
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/machine"
 	"github.com/mpcal-link/mpcal-link/core/internal/plug"
@@ -31,6 +32,7 @@ type Node struct {
 	blobs     *resource.Blobs // nil if no resource holds one
 	pace      *resource.Pace
 	mustSync  bool
+	commitBy  time.Time // for lazily durable writes; zero if none wait
 	reported  []reported
 
 	backup *Backup

@@ -81,7 +81,7 @@ func (b Binding) durations() []durationSetting {
 
 // Module describes the program to the host.
 func (p Program) Module() plug.Module {
-	module := plug.Module{Name: p.Name, SourceHash: p.SourceHash, DefaultNodes: p.DefaultNodes, Settings: map[string]string{}, Run: p.run}
+	module := plug.Module{Name: p.Name, SourceHash: p.SourceHash, DefaultNodes: p.DefaultNodes, Settings: map[string]string{}, Run: p.run, Simulate: p.simulate}
 	for name, v := range p.Constants {
 		if module.Settings[name] = v.String(); v.Kind() == value.KindString {
 			module.Settings[name] = v.Text()

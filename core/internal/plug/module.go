@@ -6,7 +6,12 @@
 // So a module may act on Close at its own pace, and no event crosses it.
 package plug
 
-import "context"
+import (
+	"context"
+
+	"github.com/mpcal-link/mpcal-link/core/internal/value"
+	"github.com/mpcal-link/mpcal-link/internal/world"
+)
 
 // Module is what one plugin runs.
 type Module struct {
@@ -32,6 +37,9 @@ type Module struct {
 	Run func(ctx context.Context, node *Node) error
 
 	Archivist Archivist // nil if the module cannot be backed up
+
+	// Simulate stands in for Run under the simulator. It is nil for a module in plain Go.
+	Simulate func(*Simulated) (world.Process[value.Value], error)
 }
 
 // Port is one end of a link. The host joins it to an opposite port whose contract fits.

@@ -48,16 +48,8 @@ func (n *Node) dispatch(ctx context.Context, frames <-chan *pluginv1.HostFrame, 
 			held.events = nil
 			n.repay(held.owed)
 		case frame := <-frames:
-			if frame.Reports != nil {
-				n.setReports(frame.Reports)
-			}
-			for _, parcel := range frame.Parcels {
-				if err := n.unpack(parcel, &held); err != nil {
-					return err
-				}
-			}
-			if frame.Ping {
-				n.tell(&pluginv1.PluginFrame{})
+			if err := n.hear(frame, &held); err != nil {
+				return err
 			}
 			if frame.Stop {
 				stop()
@@ -66,6 +58,21 @@ func (n *Node) dispatch(ctx context.Context, frames <-chan *pluginv1.HostFrame, 
 			return nil
 		}
 	}
+}
+
+func (n *Node) hear(frame *pluginv1.HostFrame, held *backlog) error {
+	if frame.Reports != nil {
+		n.setReports(frame.Reports)
+	}
+	for _, parcel := range frame.Parcels {
+		if err := n.unpack(parcel, held); err != nil {
+			return err
+		}
+	}
+	if frame.Ping {
+		n.tell(&pluginv1.PluginFrame{})
+	}
+	return nil
 }
 
 func (n *Node) unpack(parcel *pluginv1.Parcel, held *backlog) (err error) {

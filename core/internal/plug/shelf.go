@@ -62,11 +62,15 @@ func (s *Shelf) Obtain(ctx context.Context, blob Blob) error {
 	if err := s.fetch(ctx, blob); err != nil {
 		return err
 	}
-	for port, l := range s.links {
-		s.tell(&pluginv1.PluginFrame{Parcels: []*pluginv1.Parcel{{Port: uint32(port), Stream: l.stream.Load(),
+	s.tellTaken(blob)
+	return nil
+}
+
+func (n *Node) tellTaken(blob Blob) {
+	for port, l := range n.links {
+		n.tell(&pluginv1.PluginFrame{Parcels: []*pluginv1.Parcel{{Port: uint32(port), Stream: l.stream.Load(),
 			Content: &pluginv1.Parcel_ChunkRequest{ChunkRequest: &pluginv1.ChunkRequest{Blob: blob.encode(), Taken: true}}}}})
 	}
-	return nil
 }
 
 func (s *Shelf) fetch(ctx context.Context, blob Blob) error {

@@ -39,6 +39,8 @@ type Blobs struct {
 	jobs     []*job
 	failures int // in a row
 	running  sync.WaitGroup
+	// run does work in the background, and then calls end with its outcome.
+	run func(ctx context.Context, work func(context.Context) error, end func(error))
 }
 
 type job struct {
@@ -51,7 +53,19 @@ type job struct {
 
 // NewBlobs makes the one that all of a module's resources share.
 func NewBlobs(shelf Shelf, bell Bell, log zerolog.Logger) *Blobs {
-	return &Blobs{shelf: shelf, bell: bell, warnings: thinned(log), untidy: true}
+	b := &Blobs{shelf: shelf, bell: bell, warnings: thinned(log), untidy: true}
+	b.run = b.runInGoroutine
+	return b
+}
+
+func (b *Blobs) runInGoroutine(ctx context.Context, work func(context.Context) error, end func(error)) {
+	b.running.Go(func() {
+		err := work(ctx)
+		if err != nil {
+			pause(ctx, blobRetry)
+		}
+		end(err)
+	})
 }
 
 // start runs work, and a later Poll calls then with its outcome. That of a failure comes after a pause.
@@ -59,10 +73,9 @@ func (b *Blobs) start(doing string, work func(context.Context) error, then func(
 	ctx, cancel := context.WithCancel(context.Background())
 	j := &job{doing: doing, cancel: cancel, then: then}
 	b.jobs = append(b.jobs, j)
-	b.running.Go(func() {
-		if j.err = work(ctx); j.err != nil {
-			pause(ctx, blobRetry)
-			j.err = cmp.Or(ctx.Err(), j.err)
+	b.run(ctx, work, func(err error) {
+		if err != nil {
+			j.err = cmp.Or(ctx.Err(), err)
 		}
 		j.ended.Store(true)
 		b.bell.Ring()

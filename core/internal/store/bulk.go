@@ -26,7 +26,7 @@ type Frozen struct {
 
 func (s *Store) freeze() moment {
 	mustRead(s.db.settle())
-	return s.db.now()
+	return s.db.table.now()
 }
 
 func (l *entryLog) Freeze(v value.Value) Frozen {
@@ -102,7 +102,7 @@ func (d *Draft) Add(key string, encoded []byte) error {
 func (d *Draft) Sync() error {
 	changes := d.pending
 	d.pending, d.bytes = nil, 0
-	return d.db.write(changes)
+	return d.db.table.write(changes)
 }
 
 // Value returns a view of a synced draft, for the store's own goroutine. It may be set once.

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"path/filepath"
 
 	"github.com/dgraph-io/badger/v4"
 )
@@ -54,8 +53,7 @@ func (d *database) settle() error {
 	return d.checkpoint()
 }
 
-// write hands changes to Badger durably, but not as one. Any goroutine may call it.
-func (d *database) write(changes batch) error {
+func (d badgerTable) write(changes batch) error {
 	if err := d.awaitRoom(changes.size()); err != nil {
 		return err
 	}
@@ -67,7 +65,7 @@ func (d *database) write(changes batch) error {
 
 func (d *database) endEpoch() error {
 	d.pending.set(epochKey, binary.BigEndian.AppendUint64(nil, d.journal.epoch+1))
-	if err := d.write(d.pending); err != nil {
+	if err := d.table.write(d.pending); err != nil {
 		return err
 	}
 	d.pending = nil
@@ -76,7 +74,7 @@ func (d *database) endEpoch() error {
 }
 
 // recover starts a new epoch even if the last was empty, so that no record follows a torn one.
-func (d *database) recover() error {
+func (d *database) recover(openJournal func(epoch uint64) (*journal, batch, error)) error {
 	found, err := d.getStored(formatKey)
 	if err != nil {
 		return err
@@ -90,13 +88,10 @@ func (d *database) recover() error {
 	} else if len(stored) == 8 {
 		epoch = binary.BigEndian.Uint64(stored)
 	}
-	if d.journal, d.pending, err = openJournal(filepath.Join(d.dir, journalName), epoch); err != nil {
+	if d.journal, d.pending, err = openJournal(epoch); err != nil {
 		return err
 	}
 	d.pending.set(formatKey, []byte(format))
-	if err := SyncDir(d.dir); err != nil {
-		return err
-	}
 	return d.checkpoint()
 }
 

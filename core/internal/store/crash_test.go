@@ -117,7 +117,7 @@ func TestAKillInTheMiddleOfAHugeStepLeavesAllOfIt(t *testing.T) {
 
 	torn := &database{dir: dir, log: &badgerLog{}}
 	must(t, torn.openBadger())
-	torn.upkeep = &upkeep{}
+	torn.upkeep, torn.table = &upkeep{}, badgerTable{torn}
 	if found, err := torn.getStored("d/p12\x00" + doomedKey(keys-1)); found == nil {
 		t.Errorf("the kill came too late to show anything: %v", err)
 	}

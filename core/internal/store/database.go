@@ -22,8 +22,19 @@ const (
 	largeValue    = 256 << 10 // goes to Badger's value log
 )
 
+// keyTable is where checkpoints go: Badger, unless the store is simulated.
+type keyTable interface {
+	// write makes changes durable, but not as one. Any goroutine may call it.
+	write(changes batch) error
+	now() moment
+	close() error
+}
+
+type badgerTable struct{ *database }
+
 // database is Badger behind a journal, with ranges and with commits of any size.
 type database struct {
+	table    keyTable
 	dir      string
 	patience context.Context // ends when a full disk is no longer waited out
 	cancel   context.CancelFunc
@@ -40,14 +51,15 @@ type database struct {
 // openDatabase also finishes what a crash cut short.
 func openDatabase(patience context.Context, dir string, log zerolog.Logger) (*database, error) {
 	d := &database{dir: dir, log: &badgerLog{log: log}, recent: map[string][]byte{}, sweeper: sweeper{added: make(chan struct{}, 1)}}
+	d.table = badgerTable{d}
 	d.patience, d.cancel = context.WithCancel(patience)
 	if err := d.openBadger(); err != nil {
 		d.cancel()
 		return nil, err
 	}
 	d.upkeep = startUpkeep(d.badger, d.sweep)
-	if err := d.recover(); err != nil {
-		return nil, errors.Join(err, d.close())
+	if err := d.recover(d.openJournal); err != nil {
+		return nil, errors.Join(err, d.table.close())
 	}
 	return d, nil
 }
@@ -74,6 +86,14 @@ func (d *database) openBadger() (err error) {
 	return err
 }
 
+func (d *database) openJournal(epoch uint64) (*journal, batch, error) {
+	j, changes, err := openJournal(filepath.Join(d.dir, journalName), epoch)
+	if err == nil {
+		err = SyncDir(d.dir)
+	}
+	return j, changes, err
+}
+
 // SyncDir makes the names in a folder durable.
 func SyncDir(path string) error {
 	dir, err := os.Open(path)
@@ -84,7 +104,7 @@ func SyncDir(path string) error {
 }
 
 // close makes no checkpoint, so that every start takes the path that a start after a crash does.
-func (d *database) close() (err error) {
+func (d badgerTable) close() (err error) {
 	d.cancel()
 	d.upkeep.stop()
 	if d.journal != nil {

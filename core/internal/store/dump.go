@@ -28,7 +28,7 @@ func (s *Store) Dump(wanted func(name string) bool) (io.ReadCloser, error) {
 	if err := s.db.checkpoint(); err != nil {
 		return nil, fmt.Errorf("cannot write to the store in %s: %w", s.db.dir, err)
 	}
-	now := s.db.now()
+	now := s.db.table.now()
 	reader, writer := io.Pipe()
 	stop := context.AfterFunc(s.open, func() { writer.CloseWithError(errors.New("the module has stopped")) })
 	s.dumps.Go(func() {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"hash/crc32"
 	"os"
+
+	"github.com/mpcal-link/mpcal-link/internal/world"
 )
 
 const (
@@ -22,12 +24,16 @@ var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 // journal holds the commits since the last checkpoint, one record each. A checkpoint starts a new
 // epoch, whose records overwrite the file from its start.
 type journal struct {
-	file  *os.File
+	file  world.File
 	epoch uint64
 	end   int64
 	// Each checksum continues the one before, so that leftover bytes cannot pass for a record.
 	checksum uint32
 }
+
+type dataFile struct{ *os.File }
+
+func (f dataFile) Sync() error { return syncData(f.File) }
 
 // openJournal also returns the changes of an epoch. That of a new store is 0.
 func openJournal(path string, epoch uint64) (*journal, batch, error) {
@@ -56,7 +62,7 @@ func openJournal(path string, epoch uint64) (*journal, batch, error) {
 			return nil, nil, errors.Join(err, file.Close())
 		}
 	}
-	return &journal{file: file, epoch: epoch, end: int64(len(contents))}, changes, nil
+	return &journal{file: dataFile{file}, epoch: epoch, end: int64(len(contents))}, changes, nil
 }
 
 type record struct {
@@ -108,7 +114,7 @@ func (j *journal) append(changes batch) error {
 		return err
 	}
 	j.end += int64(len(encoded))
-	return syncData(j.file)
+	return j.file.Sync()
 }
 
 // restart begins the next epoch.

@@ -46,7 +46,7 @@ func newLog(s *Store, at place, end int) *entryLog {
 
 // Log returns the cell that holds a sequence, which is cheap to index, to extend, and to cut at either end.
 func (s *Store) Log(name string) Bulk {
-	at, now := s.findPlace(name), s.db.now()
+	at, now := s.findPlace(name), s.db.table.now()
 	defer now.release()
 	end := at.start
 	if last := now.last(at.prefix()); last != nil {

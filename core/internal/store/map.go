@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"iter"
 	"maps"
 	"slices"
@@ -159,6 +160,7 @@ func (m *orderedMap) drain(changes *batch) {
 	if !m.cleared.Empty() {
 		m.clean.drop(m.cleared.Contains)
 	}
+	first := len(*changes)
 	for key, v := range m.dirty {
 		if v.Absent() {
 			changes.delete(m.prefix + key)
@@ -166,6 +168,9 @@ func (m *orderedMap) drain(changes *batch) {
 			changes.set(m.prefix+key, value.Encode(nil, v))
 		}
 		m.clean.put(key, v)
+	}
+	if m.store.orderly {
+		slices.SortFunc((*changes)[first:], func(a, b change) int { return cmp.Compare(a.key, b.key) })
 	}
 	m.cleared, m.dirty = value.Ranges{}, map[string]value.Value{}
 }

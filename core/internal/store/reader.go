@@ -26,7 +26,7 @@ func (d *database) get(key string) ([]byte, error) {
 }
 
 func (d *database) getStored(key string) ([]byte, error) {
-	now := d.now()
+	now := d.table.now()
 	defer now.release()
 	return now.get(key)
 }
@@ -39,22 +39,29 @@ func (d *database) scan(prefix string, r value.Range, withValues bool, visit fun
 }
 
 func (d *database) scanStored(prefix string, r value.Range, withValues bool, visit func(k string, v []byte) bool) error {
-	now := d.now()
+	now := d.table.now()
 	defer now.release()
 	return now.scan(prefix, r, withValues, visit)
 }
 
-// moment is what Badger held at one time. One goroutine may read it while another writes to the database.
-type moment struct {
+// moment is what the table held at one time. One goroutine may read it while another writes to the database.
+type moment interface {
+	reader
+	// last returns what follows prefix in the greatest key that has it, for suffixes of up to 8 bytes.
+	last(prefix string) []byte
+	release()
+}
+
+type badgerMoment struct {
 	txn    *badger.Txn
 	upkeep *upkeep
 }
 
-func (d *database) now() moment { return moment{d.badger.NewTransaction(false), d.upkeep} }
+func (d badgerTable) now() moment { return badgerMoment{d.badger.NewTransaction(false), d.upkeep} }
 
-func (m moment) release() { m.txn.Discard() }
+func (m badgerMoment) release() { m.txn.Discard() }
 
-func (m moment) get(key string) ([]byte, error) {
+func (m badgerMoment) get(key string) ([]byte, error) {
 	m.upkeep.touched()
 	item, err := m.txn.Get([]byte(key))
 	if errors.Is(err, badger.ErrKeyNotFound) {
@@ -74,7 +81,7 @@ func contentsOf(item *badger.Item, buffer []byte) ([]byte, error) {
 	return contents, err
 }
 
-func (m moment) scan(prefix string, r value.Range, withValues bool, visit func(k string, v []byte) bool) (err error) {
+func (m badgerMoment) scan(prefix string, r value.Range, withValues bool, visit func(k string, v []byte) bool) (err error) {
 	// Left to skip deleted keys itself, Badger would go on through any number of them beyond r.
 	items := m.txn.NewIterator(badger.IteratorOptions{Prefix: []byte(prefix), AllVersions: true})
 	defer items.Close()
@@ -105,8 +112,7 @@ func (m moment) scan(prefix string, r value.Range, withValues bool, visit func(k
 	return nil
 }
 
-// last returns what follows prefix in the greatest key that has it, for suffixes of up to 8 bytes.
-func (m moment) last(prefix string) []byte {
+func (m badgerMoment) last(prefix string) []byte {
 	items := m.txn.NewIterator(badger.IteratorOptions{Prefix: []byte(prefix), Reverse: true})
 	defer items.Close()
 	if items.Seek(append([]byte(prefix), bytes.Repeat([]byte{0xff}, 8)...)); items.Valid() {

@@ -47,6 +47,7 @@ type Store struct {
 	unsaved   int               // about how many bytes await Commit
 	litter    []litter          // what the next commit leaves behind
 
+	orderly     bool // equal commits must be equal bytes, at some cost
 	lastEdition atomic.Uint64
 
 	open     context.Context // until Close
@@ -61,13 +62,17 @@ func Open(patience context.Context, dir string, log zerolog.Logger) (*Store, err
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the store in %s: %w", dir, err)
 	}
+	return newStore(db)
+}
+
+func newStore(db *database) (*Store, error) {
 	s := &Store{db: db, unclaimed: map[string]string{}}
 	s.lastEdition.Store(db.journal.epoch << 24)
 	if err := db.scan(cataloguePrefix, value.Range{}, true, func(name string, kind []byte) bool {
 		s.unclaimed[name] = string(kind)
 		return true
 	}); err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot read the store in %s: %w", dir, err), db.close())
+		return nil, errors.Join(fmt.Errorf("cannot read the store in %s: %w", db.dir, err), db.table.close())
 	}
 	s.open, s.endDumps = context.WithCancel(context.Background())
 	return s, nil
@@ -125,5 +130,5 @@ func (s *Store) Commit() error {
 func (s *Store) Close() error {
 	s.endDumps()
 	s.dumps.Wait()
-	return s.db.close()
+	return s.db.table.close()
 }

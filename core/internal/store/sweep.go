@@ -51,10 +51,14 @@ func (d *database) sweep(ctx context.Context) {
 			return
 		case <-d.sweeper.added:
 		}
-		for _, l := range d.sweeper.take() {
-			if err := d.remove(ctx, l); err != nil && ctx.Err() == nil {
-				d.log.log.Warn().Err(err).Msg("cannot free the space of old data until the next start")
-			}
+		d.removeWaiting(ctx)
+	}
+}
+
+func (d *database) removeWaiting(ctx context.Context) {
+	for _, l := range d.sweeper.take() {
+		if err := d.remove(ctx, l); err != nil && ctx.Err() == nil {
+			d.log.log.Warn().Err(err).Msg("cannot free the space of old data until the next start")
 		}
 	}
 }
@@ -70,7 +74,7 @@ func (d *database) remove(ctx context.Context, l litter) error {
 		if err != nil || len(doomed) == 0 {
 			return err
 		}
-		if err := d.write(doomed); err != nil {
+		if err := d.table.write(doomed); err != nil {
 			return err
 		}
 	}
