@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -188,6 +190,52 @@ func TestPBWaitsForALostMachineUntilFailover(t *testing.T) {
 	if count := get(t, f.client(2), "small/", clientv3.WithPrefix(), clientv3.WithCountOnly()).Count; count != small {
 		t.Errorf("the node that rejoined has %d of %d keys", count, small)
 	}
+}
+
+func TestPBReplacesItsLeaderButNotItsLastSurvivor(t *testing.T) {
+	t.Parallel()
+	heavy(t)
+	f := newPBFleet(t)
+	for _, m := range f.machines {
+		m.flags = []string{"--set", "store-snapshot-bytes=5000", "--set", "patience=200ms"}
+	}
+	f.start(0, 1, 2)
+	f.awaitLine(0, 1, 2)
+	acknowledged := &ledger{revisions: map[string]int64{}}
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	var writers sync.WaitGroup
+	for i := range 8 {
+		client := f.client(1 + i%2)
+		writers.Go(func() { acknowledged.write(ctx, client, fmt.Sprint("writer", i, "/")) })
+	}
+	// Only a cut log leaves a blob with pb, so the replacement cannot do without a snapshot.
+	eventually(t, func() error {
+		for node := range f.machines {
+			if blobs, _ := filepath.Glob(filepath.Join(f.dataDir(node), "*", "pb", "blobs", "*")); len(blobs) == 0 {
+				return fmt.Errorf("node %d has no snapshot", node+1)
+			}
+		}
+		return nil
+	})
+
+	f.machines[0].flags = append(f.machines[0].flags, "--replace", "1")
+	f.kill(0) // no one confirms this death but the replacement
+	check(t, os.RemoveAll(f.dataDir(0)))
+	f.start(0)
+	f.awaitLine(0, 1, 2)
+	stop()
+	writers.Wait()
+	f.machines[2].compose.Stop()
+	f.awaitLine(0, 1)
+	f.machines[1].compose.Stop()
+	acknowledged.verify(t, f.client(0))
+
+	put(t, f.client(0), "k", "on the last")
+	f.kill(0)
+	check(t, os.RemoveAll(f.dataDir(0)))
+	f.start(0, 1, 2)
+	wantWaiting(t, f.client(0), f.client(1), f.client(2))
 }
 
 // cableApart puts a cable on every connection between a node and the others. It comes before start.
