@@ -17,9 +17,10 @@ import (
 )
 
 const (
-	peerListener = "network"
-	blobListener = "snapshots"
-	tickSetting  = "tick"
+	peerListener    = "network"
+	blobListener    = "snapshots"
+	tickSetting     = "tick"
+	patienceSetting = "patience"
 )
 
 // Module is the module, for core.Serve or link.Host.
@@ -28,24 +29,36 @@ var Module = handwritten.TestedOnly(handwritten.Module{
 	Ports:       []handwritten.Port{{Name: "consumer", Contract: "TotalOrder", Version: 1, Provides: true}},
 	Listeners:   []handwritten.Listener{{Name: peerListener}, {Name: blobListener}},
 	Replaceable: true,
-	Settings:    map[string]string{tickSetting: "50ms"},
+	Settings:    map[string]string{tickSetting: "50ms", patienceSetting: "1m"},
 	Check: func(_ int, settings map[string]string) error {
-		_, err := parseTick(settings[tickSetting])
+		_, err := parseTiming(func(name string) string { return settings[name] })
 		return err
 	},
 	Run: run,
 })
 
-func parseTick(text string) (time.Duration, error) {
-	tick, err := time.ParseDuration(text)
-	if err != nil || tick < time.Millisecond {
-		return 0, fmt.Errorf("%s must be a duration of at least 1ms, such as 50ms, not %q", tickSetting, text)
+// timing is the settings.
+type timing struct {
+	tick time.Duration
+	// patience is how long a leader puts off a cut for a follower that answers and is behind it. Entries cost that
+	// follower less than a snapshot, and one that is fetching the last must have time to.
+	patience time.Duration
+}
+
+func parseTiming(setting func(name string) string) (t timing, err error) {
+	parse := func(name string) time.Duration {
+		length, failure := time.ParseDuration(setting(name))
+		if failure != nil || length < time.Millisecond {
+			err = fmt.Errorf("%s must be a duration of at least 1ms, such as 50ms, not %q", name, setting(name))
+		}
+		return length
 	}
-	return tick, nil
+	t = timing{tick: parse(tickSetting), patience: parse(patienceSetting)}
+	return t, err
 }
 
 func run(ctx context.Context, node *handwritten.Node) (err error) {
-	tick, err := parseTick(node.Setting(tickSetting))
+	times, err := parseTiming(node.Setting)
 	if err != nil {
 		return err
 	}
@@ -60,13 +73,13 @@ func run(ctx context.Context, node *handwritten.Node) (err error) {
 	if err != nil {
 		return err
 	}
-	s, err := newServer(node, disk, newNetwork(node, known))
+	s, err := newServer(node, times, disk, newNetwork(node, known))
 	if err != nil {
 		return err
 	}
 	group.Go(func() error { return s.peers.serve(ctx) })
 	group.Go(func() error { return node.ShareBlobs(ctx, blobListener) })
-	group.Go(func() error { return guard(func() error { return s.serve(ctx, tick) }) })
+	group.Go(func() error { return guard(func() error { return s.serve(ctx) }) })
 	return group.Wait()
 }
 

@@ -52,7 +52,7 @@ func (s *server) rejoin(ctx context.Context, ticks <-chan time.Time) error {
 			}
 		}
 	}
-	return s.disk.join(s.generation, term, uint64(s.node.ID()), floor)
+	return s.disk.join(s.generation, term, s.peers.self, floor)
 }
 
 func (s *storage) join(generation, term, self uint64, floor reach) error {

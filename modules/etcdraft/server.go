@@ -32,6 +32,7 @@ var roles = map[raft.StateType]string{
 
 // server is the state of the one goroutine that uses the library.
 type server struct {
+	timing
 	node       *handwritten.Node
 	generation uint64
 	raft       *raft.RawNode
@@ -53,8 +54,8 @@ type contact struct {
 	probed     int // the tick of the last answer to a heartbeat that had it probed
 }
 
-func newServer(node *handwritten.Node, disk *storage, peers *network) (*server, error) {
-	s := &server{node: node, generation: uint64(node.Generation()), disk: disk, peers: peers,
+func newServer(node *handwritten.Node, times timing, disk *storage, peers *network) (*server, error) {
+	s := &server{timing: times, node: node, generation: uint64(node.Generation()), disk: disk, peers: peers,
 		contacts: map[uint64]*contact{}, snapshots: snapshots{ended: make(chan *fetch)}}
 	for peer := range peers.queues {
 		known, err := peers.roster.life(peer)
@@ -79,11 +80,11 @@ func (s *server) start() (err error) {
 	return err
 }
 
-func (s *server) serve(ctx context.Context, tick time.Duration) error {
+func (s *server) serve(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer s.background.Wait()
 	defer stop()
-	ticker := time.NewTicker(tick)
+	ticker := time.NewTicker(s.tick)
 	defer ticker.Stop()
 	s.node.Ready(nil)
 	if s.disk.joined != s.generation {

@@ -13,14 +13,8 @@ import (
 	"github.com/mpcal-link/mpcal-link/core/handwritten"
 )
 
-const (
-	// patience is how long a leader puts off a cut for a follower that answers and is behind it. Entries cost that
-	// follower less than a snapshot, and one that is fetching the last must have time to.
-	patience = time.Minute
-
-	// usualFailures is how many fetches in a row may fail in silence. A blob is often replaced just as it is asked for.
-	usualFailures = 5
-)
+// usualFailures is how many fetches in a row may fail in silence. A blob is often replaced just as it is asked for.
+const usualFailures = 5
 
 // snapshots are those that may become the log's base. None does until its blob is durable on this node.
 type snapshots struct {
@@ -97,7 +91,7 @@ func (s *server) onFetched(f *fetch) {
 // compact cuts the log at the consumer's checkpoints. It comes after settle, when the library has no use for committed entries.
 func (s *server) compact(ctx context.Context) error {
 	all := &s.snapshots
-	if own := all.own; own != nil && !own.held.IsZero() && (time.Since(own.held) > patience || !s.followerLacks(own.slot)) {
+	if own := all.own; own != nil && !own.held.IsZero() && (time.Since(own.held) > s.patience || !s.followerLacks(own.slot)) {
 		if all.own = nil; own.slot > s.disk.base.slot {
 			if err := s.disk.cut(own.base); err != nil {
 				return err

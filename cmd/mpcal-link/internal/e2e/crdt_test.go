@@ -65,11 +65,11 @@ func startReplicas(t *testing.T, count int) (replicas []*replica) {
 
 func (r *replica) data() string { return filepath.Join(r.dir, "data") }
 
-func (r *replica) start() {
+func (r *replica) start(flags ...string) {
 	r.t.Helper()
 	cmd := exec.Command(binary(r.t), "compose", "crdt+sets", "--unchecked", "--cluster", "cluster.toml", "--node", strconv.Itoa(r.id), "--data", "data",
 		"--set", "crdt.Page=10000")
-	cmd.Dir = r.dir
+	cmd.Args, cmd.Dir = append(cmd.Args, flags...), r.dir
 	var err error
 	r.compose, err = launch.Start(cmd, filepath.Join(r.dir, "log"))
 	check(r.t, err)
@@ -154,7 +154,7 @@ func TestReplicasConvergeAfterAPartitionHeals(t *testing.T) {
 	awaitBasket(t, "[fig lime], 1200 seeds, -89 visits", all...)
 }
 
-func TestReplicaOnAnOldCopyOfItsFolderIsToldSo(t *testing.T) {
+func TestReplicaOnAnOldCopyOfItsFolderIsToldSoAndIsReplaced(t *testing.T) {
 	t.Parallel()
 	all, ctx := startReplicas(t, 2), bounded(t)
 	restored, old := all[0], filepath.Join(t.TempDir(), "old")
@@ -177,6 +177,14 @@ func TestReplicaOnAnOldCopyOfItsFolderIsToldSo(t *testing.T) {
 		return nil
 	})
 	awaitBasket(t, "[], 0 seeds, 1 visits", all[1])
+
+	// The replacement takes its own share back, and adds to it under a tag that its peer has not seen.
+	wantReply(t, all[1].SAdd(ctx, "seeds", numberedMembers(0, 500)), "500")
+	restored.compose.Stop()
+	check(t, os.RemoveAll(restored.data()))
+	restored.start("--replace=1")
+	wantReply(t, restored.IncrBy(ctx, "visits", 10), "11")
+	awaitBasket(t, "[], 500 seeds, 11 visits", all...)
 }
 
 func TestEachIncrementCountsOnceThroughKills(t *testing.T) {
