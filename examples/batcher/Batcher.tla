@@ -2,6 +2,9 @@
 (* Provides TotalOrder above, and requires it below, where one command is a  *)
 (* batch of those from above. One batch is in flight at a time, so the next  *)
 (* grows while the provider works.                                           *)
+(*                                                                           *)
+(* It does not compact: it keeps every command, and offers no checkpoint, so *)
+(* the provider below keeps every batch. Nor can its node be replaced.       *)
 EXTENDS Integers, Sequences
 
 CONSTANTS Nodes,

@@ -7,7 +7,7 @@ import rt "github.com/mpcal-link/mpcal-link/core/rtv1"
 // Module is the module batcher, ready to run as a plugin.
 var Module = rt.NewModule(rt.Program{
 	Name:       "batcher",
-	SourceHash: "f6827807ef54b48dd13680c582751f514d6d0c63352ba92c33f0367a99fef76b",
+	SourceHash: "d692354a95440ce6bb3971491c31906e11550f0b3248cd4f9defbc5fb9bcf0d9",
 	Constants: map[string]rt.Value{
 		"Batch": rt.Int(4),
 	},
@@ -302,7 +302,7 @@ var Module = rt.NewModule(rt.Program{
 func configure(cluster *rt.Cluster) func(*rt.Node) {
 	sp := &spec{cluster: cluster}
 	if !(sp.Batch().Int() >= 1) {
-		rt.Fail("Batcher.tla:10: these settings break the assumption: ASSUME Batch >= 1")
+		rt.Fail("Batcher.tla:13: these settings break the assumption: ASSUME Batch >= 1")
 	}
 	batcherPlacement := cluster.Place("batcher", sp.Nodes(), cluster.Nodes(), nil)
 	return func(node *rt.Node) {
@@ -312,7 +312,7 @@ func configure(cluster *rt.Cluster) func(*rt.Node) {
 	}
 }
 
-// batcherProcess is a process of batcher, an instance of the archetype Batching (Batcher.tla:94).
+// batcherProcess is a process of batcher, an instance of the archetype Batching (Batcher.tla:97).
 type batcherProcess struct {
 	sp   *spec
 	self rt.Value
@@ -352,8 +352,8 @@ func startBatcher(sp *spec, node *rt.Node, self rt.Value) {
 	p.batches = rt.BindVariable(node, "batcher-batches", rt.Int(0))
 	p.serial = rt.BindVariable(node, "batcher-serial", rt.Int(0))
 	node.Add("batcher", self, []rt.Code{
-		batcherBoot:  {Label: "boot", Pos: "Batcher.tla:56", Run: p.boot},
-		batcherServe: {Label: "serve", Pos: "Batcher.tla:58", Run: p.serve},
+		batcherBoot:  {Label: "boot", Pos: "Batcher.tla:59", Run: p.boot},
+		batcherServe: {Label: "serve", Pos: "Batcher.tla:61", Run: p.serve},
 	},
 		rt.Local{Name: "waiting", Value: &p.waiting},
 		rt.Local{Name: "flying", Value: &p.flying},
@@ -364,18 +364,18 @@ func startBatcher(sp *spec, node *rt.Node, self rt.Value) {
 	)
 }
 
-// boot is the step at label boot (Batcher.tla:56).
+// boot is the step at label boot (Batcher.tla:59).
 func (p *batcherProcess) boot(s *rt.Step) rt.Label {
-	// Batcher.tla:57: below[self] := [event |-> "Resume", index |-> batches];
+	// Batcher.tla:60: below[self] := [event |-> "Resume", index |-> batches];
 	if !p.below.Write(s, _shapeEventIndex.Record(_Resume, p.batches.Get(s)), p.self) {
 		return rt.Blocked
 	}
 	return batcherServe
 }
 
-// serve is the step at label serve (Batcher.tla:58).
+// serve is the step at label serve (Batcher.tla:61).
 func (p *batcherProcess) serve(s *rt.Step) rt.Label {
-	// Batcher.tla:60: either {
+	// Batcher.tla:63: either {
 	switch s.Choose(7) {
 	case 0:
 		if !p.serveArm1(s) {
@@ -409,28 +409,28 @@ func (p *batcherProcess) serve(s *rt.Step) rt.Label {
 	return batcherServe
 }
 
-// serveArm1 is an arm of an either in serve (Batcher.tla:61). It reports whether the step goes on.
+// serveArm1 is an arm of an either in serve (Batcher.tla:64). It reports whether the step goes on.
 func (p *batcherProcess) serveArm1(s *rt.Step) bool {
-	// Batcher.tla:61: with (e = above[self]) { fromAbove(e) }
+	// Batcher.tla:64: with (e = above[self]) { fromAbove(e) }
 	fromAbove, ok := p.above.Read(s, p.self)
 	if !ok {
 		return false
 	}
 	e := fromAbove
-	// Batcher.tla:20: if (e.event = "Propose" /\ ~Has(waiting, e.cmd) /\ ~Has(flying.commands, e.cmd)) {
+	// Batcher.tla:23: if (e.event = "Propose" /\ ~Has(waiting, e.cmd) /\ ~Has(flying.commands, e.cmd)) {
 	if rt.Eq(e.At(_event), _Propose) &&
 		!p.sp.Has(p.waiting, rt.Delay(func() rt.Value { return e.At(_cmd) })) &&
 		!p.sp.Has(p.flying.At(_commands), rt.Delay(func() rt.Value { return e.At(_cmd) })) {
-		// Batcher.tla:21: waiting := Append(waiting, e.cmd)
+		// Batcher.tla:24: waiting := Append(waiting, e.cmd)
 		s.Set(&p.waiting, rt.Append(p.waiting, e.At(_cmd)))
 	} else if rt.Eq(e.At(_event), _Barrier) {
-		// Batcher.tla:23: barrier := "wanted"
+		// Batcher.tla:26: barrier := "wanted"
 		s.Set(&p.barrier, _wanted)
 	} else if rt.Eq(e.At(_event), _Resume) {
-		// Batcher.tla:25: cursor := e.index
+		// Batcher.tla:28: cursor := e.index
 		s.Set(&p.cursor, e.At(_index))
 	} else if rt.Eq(e.At(_event), _Close) {
-		// Batcher.tla:27: cursor := Unknown; barrier := "none"; target := Unknown
+		// Batcher.tla:30: cursor := Unknown; barrier := "none"; target := Unknown
 		s.Set(&p.cursor, p.sp.Unknown())
 		s.Set(&p.barrier, _none)
 		s.Set(&p.target, p.sp.Unknown())
@@ -438,44 +438,44 @@ func (p *batcherProcess) serveArm1(s *rt.Step) bool {
 	return true
 }
 
-// serveArm2 is an arm of an either in serve (Batcher.tla:63). It reports whether the step goes on.
+// serveArm2 is an arm of an either in serve (Batcher.tla:66). It reports whether the step goes on.
 func (p *batcherProcess) serveArm2(s *rt.Step) bool {
-	// Batcher.tla:63: with (e = below[self]) { fromBelow(e) }
+	// Batcher.tla:66: with (e = below[self]) { fromBelow(e) }
 	fromBelow, ok := p.below.Read(s, p.self)
 	if !ok {
 		return false
 	}
 	e := fromBelow
-	// Batcher.tla:32: if (e.event = "Accept") {
+	// Batcher.tla:35: if (e.event = "Accept") {
 	if rt.Eq(e.At(_event), _Accept) {
-		// Batcher.tla:33: batches := e.index;
+		// Batcher.tla:36: batches := e.index;
 		p.batches.Set(s, e.At(_index))
-		// Batcher.tla:34: log := log \o e.cmd.commands;
+		// Batcher.tla:37: log := log \o e.cmd.commands;
 		p.log.Set(s, rt.Concat(p.log.Get(s), e.At(_cmd).At(_commands)))
-		// Batcher.tla:35: if (e.cmd = flying) { flying := NoBatch }
+		// Batcher.tla:38: if (e.cmd = flying) { flying := NoBatch }
 		if rt.Eq(e.At(_cmd), p.flying) {
 			s.Set(&p.flying, p.sp.NoBatch())
 		}
 	} else if rt.Eq(e.At(_event), _Reached) {
-		// Batcher.tla:37: asking := FALSE;
+		// Batcher.tla:40: asking := FALSE;
 		s.Set(&p.asking, rt.Bool(false))
-		// Batcher.tla:38: if (barrier = "asked") { barrier := "none"; target := Len(log) }
+		// Batcher.tla:41: if (barrier = "asked") { barrier := "none"; target := Len(log) }
 		if rt.Eq(p.barrier, _asked) {
 			s.Set(&p.barrier, _none)
 			s.Set(&p.target, rt.Int(rt.Len(p.log.Get(s))))
 		}
 	} else {
-		// Batcher.tla:40: assert e.event = "Close";
+		// Batcher.tla:43: assert e.event = "Close";
 		if !rt.Eq(e.At(_event), _Close) {
-			rt.Fail("Batcher.tla:40: assertion failed")
+			rt.Fail("Batcher.tla:43: assertion failed")
 		}
-		// Batcher.tla:41: asking := FALSE;
+		// Batcher.tla:44: asking := FALSE;
 		s.Set(&p.asking, rt.Bool(false))
-		// Batcher.tla:42: if (barrier = "asked") { barrier := "wanted" };
+		// Batcher.tla:45: if (barrier = "asked") { barrier := "wanted" };
 		if rt.Eq(p.barrier, _asked) {
 			s.Set(&p.barrier, _wanted)
 		}
-		// Batcher.tla:43: below[self] := [event |-> "Resume", index |-> batches]
+		// Batcher.tla:46: below[self] := [event |-> "Resume", index |-> batches]
 		if !p.below.Write(s, _shapeEventIndex.Record(_Resume, p.batches.Get(s)), p.self) {
 			return false
 		}
@@ -483,39 +483,39 @@ func (p *batcherProcess) serveArm2(s *rt.Step) bool {
 	return true
 }
 
-// serveArm3 is an arm of an either in serve (Batcher.tla:66). It reports whether the step goes on.
+// serveArm3 is an arm of an either in serve (Batcher.tla:69). It reports whether the step goes on.
 func (p *batcherProcess) serveArm3(s *rt.Step) bool {
-	// Batcher.tla:66: await flying = NoBatch /\ waiting # <<>>;
+	// Batcher.tla:69: await flying = NoBatch /\ waiting # <<>>;
 	if !(rt.Eq(p.flying, p.sp.NoBatch()) && !rt.Eq(p.waiting, rt.EmptySeq)) {
 		return false
 	}
-	// Batcher.tla:67: with (count = IF Len(waiting) < Batch THEN Len(waiting) ELSE Batch) {
+	// Batcher.tla:70: with (count = IF Len(waiting) < Batch THEN Len(waiting) ELSE Batch) {
 	count := func() rt.Value {
 		if rt.Len(p.waiting) < p.sp.Batch().Int() {
 			return rt.Int(rt.Len(p.waiting))
 		}
 		return p.sp.Batch()
 	}()
-	// Batcher.tla:68: serial := serial + 1;
+	// Batcher.tla:71: serial := serial + 1;
 	p.serial.Set(s, rt.Int(rt.Add(p.serial.Get(s).Int(), 1)))
-	// Batcher.tla:69: flying := [node |-> self, serial |-> serial, commands |-> SubSeq(waiting, 1, count)];
+	// Batcher.tla:72: flying := [node |-> self, serial |-> serial, commands |-> SubSeq(waiting, 1, count)];
 	s.Set(&p.flying, _shapeNodeSerialCommands.Record(
 		p.self,                               // node
 		p.serial.Get(s),                      // serial
 		rt.SubSeq(p.waiting, 1, count.Int()), // commands
 	))
-	// Batcher.tla:70: waiting := SubSeq(waiting, count + 1, Len(waiting))
+	// Batcher.tla:73: waiting := SubSeq(waiting, count + 1, Len(waiting))
 	s.Set(&p.waiting, rt.SubSeq(p.waiting, rt.Add(count.Int(), 1), rt.Len(p.waiting)))
 	return true
 }
 
-// serveArm4 is an arm of an either in serve (Batcher.tla:73). It reports whether the step goes on.
+// serveArm4 is an arm of an either in serve (Batcher.tla:76). It reports whether the step goes on.
 func (p *batcherProcess) serveArm4(s *rt.Step) bool {
-	// Batcher.tla:73: await flying # NoBatch;
+	// Batcher.tla:76: await flying # NoBatch;
 	if !!rt.Eq(p.flying, p.sp.NoBatch()) {
 		return false
 	}
-	// Batcher.tla:74: await retry[serial];
+	// Batcher.tla:77: await retry[serial];
 	fromRetry, ok := p.retry.Read(s, p.serial.Get(s))
 	if !ok {
 		return false
@@ -523,22 +523,22 @@ func (p *batcherProcess) serveArm4(s *rt.Step) bool {
 	if !fromRetry.Bool() {
 		return false
 	}
-	// Batcher.tla:75: below[self] := [event |-> "Propose", cmd |-> flying]
+	// Batcher.tla:78: below[self] := [event |-> "Propose", cmd |-> flying]
 	if !p.below.Write(s, _shapeEventCmd.Record(_Propose, p.flying), p.self) {
 		return false
 	}
 	return true
 }
 
-// serveArm5 is an arm of an either in serve (Batcher.tla:77). It reports whether the step goes on.
+// serveArm5 is an arm of an either in serve (Batcher.tla:80). It reports whether the step goes on.
 func (p *batcherProcess) serveArm5(s *rt.Step) bool {
-	// Batcher.tla:77: await cursor # Unknown /\ cursor < Len(log);
+	// Batcher.tla:80: await cursor # Unknown /\ cursor < Len(log);
 	if !(!rt.Eq(p.cursor, p.sp.Unknown()) && p.cursor.Int() < rt.Len(p.log.Get(s))) {
 		return false
 	}
-	// Batcher.tla:78: cursor := cursor + 1;
+	// Batcher.tla:81: cursor := cursor + 1;
 	s.Set(&p.cursor, rt.Int(rt.Add(p.cursor.Int(), 1)))
-	// Batcher.tla:79: above[self] := [event |-> "Accept", index |-> cursor, cmd |-> log[cursor]]
+	// Batcher.tla:82: above[self] := [event |-> "Accept", index |-> cursor, cmd |-> log[cursor]]
 	if !p.above.Write(s, _shapeEventIndexCmd.Record(
 		_Accept,                   // event
 		p.cursor,                  // index
@@ -549,31 +549,31 @@ func (p *batcherProcess) serveArm5(s *rt.Step) bool {
 	return true
 }
 
-// serveArm6 is an arm of an either in serve (Batcher.tla:81). It reports whether the step goes on.
+// serveArm6 is an arm of an either in serve (Batcher.tla:84). It reports whether the step goes on.
 func (p *batcherProcess) serveArm6(s *rt.Step) bool {
-	// Batcher.tla:81: await barrier = "wanted" /\ ~asking;
+	// Batcher.tla:84: await barrier = "wanted" /\ ~asking;
 	if !(rt.Eq(p.barrier, _wanted) && !p.asking.Bool()) {
 		return false
 	}
-	// Batcher.tla:82: barrier := "asked"; asking := TRUE;
+	// Batcher.tla:85: barrier := "asked"; asking := TRUE;
 	s.Set(&p.barrier, _asked)
 	s.Set(&p.asking, rt.Bool(true))
-	// Batcher.tla:83: below[self] := [event |-> "Barrier"]
+	// Batcher.tla:86: below[self] := [event |-> "Barrier"]
 	if !p.below.Write(s, _shapeEvent.Record(_Barrier), p.self) {
 		return false
 	}
 	return true
 }
 
-// serveArm7 is an arm of an either in serve (Batcher.tla:85). It reports whether the step goes on.
+// serveArm7 is an arm of an either in serve (Batcher.tla:88). It reports whether the step goes on.
 func (p *batcherProcess) serveArm7(s *rt.Step) bool {
-	// Batcher.tla:85: await target # Unknown /\ target <= cursor;
+	// Batcher.tla:88: await target # Unknown /\ target <= cursor;
 	if !(!rt.Eq(p.target, p.sp.Unknown()) && p.target.Int() <= p.cursor.Int()) {
 		return false
 	}
-	// Batcher.tla:86: target := Unknown;
+	// Batcher.tla:89: target := Unknown;
 	s.Set(&p.target, p.sp.Unknown())
-	// Batcher.tla:87: above[self] := [event |-> "Reached"]
+	// Batcher.tla:90: above[self] := [event |-> "Reached"]
 	if !p.above.Write(s, _shapeEvent.Record(_Reached), p.self) {
 		return false
 	}
@@ -601,7 +601,7 @@ func (sp *spec) Nodes() rt.Value {
 	return sp.memo.Nodes.Get(func() rt.Value { return sp.cluster.Nodes() })
 }
 
-// NoBatch is defined at Batcher.tla:13.
+// NoBatch is defined at Batcher.tla:16.
 func (sp *spec) NoBatch() rt.Value {
 	return sp.memo.NoBatch.Get(func() rt.Value {
 		return _shapeNodeSerialCommands.Record(
@@ -612,12 +612,12 @@ func (sp *spec) NoBatch() rt.Value {
 	})
 }
 
-// Unknown is defined at Batcher.tla:12.
+// Unknown is defined at Batcher.tla:15.
 func (sp *spec) Unknown() rt.Value {
 	return sp.memo.Unknown.Get(func() rt.Value { return rt.Int(rt.Sub(0, 1)) })
 }
 
-// Has is defined at Batcher.tla:14.
+// Has is defined at Batcher.tla:17.
 func (sp *spec) Has(sequence rt.Value, item rt.Lazy) bool {
 	return rt.Exists(
 		rt.Domain(sequence),
@@ -662,6 +662,9 @@ var specSources = map[string]string{
 		"(* Provides TotalOrder above, and requires it below, where one command is a  *)\n" +
 		"(* batch of those from above. One batch is in flight at a time, so the next  *)\n" +
 		"(* grows while the provider works.                                           *)\n" +
+		"(*                                                                           *)\n" +
+		"(* It does not compact: it keeps every command, and offers no checkpoint, so *)\n" +
+		"(* the provider below keeps every batch. Nor can its node be replaced.       *)\n" +
 		"EXTENDS Integers, Sequences\n" +
 		"\n" +
 		"CONSTANTS Nodes,\n" +
