@@ -66,15 +66,16 @@ AfterLines(state, lines, shown) ==
          IN  [rest EXCEPT !.said = <<first.said>> \o @]
 -----------------------------------------------------------------------------
 (* Two of etcd's requests that show what they find. "swap" reads the first  *)
-(* key and puts Other, and "drain" deletes both. They have room for two     *)
-(* pairs whose values come to 2 bytes, or for one of any length.            *)
+(* key and puts Other, and "drain" deletes both. They have room for one     *)
+(* pair of any length, or for two whose values come to ValueRoom bytes.     *)
 BoundedNames == {"swap", "drain"}
+ValueRoom(name) == IF name = "swap" THEN 1 ELSE 2
 
 AfterBounded(state, name, v) ==
     LET held == SelectSeq(<<Key, Other>>, LAMBDA key : state.values[key] # Absent)
         shown == IF name = "drain" \/ held = <<>> THEN held ELSE <<held[1]>> \o SelectSeq(held, LAMBDA key : key = Other)
         said == Joined(state, shown)
-    IN  IF Len(shown) = 2 /\ Len(said) > 2 THEN [state |-> state, said |-> "no room"]
+    IN  IF Len(shown) = 2 /\ Len(said) > ValueRoom(name) THEN [state |-> state, said |-> "no room"]
         ELSE [said |-> said,
               state |-> IF name = "swap" THEN Written(state, Other :> v)
                         ELSE IF held = <<>> THEN state ELSE Written(state, Empty.values)]
@@ -85,7 +86,7 @@ BoundedRequest(name, value) ==
         put == [type |-> "put", key |-> Other, value |-> value, prevKV |-> TRUE, ignoreValue |-> FALSE, mustExist |-> FALSE]
         ops == IF name = "swap" THEN <<first, put>> ELSE <<[type |-> "delete", lo |-> Key, hi |-> "", prevKV |-> TRUE]>>
     IN  [name |-> name, value |-> value, size |-> 1, kind |-> "write",
-         op   |-> [type |-> "within", room |-> 2 * (256 + Len(Key)) + 2,
+         op   |-> [type |-> "within", room |-> 2 * (256 + Len(Key)) + ValueRoom(name),
                    op |-> [type |-> "txn", compares |-> <<>>, success |-> ops, failure |-> <<>>]]]
 
 RECURSIVE ValuesIn(_)
