@@ -120,7 +120,7 @@ func TestADiskThatFillsToTheLastByteLosesNothing(t *testing.T) {
 	heavy(t)
 	d := mountSmallDisk(t)
 	c := d.compose("raft+kv")
-	client, value := c.clients[0], mebibyte[:20_000]
+	client, value := c.clients[0], largeValue[:20_000]
 	put(t, client, "doomed", "")
 
 	// The disk fills under writers, so some writes are past the front end by then.

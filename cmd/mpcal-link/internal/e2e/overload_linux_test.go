@@ -24,7 +24,7 @@ import (
 	"google.golang.org/grpc/status"
 )
 
-var mebibyte = strings.Repeat("v", 1<<20)
+var largeValue = strings.Repeat("v", 1<<20)
 
 func TestLargeRangesAreRefusedAndCanBePaged(t *testing.T) {
 	t.Parallel()
@@ -33,7 +33,7 @@ func TestLargeRangesAreRefusedAndCanBePaged(t *testing.T) {
 	client, ctx := compose(t, 1).clients[0], bounded(t)
 	var revision int64
 	for i := range keys {
-		revision = put(t, client, numberedKey("big/", i), mebibyte)
+		revision = put(t, client, numberedKey("big/", i), largeValue)
 	}
 	prefix, half := clientv3.WithPrefix(), clientv3.OpGet("big/", clientv3.WithPrefix(), clientv3.WithLimit(keys/2))
 	write := clientv3.OpPut("written", "")
@@ -59,7 +59,7 @@ func TestLargeRangesAreRefusedAndCanBePaged(t *testing.T) {
 	seen := 0
 	for from, more := "big/", true; more; {
 		page := get(t, client, from, clientv3.WithRange("big0"), clientv3.WithLimit(10))
-		if page.Count != int64(keys-seen) || string(page.Kvs[0].Key) != numberedKey("big/", seen) || string(page.Kvs[0].Value) != mebibyte {
+		if page.Count != int64(keys-seen) || string(page.Kvs[0].Key) != numberedKey("big/", seen) || string(page.Kvs[0].Value) != largeValue {
 			t.Fatalf("after %d keys came %q, of %d", seen, page.Kvs[0].Key, page.Count)
 		}
 		seen, from, more = seen+len(page.Kvs), string(page.Kvs[len(page.Kvs)-1].Key)+"\x00", page.More
@@ -97,7 +97,7 @@ func TestClientsThatStallNeitherFillANodeNorStarveOthers(t *testing.T) {
 	heavy(t)
 	c := compose(t, 1)
 	node, client := c.Nodes[0], c.clients[0]
-	put(t, client, "big", mebibyte)
+	put(t, client, "big", largeValue)
 
 	flood := floodEtcd(t, node.Etcd, "big", 1000)
 	var floods sync.WaitGroup
@@ -117,7 +117,7 @@ func TestClientsThatStallNeitherFillANodeNorStarveOthers(t *testing.T) {
 	}
 	// These begin a large command and never finish it. There is room for 32.
 	for range 40 {
-		_, err := io.WriteString(connectRaw(t, node.Redis), "*3\r\n$3\r\nSET\r\n$1\r\nk\r\n$2000000\r\n"+mebibyte[:60_000])
+		_, err := io.WriteString(connectRaw(t, node.Redis), "*3\r\n$3\r\nSET\r\n$1\r\nk\r\n$2000000\r\n"+largeValue[:60_000])
 		check(t, err)
 	}
 
@@ -132,7 +132,7 @@ func TestClientsThatStallNeitherFillANodeNorStarveOthers(t *testing.T) {
 		}
 		return nil
 	})
-	eventually(t, func() error { return goRedis(t, node.Redis).Set(bounded(t), "other", mebibyte, 0).Err() })
+	eventually(t, func() error { return goRedis(t, node.Redis).Set(bounded(t), "other", largeValue, 0).Err() })
 	check(t, others.Wait())
 	if floods.Wait(); cutOff.Load() == 0 {
 		t.Error("no Redis client was cut off")
