@@ -80,7 +80,7 @@ func TestANearlyFullDiskRefusesNewDataUntilThereIsRoom(t *testing.T) {
 	eventually(t, func() error {
 		_, err := etcd.Put(ctx, "probe", "")
 		if !errors.Is(err, rpctypes.ErrNoSpace) || fmt.Sprint(sets.SAdd(ctx, "probe", "").Err()) != refusal || !strings.HasPrefix(acquire("probe"), "507") {
-			return fmt.Errorf("a write is not refused; etcd's gave %v", err)
+			return fmt.Errorf("a write is not refused; etcd's gave %w", err)
 		}
 		return nil
 	})
@@ -153,7 +153,7 @@ func TestADiskThatFillsToTheLastByteLosesNothing(t *testing.T) {
 		brief, cancel := context.WithTimeout(ctx, 200*time.Millisecond) // one that got in first waits for room
 		defer cancel()
 		if _, err := client.Put(brief, "probe", ""); !errors.Is(err, rpctypes.ErrNoSpace) {
-			return fmt.Errorf("a write gave %v", err)
+			return fmt.Errorf("a write gave %w", err)
 		}
 		return nil
 	})
