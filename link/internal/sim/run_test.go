@@ -23,6 +23,7 @@ const (
 // run is one seed's cluster, with all that happens to it.
 type run struct {
 	*composition
+	seed   uint64
 	plant  plant
 	random *rand.Rand
 	weather
@@ -76,7 +77,7 @@ const (
 var traceTable = crc64.MakeTable(crc64.ISO)
 
 func newRun(c *composition, seed uint64) *run {
-	r := &run{composition: c, random: rand.New(rand.NewPCG(seed, 0)), accepted: map[int64]string{}, seen: map[sight]int{}, trace: crc64.New(traceTable)}
+	r := &run{composition: c, seed: seed, random: rand.New(rand.NewPCG(seed, 0)), accepted: map[int64]string{}, seen: map[sight]int{}, trace: crc64.New(traceTable)}
 	r.size = pick(r, c.sizes...)
 	return r
 }

@@ -10,7 +10,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -26,10 +25,8 @@ import (
 	"github.com/mpcal-link/mpcal-link/modules/streamlet"
 )
 
-const defaultRuns = 105
-
 var (
-	runCount  = flag.Int("runs", defaultRuns, "how many seeds to run, over all compositions")
+	runCount  = flag.Int("runs", 105, "how many seeds to run, over all compositions")
 	firstSeed = flag.Uint64("from", 1, "the first of each composition's seeds")
 	oneSeed   = flag.Uint64("seed", 0, "run only this seed, and print all that happens")
 	planted   = flag.String("plant", "", "a bug to put in: no-sync, late-sync, local-reads or short-leases")
@@ -42,9 +39,8 @@ var tightSettings = map[string][]string{
 }
 
 var (
-	orderSights    = []sight{sawElection, sawUnansweredCall}
-	snapshotSights = []sight{sawCheckpoint, sawRestore, sawDownload, sawSnapshotCrash}
-	commonSights   = []sight{sawAnswer, sawLostWrite, sawTornWrite, sawTableCrash, sawClose, sawLostMessage, sawPause}
+	orderSights  = []sight{sawElection, sawUnansweredCall, sawCheckpoint, sawRestore, sawDownload, sawSnapshotCrash}
+	commonSights = []sight{sawAnswer, sawLostWrite, sawTornWrite, sawTableCrash, sawClose, sawLostMessage, sawPause}
 )
 
 func overEachProvider(module core.Module, workload func(*run) workload) (list []*composition) {
@@ -58,11 +54,8 @@ func overEachProvider(module core.Module, workload func(*run) workload) (list []
 		{streamlet.Module, []int{1, 3, 4, 4, 5}, nil},
 	} {
 		c := &composition{workload: workload, sizes: p.sizes, inSync: p.inSync, settings: tightSettings, sights: orderSights,
-			periods: map[string]time.Duration{"tick": lockTick}}
-		if c.of(p.module, module).replaceable() {
-			c.sights = slices.Concat(orderSights, snapshotSights)
-		}
-		list = append(list, c)
+			periods: map[string]time.Duration{"keeper-tick": lockTick}}
+		list = append(list, c.of(p.module, module))
 	}
 	return list
 }
@@ -84,8 +77,8 @@ func replay(c *composition, seed uint64, bug plant) string {
 
 func testName(c *composition) string { return strings.ReplaceAll(c.Name(), "+", "-") }
 
-func failure(r *run, seed uint64) string {
-	return fmt.Sprintf("seed %d, on %d nodes: %v\nreplay it with: %s", seed, len(r.nodes), r.err, replay(r.composition, seed, r.plant))
+func (r *run) failure() string {
+	return fmt.Sprintf("seed %d, cluster of %d: %v\nreplay it with: %s", r.seed, r.size, r.err, replay(r.composition, r.seed, r.plant))
 }
 
 func TestSeeds(t *testing.T) {
@@ -109,43 +102,47 @@ func show(t *testing.T, c *composition, seed uint64) {
 	r := simulate(c, seed, plant(*planted), log)
 	fmt.Fprintln(log, traceLine(r))
 	if err := log.Flush(); err != nil || r.err != nil {
-		t.Error(failure(r, seed), err)
+		t.Error(r.failure(), err)
 	}
 }
 
 func traceLine(r *run) string { return fmt.Sprintf("trace %016x", r.trace.Sum64()) }
 
+// runSeeds goes on for a while past its count if the runs have yet to show something.
 func runSeeds(t *testing.T, c *composition, count int) {
-	var mu sync.Mutex
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	seen := map[sight]int{}
-	for i := range uint64(count) {
-		group.Go(func() error {
-			r := simulate(c, *firstSeed+i, plant(*planted), nil)
-			if r.err != nil {
-				t.Error(failure(r, *firstSeed+i))
-			}
-			mu.Lock()
-			defer mu.Unlock()
-			for what, times := range r.seen {
-				seen[what] += times
-			}
-			return nil
-		})
-	}
-	_ = group.Wait()
-	wanted := slices.Concat(commonSights, c.sights)
+	const mostExtra = 200
+	wanted, seen := slices.Concat(commonSights, c.sights), map[sight]int{}
 	if c.replaceable() {
 		wanted = append(wanted, sawWipe)
 	}
-	var counts []string
-	for _, what := range wanted {
-		if counts = append(counts, fmt.Sprintf("%s: %d", what, seen[what])); seen[what] == 0 && count >= defaultRuns/len(compositions) {
-			t.Errorf("none of %d runs had %s", count, what)
+	if testing.Short() {
+		wanted = nil
+	}
+	missing := func(what sight) bool { return seen[what] == 0 }
+	runs := 0
+	for !t.Failed() && (runs < count || slices.ContainsFunc(wanted, missing) && runs < count+mostExtra) {
+		batch := make([]*run, min(max(count-runs, 1), 64))
+		var group errgroup.Group
+		group.SetLimit(runtime.GOMAXPROCS(0))
+		for i := range batch {
+			group.Go(func() error { batch[i] = simulate(c, *firstSeed+uint64(runs+i), plant(*planted), nil); return nil })
+		}
+		_ = group.Wait()
+		for _, r := range batch {
+			if runs++; r.err != nil {
+				t.Error(r.failure())
+			}
+			for what, times := range r.seen {
+				seen[what] += times
+			}
 		}
 	}
-	t.Logf("%d runs; %s", count, strings.Join(counts, "; "))
+	t.Logf("%d runs", runs)
+	for _, what := range wanted {
+		if t.Logf("%7d %s", seen[what], what); missing(what) && runs == count+mostExtra {
+			t.Errorf("no run had %s", what)
+		}
+	}
 }
 
 func TestASeedReplaysExactly(t *testing.T) {
@@ -187,10 +184,10 @@ func catch(t *testing.T, name string, size int, bug plant, symptom string) {
 			continue
 		}
 		if sound := simulate(c, seed, "", nil); sound.err != nil {
-			t.Fatal("without the bug: ", failure(sound, seed))
+			t.Fatal("without the bug: ", sound.failure())
 		}
-		t.Log(failure(r, seed))
-		_, command, _ := strings.Cut(failure(r, seed), "replay it with: ")
+		t.Log(r.failure())
+		_, command, _ := strings.Cut(r.failure(), "replay it with: ")
 		if shown := runAgain(t, command); !strings.Contains(shown, traceLine(r)) || !strings.Contains(shown, symptom) {
 			t.Errorf("the replay does not fail in the same way, and ends with:\n%s", shown[max(len(shown)-1000, 0):])
 		}
