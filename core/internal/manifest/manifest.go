@@ -69,6 +69,8 @@ type Binding struct {
 	Listener string   `toml:"listener"`
 	Frontend string   `toml:"frontend"`
 	Try      string   `toml:"try"`
+	Accepts  string   `toml:"accepts"`
+	Probe    string   `toml:"probe"`
 	Period   string   `toml:"period"`
 	Jitter   string   `toml:"jitter"`
 	Backoff  string   `toml:"backoff"`
@@ -86,7 +88,7 @@ func (b Binding) Options() []string {
 	options := map[string]string{"provides": b.Provides, "requires": b.Requires, "listener": b.Listener,
 		"frontend": b.Frontend, "try": b.Try, "period": b.Period, "jitter": b.Jitter, "backoff": b.Backoff,
 		"timeout": b.Timeout, "of": strings.Join(b.Of, " "), "macro": b.Macro, "open": b.Open, "crash": b.Crash,
-		"also": strings.Join(b.OtherListeners(), " ")}
+		"also": strings.Join(b.OtherListeners(), " "), "accepts": b.Accepts, "probe": b.Probe}
 	maps.DeleteFunc(options, func(_, text string) bool { return text == "" })
 	return slices.Sorted(maps.Keys(options))
 }
@@ -154,7 +156,7 @@ func reworded(err error) string {
 
 var knownKeys = strings.Fields(`format name spec cluster nodes count id default constants instances self on model-only
 	report bind resource provides requires listener frontend try also period jitter backoff timeout of macro open crash
-	backup index omit`)
+	backup index omit accepts probe`)
 
 func (m *Manifest) check() error {
 	var mistakes source.Errors
