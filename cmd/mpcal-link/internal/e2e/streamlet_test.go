@@ -17,7 +17,7 @@ func TestStreamletKeepsWritesThroughKillingEveryProcess(t *testing.T) {
 	t.Parallel()
 	heavy(t)
 	steps := filepath.Join(t.TempDir(), "steps")
-	c := composePlan(t, launch.Plan{Composition: "streamlet+kv", Record: steps})
+	c := composePlan(t, launch.Plan{Composition: "streamlet+kv", Record: steps, Set: []string{"store-snapshot-bytes=2000"}})
 	if len(c.Nodes) != 4 {
 		t.Fatalf("there are %d nodes by default, want 4", len(c.Nodes))
 	}
@@ -32,6 +32,9 @@ func TestStreamletKeepsWritesThroughKillingEveryProcess(t *testing.T) {
 	}
 	c.harmed = true
 	c.Stop()
+	if held, _ := filepath.Glob(filepath.Join(c.Plan.DataDir(), "node*", "streamlet", "blobs", "*")); len(held) == 0 {
+		t.Error("no node holds a snapshot, so no chain was cut")
+	}
 	wantTrace(t, steps, 0, "ok: every recorded step fits")
 }
 
