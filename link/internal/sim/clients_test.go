@@ -23,8 +23,9 @@ const (
 )
 
 // startClients has each client take a step, and another a while after that calls next.
-func (r *run) startClients(step func(n *node, next func())) {
-	pause := pick(r, 40*time.Millisecond, 200*time.Millisecond, 400*time.Millisecond)
+// In the busiest runs they pause for up to brief.
+func (r *run) startClients(brief time.Duration, step func(n *node, next func())) {
+	pause := pick(r, brief, 200*time.Millisecond, 400*time.Millisecond)
 	var next func()
 	next = func() {
 		r.after(r.between(pause/16, pause), func() {
@@ -64,6 +65,7 @@ func (n *node) ask(request core.Value, answered func(reply core.Value), abandone
 			if n.note(s, "answers %s", reply); open {
 				open = false
 				n.seen[sawAnswer]++
+				n.hasServed()
 				answered(reply)
 			}
 		}})

@@ -17,8 +17,8 @@ type weather struct {
 	faultEvery   time.Duration
 
 	trap   chore // a crash awaits the next of these
-	wiped  *node // there is at most one, since a cluster must recover from each before the next
-	spared *node // from crashes, until the wiped one is in sync
+	wiped  *node // until it serves again, since a cluster can replace only one node at a time
+	spared *node // from crashes, meanwhile
 }
 
 func (r *run) forecast() {
@@ -113,9 +113,6 @@ func (r *run) crashAny() { pick(r, r.victim().slots...).crash() }
 
 // crash ends a module's life, and perhaps others with it.
 func (s *slot) crash() {
-	if s.spared != nil && s.inSync(s.wiped) {
-		s.spared = nil
-	}
 	if !s.stormy() || s.life == nil || s.node == s.spared {
 		return
 	}
@@ -194,8 +191,14 @@ func (r *run) wipe() {
 	for _, s := range n.slots {
 		s.disk = newDisk()
 	}
-	r.wiped, n.generation = n, epoch.Add(r.now).Unix()
+	r.wiped, n.generation = n, max(epoch.Add(r.now).Unix(), n.generation+1)
 	r.seen[sawWipe]++
+}
+
+func (n *node) hasServed() {
+	if n == n.wiped && (n.inSync == nil || n.inSync(n)) {
+		n.wiped, n.spared = nil, nil
+	}
 }
 
 // confirmDeath is what a dead process's parent does for perfect failure detectors.

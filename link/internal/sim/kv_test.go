@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/anishathalye/porcupine"
 
@@ -41,7 +42,7 @@ type kvCall struct {
 
 func kvWorkload(r *run) workload {
 	k := &kvClients{tour: tour{run: r}, history: map[string][]porcupine.Operation{}}
-	r.startClients(func(n *node, next func()) {
+	r.startClients(40*time.Millisecond, func(n *node, next func()) {
 		k.sets++
 		get, incr := kvCall{verb: "GET", key: pick(r, allKeys...)}, kvCall{verb: "INCR", key: pick(r, counters...)}
 		set := kvCall{verb: "SET", key: pick(r, registers...), value: strconv.Itoa(k.sets) + strings.Repeat(".", r.random.IntN(40))}

@@ -36,7 +36,7 @@ type grant struct {
 
 func lockWorkload(r *run) workload {
 	l := &lockClients{tour: tour{run: r}}
-	r.startClients(func(n *node, next func()) {
+	r.startClients(40*time.Millisecond, func(n *node, next func()) {
 		c := l.newClaim(pick(r, []string{"x"}, []string{"y"}, []string{"x", "y"})...)
 		l.acquire(n, c, func(g *grant) {
 			if r.chance(0.1) { // the client dies

@@ -33,7 +33,7 @@ func (w *setsWrite) certain() bool { return w.effective && w.generation == w.at.
 
 func setsWorkload(r *run) workload {
 	s := &setsClients{run: r, lacking: "a node has not served its final requests"}
-	r.startClients(func(n *node, next func()) { s.write(n, pick(r, "sadd", "sadd", "srem", "incrby"), next) })
+	r.startClients(150*time.Millisecond, func(n *node, next func()) { s.write(n, pick(r, "sadd", "sadd", "srem", "incrby"), next) })
 	return s
 }
 

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -79,6 +80,11 @@ func testName(c *composition) string { return strings.ReplaceAll(c.Name(), "+", 
 
 func (r *run) failure() string {
 	return fmt.Sprintf("seed %d, cluster of %d: %v\nreplay it with: %s", r.seed, r.size, r.err, replay(r.composition, r.seed, r.plant))
+}
+
+func TestMain(m *testing.M) {
+	debug.SetGCPercent(800) // little lives long, and by default collecting takes 40% of the time
+	m.Run()
 }
 
 func TestSeeds(t *testing.T) {
