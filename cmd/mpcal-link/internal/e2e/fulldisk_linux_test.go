@@ -52,11 +52,18 @@ func (d smallDisk) fill(left int64) (empty func()) {
 	file, err := os.CreateTemp(d.dir, "ballast")
 	check(d.t, err)
 	defer file.Close()
-	eventually(d.t, func() error { // a node may write meanwhile
+	for size := int64(0); ; { // by halves, since a node may write meanwhile
 		free, err := disk.Free(d.dir)
-		check(d.t, err)
-		return unix.Fallocate(int(file.Fd()), 0, 0, free-left)
-	})
+		if check(d.t, err); free <= left {
+			break
+		}
+		more := (free - left + 1) / 2
+		if err := unix.Fallocate(int(file.Fd()), 0, size, more); err == nil {
+			size += more
+		} else if !errors.Is(err, unix.ENOSPC) && !errors.Is(err, unix.EINTR) {
+			d.t.Fatal(err)
+		}
+	}
 	return func() { check(d.t, os.Remove(file.Name())) }
 }
 
@@ -147,7 +154,6 @@ func TestADiskThatFillsToTheLastByteLosesNothing(t *testing.T) {
 		}
 		return nil
 	})
-	c.harmed = true
 	empty := d.fill(0)
 	eventually(t, func() error {
 		brief, cancel := context.WithTimeout(ctx, 200*time.Millisecond) // one that got in first waits for room
@@ -157,11 +163,15 @@ func TestADiskThatFillsToTheLastByteLosesNothing(t *testing.T) {
 		}
 		return nil
 	})
-	// A delete is let through, and a store saves what is lazy within 1 s. So both modules try to write.
-	brief, cancel := context.WithTimeout(ctx, 1500*time.Millisecond)
-	defer cancel()
-	_, deleteErr := client.Delete(brief, "doomed")
-	<-brief.Done()
+	// A delete is let through, and the store needs room to save that of a range.
+	var deleteErr error
+	writers.Go(func() { _, deleteErr = client.Delete(ctx, "doomed", clientv3.WithPrefix()) })
+	eventually(t, func() error {
+		if !strings.Contains(c.Log(), "waits until there is room") {
+			return errors.New("no module says that it waits")
+		}
+		return nil
+	})
 	giveUp()
 	writers.Wait()
 	empty()
@@ -176,7 +186,7 @@ func TestADiskThatFillsToTheLastByteLosesNothing(t *testing.T) {
 		}
 	}
 	wantAll()
-	c.awaitAllNodes()
+	c.wantNoRestarts()
 	wantCleanLog(t, c.Process)
 	c.killAll()
 	c.resume()
