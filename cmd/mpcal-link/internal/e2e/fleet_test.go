@@ -37,7 +37,9 @@ type machine struct {
 	client     *clientv3.Client
 }
 
-func newFleet(t *testing.T, nodes int) *fleet { return newFleetOf(t, nodes, "raft", "network", "snapshots") }
+func newFleet(t *testing.T, nodes int) *fleet {
+	return newFleetOf(t, nodes, "raft", "network", "snapshots")
+}
 
 // newFleetOf writes the file and starts no node.
 func newFleetOf(t *testing.T, nodes int, provider string, listeners ...string) *fleet {

@@ -12,18 +12,19 @@ import (
 )
 
 type provider struct {
-	name  string
-	nodes int
+	name      string
+	nodes     int
+	listeners []string // for its peers
 	// awaitsDeath is set if it serves again only once compose has confirmed the death.
 	awaitsDeath bool
 }
 
 // providers are all those of TotalOrder.
 var providers = []provider{
-	{name: "raft", nodes: 3},
-	{name: "pb", nodes: 3, awaitsDeath: true},
-	{name: "etcdraft", nodes: 3},
-	{name: "streamlet", nodes: 4},
+	{name: "raft", nodes: 3, listeners: []string{"network", "snapshots"}},
+	{name: "pb", nodes: 3, listeners: []string{"network", "snapshots", "deaths"}, awaitsDeath: true},
+	{name: "etcdraft", nodes: 3, listeners: []string{"network", "snapshots"}},
+	{name: "streamlet", nodes: 4, listeners: []string{"network", "snapshots"}},
 }
 
 // A workload is clients at every node of a cluster.

@@ -1,0 +1,95 @@
+//go:build unix
+
+package e2e
+
+import (
+	"archive/zip"
+	"errors"
+	"flag"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	clientv3 "go.etcd.io/etcd/client/v3"
+
+	"github.com/mpcal-link/mpcal-link/cmd/mpcal-link/internal/launch"
+)
+
+var addSamples = flag.Bool("add-samples", false, "write the sample data folders that are missing")
+
+// A sample is a data folder that a release wrote. It is never written again, and every later release must open it.
+type sample struct {
+	file, composition string
+	nodes             int
+	write, read       func(*cluster)
+}
+
+const sampleKeys = 300
+
+var samples = []sample{
+	{"format1-raft+kv.zip", "raft+kv", 3, writeKeys, readKeys},
+	{"format1-pb+kv.zip", "pb+kv", 2, writeKeys, readKeys},
+	{"format1-streamlet+kv.zip", "streamlet+kv", 1, writeKeys, readKeys},
+	{"format1-etcdraft+kv.zip", "etcdraft+kv", 1, writeKeys, readKeys},
+}
+
+// writeKeys leaves a snapshot, and a log after it.
+func writeKeys(c *cluster) {
+	fill(c.t, c.clients[0], "key/", sampleKeys)
+	eventually(c.t, func() error {
+		provider, _, _ := strings.Cut(c.Plan.Composition, "+")
+		if blobs, _ := filepath.Glob(filepath.Join(c.Plan.DataDir(), "node1", provider, "blobs", strings.Repeat("?", 64))); len(blobs) == 0 {
+			return errors.New("the provider holds no snapshot")
+		}
+		return nil
+	})
+	put(c.t, c.clients[0], "last", "in the log")
+}
+
+func readKeys(c *cluster) {
+	for _, client := range c.clients {
+		wantValue(c.t, client, "last", "in the log")
+		pairs := get(c.t, client, "key/", clientv3.WithPrefix()).Kvs
+		for i := range sampleKeys {
+			if len(pairs) != sampleKeys || string(pairs[i].Value) != numberedKey("key/", i) {
+				c.t.Fatalf("of %d keys, number %d is not as it was written", len(pairs), i)
+			}
+		}
+	}
+	put(c.t, c.clients[0], "later", "write")
+}
+
+func TestTheSampleDataFoldersOpenWhole(t *testing.T) {
+	for _, s := range samples {
+		t.Run(s.file, func(t *testing.T) {
+			t.Parallel()
+			heavy(t)
+			path := filepath.Join("testdata", "samples", s.file)
+			if _, err := os.Stat(path); err != nil && *addSamples {
+				s.create(t, path)
+			}
+			archive, err := zip.OpenReader(path)
+			check(t, err)
+			defer archive.Close()
+			plan := launch.Plan{Binary: binary(t), Composition: s.composition, Nodes: s.nodes, Dir: t.TempDir()}
+			check(t, os.CopyFS(plan.DataDir(), archive))
+			c := &cluster{t: t}
+			c.start(plan)
+			defer c.finish()
+			s.read(c)
+		})
+	}
+}
+
+func (s sample) create(t *testing.T, path string) {
+	c := &cluster{t: t}
+	c.start(launch.Plan{Binary: binary(t), Composition: s.composition, Nodes: s.nodes, Dir: t.TempDir(), Set: frequentSnapshots[:1]})
+	s.write(c)
+	c.Stop()
+	check(t, os.Remove(filepath.Join(c.Plan.DataDir(), "running.json")))
+	file, err := os.Create(path)
+	check(t, err)
+	archive := zip.NewWriter(file)
+	check(t, errors.Join(archive.AddFS(os.DirFS(c.Plan.DataDir())), archive.Close(), file.Close()))
+}
