@@ -37,6 +37,10 @@ Bounded == faulty =>
     /\ \A n \in Nodes : ballot[n].epoch <= MaxEpoch /\ epoch[n] <= MaxEpoch + 1
     /\ (\E n \in Nodes : epoch[n] > MaxEpoch) => \E n \in Nodes : TipOf(n) = MaxEpoch
 
+\* Steers a model to a fork: the first leader notarises a block that no one else hears of.
+FirstBlockIsLost ==
+    \A n \in Nodes \ {1} : ~Holds(base[n], chain[n], 1, 1) /\ (epoch[n] > 1 => HeightOf(1) > 0)
+
 \* Streamlet only copies and measures commands, so proposing one twice is like proposing two, and their order is immaterial.
 BoundedConsumers(n, e) ==
     CASE e.event = "Propose" -> n \in Proposers /\ e.cmd \notin consumer_proposed /\ e.cmd = CHOOSE c \in Commands : c \notin consumer_proposed
