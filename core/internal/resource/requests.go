@@ -62,22 +62,27 @@ func NewRequests(bell Bell) *Requests {
 // Call hands body to the spec and waits for its reply. It waits first while too much is unanswered.
 // A request that was handed over stays with the spec even if ctx ends.
 func (r *Requests) Call(ctx context.Context, body value.Value) (value.Value, error) {
-	c := caller{make(chan value.Value, 1), int64(min(max(value.Size(body), leastRequest), requestBudget))}
-	if err := r.admit(ctx, c.cost); err != nil {
+	cost := int64(min(max(value.Size(body), leastRequest), requestBudget))
+	if err := r.admit(ctx, cost); err != nil {
 		return value.Value{}, err
 	}
+	select {
+	case answer := <-r.post(body, cost):
+		return answer, nil
+	case <-ctx.Done():
+		return value.Value{}, ctx.Err()
+	}
+}
+
+func (r *Requests) post(body value.Value, cost int64) <-chan value.Value {
+	c := caller{make(chan value.Value, 1), cost}
 	r.mu.Lock()
 	r.lastID++
 	r.callers[r.lastID] = c
 	r.arrived = append(r.arrived, requestShape.Record(value.Int(r.lastID), body))
 	r.mu.Unlock()
 	r.bell.Ring()
-	select {
-	case answer := <-c.answer:
-		return answer, nil
-	case <-ctx.Done():
-		return value.Value{}, ctx.Err()
-	}
+	return c.answer
 }
 
 func (r *Requests) admit(ctx context.Context, cost int64) error {

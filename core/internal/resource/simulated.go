@@ -93,11 +93,4 @@ func (b *Blobs) Simulate(host world.Host) {
 }
 
 // Post is Call without the waiting, and so without the budget.
-func (r *Requests) Post(body value.Value) <-chan value.Value {
-	c := caller{answer: make(chan value.Value, 1)}
-	r.lastID++
-	r.callers[r.lastID] = c
-	r.arrived = append(r.arrived, requestShape.Record(value.Int(r.lastID), body))
-	r.bell.Ring()
-	return c.answer
-}
+func (r *Requests) Post(body value.Value) <-chan value.Value { return r.post(body, 0) }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
@@ -35,7 +36,7 @@ func (f fullDisk) Error() string {
 func (d *database) awaitRoom(bytes int) error {
 	for pauses := 0; ; pauses++ {
 		err := CheckRoom(d.dir, int64(bytes))
-		if _, full := err.(fullDisk); !full || d.patience.Err() != nil {
+		if _, full := errors.AsType[fullDisk](err); !full || d.patience.Err() != nil {
 			return err
 		}
 		if pauses%roomWarnings == 0 {

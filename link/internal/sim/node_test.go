@@ -94,7 +94,7 @@ type slot struct {
 }
 
 func (n *node) String() string { return fmt.Sprint(n.id) }
-func (s *slot) String() string { return fmt.Sprintf("%d %s", s.id, s.Module.Name()) }
+func (s *slot) String() string { return fmt.Sprintf("%d %s", s.id, s.Description.Name) }
 
 func (r *run) build() {
 	size, modules := r.size, slices.Clone(r.Modules)
