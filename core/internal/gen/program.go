@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mpcal-link/mpcal-link/core/internal/manifest"
 	"github.com/mpcal-link/mpcal-link/core/internal/stock"
 	"github.com/mpcal-link/mpcal-link/core/internal/tla"
 	"github.com/mpcal-link/mpcal-link/core/internal/value"
@@ -38,7 +37,13 @@ func (g *generator) program() string {
 	if backup := g.Manifest.Backup; backup != nil {
 		t.line("Backup: &rt.Backup{Port: %q, Index: %q, Omit: %#v},", g.BackupPorts()[0].Name, backup.Index, backup.Omit)
 	}
-	t.line("Records: specRecords,\nSources: specSources,\nConfigure: configure,\n})\n")
+	t.add("Records: specRecords,\nSources: specSources,\nConfigure: configure,\n}")
+	for _, r := range g.Resources {
+		if r.Accepts != nil {
+			t.add(g.withJSON(r))
+		}
+	}
+	t.line(")\n")
 	return t.String()
 }
 
@@ -75,7 +80,7 @@ func bindingOptions(r *wiring.Resource) string {
 		}
 		return options
 	case stock.ClientRequests:
-		return frontOptions(r.Settings)
+		return frontOptions(r)
 	}
 	if r.Contract != nil {
 		var t text
@@ -96,9 +101,13 @@ func bindingOptions(r *wiring.Resource) string {
 	return ""
 }
 
-func frontOptions(b manifest.Binding) string {
+func frontOptions(r *wiring.Resource) string {
+	b := r.Settings
 	const front = "Listener: %q, Frontend: rt.Frontend(%s),\nTry: %q"
 	options := fmt.Sprintf(", "+front, b.Listener, b.Frontend, b.Try)
+	if b.Frontend == "" {
+		options = fmt.Sprintf(", Listener: %q, Try: %q", r.Listener(), b.Try)
+	}
 	if len(b.Also) == 0 {
 		return options
 	}
@@ -129,21 +138,26 @@ func (g *generator) configure(instances []*instance) string {
 			failure(assumption.Pos(), "these settings break the assumption: "+g.sourceLine(assumption.Pos())))
 	}
 	for _, i := range instances {
-		ids, on, self := f.value(i.ID), "cluster.Nodes()", "nil"
-		if !i.Set {
-			ids = call("rt.SetOf", ids)
-		}
-		if i.On != nil {
-			on = f.value(i.On)
-		}
-		if i.Self != nil {
-			f.bound[g.Node] = valueCode("node")
-			self = closure("node rt.Value", valueType, f.returning(i.Self, valueType))
-		}
+		place := f.placement(i.Instance)
 		placement := f.locals.fresh(i.Source+"Placement", &g.top)
-		t.line("%s := %s", placement, call("cluster.Place", fmt.Sprintf("%q", i.Source), ids, on, self))
+		t.line("%s := %s", placement, place)
 		start.line("if self, here := %s.On(node); here {\n%s(sp, node, self)\n}", placement, i.start)
 	}
 	t.line("return func(node *rt.Node) {\n%s}\n}\n", start.String())
 	return t.String()
+}
+
+func (f *function) placement(i *wiring.Instance) string {
+	ids, on, self := f.value(i.ID), "cluster.Nodes()", "nil"
+	if !i.Set {
+		ids = call("rt.SetOf", ids)
+	}
+	if i.On != nil {
+		on = f.value(i.On)
+	}
+	if i.Self != nil {
+		f.bound[f.Node] = valueCode("node")
+		self = closure("node rt.Value", valueType, f.returning(i.Self, valueType))
+	}
+	return call("cluster.Place", fmt.Sprintf("%q", i.Source), ids, on, self)
 }

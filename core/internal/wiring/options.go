@@ -10,20 +10,28 @@ import (
 	"github.com/mpcal-link/mpcal-link/core/internal/manifest"
 	"github.com/mpcal-link/mpcal-link/core/internal/source"
 	"github.com/mpcal-link/mpcal-link/core/internal/stock"
+	"github.com/mpcal-link/mpcal-link/core/internal/tla"
 )
 
 // options reads the keys of one binding into its resource.
 type options struct {
 	*wirer
-	r  *Resource
-	at func(option string) source.Pos
+	r    *Resource
+	keys []string // of the binding
 }
 
-func (w *wirer) readOptions(r *Resource, at func(option string) source.Pos) {
-	o, given := options{w, r, at}, r.Settings
+func (o options) path(option string) []string { return append(slices.Clip(o.keys), option) }
+
+func (o options) at(option string) source.Pos { return o.Manifest.Pos(o.path(option)...) }
+
+func (w *wirer) readOptions(r *Resource, keys []string) {
+	o, given, allowed := options{w, r, keys}, r.Settings, r.Options
+	if r.Kind == stock.ClientRequests {
+		allowed = slices.Concat(allowed, []string{"accepts", "probe"})
+	}
 	for _, option := range given.Options() {
-		if !slices.Contains(r.Options, option) {
-			w.mistakes.Add(at(option), "a %s has no option %s; its options are %v", r.Kind, option, r.Options)
+		if !slices.Contains(allowed, option) {
+			w.mistakes.Add(o.at(option), "a %s has no option %s; its options are %v", r.Kind, option, allowed)
 		}
 	}
 	switch r.Kind {
@@ -77,10 +85,21 @@ func (o options) function(option, name string) {
 
 func (o options) fronts() {
 	given := o.r.Settings
+	switch {
+	case given.Frontend == "" && given.Accepts == "":
+		o.mistakes.Add(o.r.Pos, "expected accepts, the TLA+ set of the requests that may come as JSON, or frontend, a Go function in this folder")
+		return
+	case given.Frontend == "":
+		given.Listener = o.r.Listener()
+		o.r.Accepts, o.r.Probe = o.constantExpr("accepts", given.Accepts), o.constantExpr("probe", given.Probe)
+	case given.Accepts != "" || given.Probe != "":
+		o.mistakes.Add(o.at("frontend"), "accepts and probe belong to the stock front end, so they do not go with frontend")
+	default:
+		o.function("frontend", given.Frontend)
+	}
 	if !manifest.Word.MatchString(given.Listener) {
 		o.mistakes.Add(o.at("listener"), `expected listener to be a lower-case name for the protocol, such as "etcd"`)
 	}
-	o.function("frontend", given.Frontend)
 	for _, listener := range given.OtherListeners() {
 		if !manifest.Word.MatchString(listener) || listener == given.Listener {
 			o.mistakes.Add(o.at("also"), "expected each key of also to be a lower-case name for another protocol, found %q", listener)
@@ -89,6 +108,14 @@ func (o options) fronts() {
 			o.mistakes.Add(o.at("also"), "expected also.%s.frontend to name a Go function in this folder", listener)
 		}
 	}
+}
+
+func (o options) constantExpr(option, text string) tla.Expr {
+	e := o.expr(text, nil, o.path(option)...)
+	if e != nil && tla.LevelOf(e) != tla.ConstantLevel {
+		o.mistakes.Add(o.at(option), "expected %s to depend on constants only", option)
+	}
+	return e
 }
 
 func (o options) own() {

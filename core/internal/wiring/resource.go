@@ -1,6 +1,7 @@
 package wiring
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -30,6 +31,7 @@ type Resource struct {
 	Timeout        time.Duration
 	Contract       *contract.Contract // of a port, or of the module that stands behind another kind
 	Of             []*Resource        // what a snapshot holds, or the link that an inbox length counts
+	Accepts, Probe tla.Expr           // of client requests that have the stock front end; Probe may be nil
 }
 
 // IsVariable reports whether the resource is a variable, log or map.
@@ -37,6 +39,9 @@ func (r *Resource) IsVariable() bool { return r.Variable }
 
 // Provides reports whether a port is the providing end.
 func (r *Resource) Provides() bool { return r.Settings.Provides != "" }
+
+// Listener returns the name of the first listener of client requests.
+func (r *Resource) Listener() string { return cmp.Or(r.Settings.Listener, "json") }
 
 // bind returns the resource behind a parameter, or nil after a mistake.
 func (w *wirer) bind(instance *Instance, ref *flow.Ref) *Resource {
@@ -66,7 +71,7 @@ func (w *wirer) bind(instance *Instance, ref *flow.Ref) *Resource {
 		return first
 	}
 	w.Resources = append(w.Resources, r)
-	w.readOptions(r, func(option string) source.Pos { return w.Manifest.Pos(append(keys, option)...) })
+	w.readOptions(r, keys)
 	w.checkShape(r, ref)
 	return r
 }
