@@ -9,6 +9,7 @@ import (
 
 	"github.com/mpcal-link/mpcal-link/core/internal/certificate"
 	"github.com/mpcal-link/mpcal-link/core/internal/check"
+	"github.com/mpcal-link/mpcal-link/core/internal/page"
 	"github.com/mpcal-link/mpcal-link/core/internal/report"
 )
 
@@ -28,6 +29,9 @@ type CheckOptions struct {
 	Simulate    bool // take random behaviours, even where the configuration does not ask for it
 	Runs, Depth int  // of a simulation; zero leaves each, and Seed, to the configuration or the default
 	Seed        uint64
+
+	HTML bool // keep what WriteHTML needs to walk through each counterexample
+	Dot  bool // keep the state graph of the one model, for WriteDot; a model of over 500 states is then an error
 
 	Replay string // a file from WriteCounterexample: check that behaviour alone
 	Cache  string // a folder for the passes of links and modules' models, which are then skipped while their inputs stay the same
@@ -81,6 +85,20 @@ func (r *CheckReport) WriteJSON(w io.Writer) error { return r.results.WriteJSON(
 
 // WriteJUnit writes JUnit XML, with a test case for each model.
 func (r *CheckReport) WriteJUnit(w io.Writer) error { return r.results.WriteJUnit(w) }
+
+// WriteHTML writes one page, which needs no other file, with every result. Counterexamples need CheckOptions.HTML.
+func (r *CheckReport) WriteHTML(w io.Writer) error { return page.Write(w, r.results) }
+
+// ErrNoGraph is WriteDot's error if CheckOptions.Dot was not set, or the check ended before the graph was whole.
+var ErrNoGraph = errors.New("there is no state graph")
+
+// WriteDot writes the state graph in Graphviz's language, with the counterexample marked.
+func (r *CheckReport) WriteDot(w io.Writer) error {
+	if r.results[0].Graph == nil {
+		return ErrNoGraph
+	}
+	return r.results[0].WriteDot(w)
+}
 
 // WriteAnnotations writes a GitHub workflow command for each problem and warning.
 func (r *CheckReport) WriteAnnotations(w io.Writer) error { return r.results.WriteAnnotations(w) }

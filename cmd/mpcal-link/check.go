@@ -1,13 +1,11 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"os"
 	"os/signal"
@@ -38,6 +36,7 @@ type checkFlags struct {
 	core.CheckOptions
 	links                             []string
 	memory, junit, save, certificates string
+	html, dot                         string
 	json, github, noCache             bool
 	live                              liveFlags
 }
@@ -57,6 +56,7 @@ With --live the target is a provider, with or without a spec. It is tested as a 
 Exit status: 0 all holds, 1 something is violated, 2 bad input, 3 incomplete.`,
 		Example: `  mpcal-link check raft+kv
   mpcal-link check Lock.tla --const N=4
+  mpcal-link check Lock.tla --html trace.html
   mpcal-link check Lock.tla --simulate --seed 7
   mpcal-link check --live etcdraft --seed 7
   mpcal-link check modules/... --model 'quick*' --junit check.xml`,
@@ -79,6 +79,8 @@ Exit status: 0 all holds, 1 something is violated, 2 bad input, 3 incomplete.`,
 	flags.IntVar(&f.Depth, "depth", 0, "simulate behaviours of up to `N` states (default 200)")
 	flags.Uint64Var(&f.Seed, "seed", 0, "simulate, or choose the faults of --live, with seed `N`")
 	f.live.define(flags)
+	flags.StringVar(&f.html, "html", "", "write the results to `FILE`, as a page that walks through each counterexample")
+	flags.StringVar(&f.dot, "dot", "", "write the state graph of one small model to `FILE`, for Graphviz")
 	flags.StringVar(&f.save, "save", "", "write the first counterexample to `FILE`")
 	flags.StringVar(&f.Replay, "replay", "", "check only the counterexample saved in `FILE`")
 	flags.BoolVar(&f.json, "json", false, "print the result as one JSON object")
@@ -97,9 +99,13 @@ func (f *checkFlags) run(cmd *cobra.Command, targets []string) error {
 	if f.live.on {
 		return f.runLive(cmd, targets)
 	}
+	if err := checkOutputs(cmd); err != nil {
+		return err
+	}
 	if err := f.settle(); err != nil {
 		return err
 	}
+	f.HTML, f.Dot = f.html != "", f.dot != ""
 	if len(f.links) > 0 && !slices.ContainsFunc(targets, isJoined) {
 		return errors.New("--link is for modules joined by +")
 	}
@@ -129,7 +135,12 @@ func (f *checkFlags) run(cmd *cobra.Command, targets []string) error {
 		fmt.Fprintf(annotations, "::%s::\n", resume)
 		errs = append(errs, report.WriteAnnotations(annotations))
 	}
-	errs = append(errs, writeReport(f.junit, report.WriteJUnit))
+	errs = append(errs, writeReport(f.junit, report.WriteJUnit), writeReport(f.html, report.WriteHTML))
+	if err := writeReport(f.dot, report.WriteDot); errors.Is(err, core.ErrNoGraph) {
+		fmt.Fprintf(progress, "%s is not written: %v\n", f.dot, err)
+	} else {
+		errs = append(errs, err)
+	}
 	if err := writeReport(f.save, report.WriteCounterexample); !errors.Is(err, core.ErrNoCounterexample) {
 		errs = append(errs, err)
 	}
@@ -179,11 +190,6 @@ func statusOf(verdict string) error {
 
 // settle checks the flags that are the command's own, and fills in their defaults.
 func (f *checkFlags) settle() (err error) {
-	for _, output := range []string{f.save, f.junit, f.certificates} {
-		if kind := strings.ToLower(filepath.Ext(output)); kind == ".tla" || kind == ".cfg" || kind == ".toml" {
-			return fmt.Errorf("--save, --junit and --certificates name a file to write, and %s looks like an input", output)
-		}
-	}
 	if f.memory == "" {
 		// Where the memory cannot be learnt there is no limit.
 		system, _ := memlimit.FromSystem()
@@ -205,19 +211,4 @@ func (f *checkFlags) settle() (err error) {
 		f.Cache = ""
 	}
 	return nil
-}
-
-// writeReport leaves the file as it was if there is nothing to write.
-func writeReport(path string, write func(io.Writer) error) error {
-	if path == "" {
-		return nil
-	}
-	var content bytes.Buffer
-	if err := write(&content); err != nil {
-		return err
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	return os.WriteFile(path, content.Bytes(), 0o666)
 }

@@ -36,6 +36,8 @@ type Options struct {
 	Runs, Depth int
 	Seed        uint64
 
+	HTML, Dot bool
+
 	Replay       string
 	Cache        string
 	Certificates string
@@ -133,6 +135,8 @@ func (c *checker) prepare(names []string) ([]target, error) {
 		return nil, errors.New("--config and --model both choose the model; give one of them")
 	case c.Replay != "" && c.Simulate:
 		return nil, errors.New("--replay follows one behaviour, so it cannot go with --simulate")
+	case c.Dot && (c.Replay != "" || c.Simulate):
+		return nil, errors.New("--dot draws every state, so it cannot go with --simulate or --replay")
 	}
 	for _, folder := range c.SearchPath {
 		if info, err := os.Stat(folder); err != nil || !info.IsDir() {
@@ -140,10 +144,17 @@ func (c *checker) prepare(names []string) ([]target, error) {
 		}
 	}
 	targets, err := c.findTargets(names)
-	if err != nil || c.Replay == "" {
-		return targets, err
+	if err != nil {
+		return nil, err
 	}
-	if len(targets) > 1 || len(targets[0].configs) > 1 {
+	several := len(targets) > 1 || len(targets[0].configs) > 1
+	if c.Dot && several {
+		return nil, errors.New("--dot draws one model: name one spec or module and, for a module, one --model")
+	}
+	if c.Replay == "" {
+		return targets, nil
+	}
+	if several {
 		return nil, errors.New("--replay needs one model: name one target and, for a module, one --model")
 	}
 	script, err := report.ReadScript(c.Replay)

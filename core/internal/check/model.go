@@ -72,6 +72,10 @@ func (c *checker) run(result *report.Result, load func(*job) error) outcome {
 		return *j.cached
 	}
 
+	graph, err := c.graph(ctx, j)
+	if err != nil {
+		return outcome{Result: failure(result.Target, result.Config, err)}
+	}
 	found := c.search(ctx, j, result, start)
 	result.Seconds = time.Since(start).Round(time.Millisecond).Seconds()
 	o := outcome{Result: result, Passed: found.Verdict == search.OK || found.Simulated}
@@ -79,6 +83,10 @@ func (c *checker) run(result *report.Result, load func(*job) error) outcome {
 		c.abandon(name)
 	}
 	describe(result, j, found)
+	result.Graph = graph
+	if c.HTML && len(found.Trace) > 0 {
+		j.loaded().Illustrate(result, found.Finding)
+	}
 	if o.Passed && c.script == nil {
 		o.noteScope(j, found.Unmet)
 	}

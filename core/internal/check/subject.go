@@ -62,7 +62,7 @@ func (c *checker) loadTarget(j *job, t target, configPath string) error {
 	if j.spec, err = load.File(j.Root, j.Options); err != nil {
 		return err
 	}
-	if t.module && c.Cache != "" && c.script == nil {
+	if t.module && c.Cache != "" && c.script == nil && !c.Dot {
 		if j.cacheFile, err = c.cacheFile(t, configFile, j); err != nil {
 			return err
 		}

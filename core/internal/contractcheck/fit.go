@@ -44,10 +44,11 @@ func Fit(provider, consumer End) (*derived.Model, error) {
 			need(m, "Delivers_"+e.Name+"_"+event.Name, event.Name, e)
 		}
 	}
+	m.ScenesPend = true
 	m.Scenes = []derived.Scene{
 		{Words: "the link sends", Which: `{c \in from_consumer : c[2] = Close}`},
-		{Words: consumer.Module + " sends", Which: "from_consumer"},
-		{Words: provider.Module + " sends", Which: "from_provider"},
+		{Words: consumer.Module + " sends", Which: "from_consumer", Who: consumer.Module, To: provider.Module},
+		{Words: provider.Module + " sends", Which: "from_provider", Who: provider.Module, To: consumer.Module},
 	}
 	return m, nil
 }

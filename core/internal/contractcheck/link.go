@@ -45,10 +45,12 @@ func link(text string, provider, consumer End) (*derived.Model, error) {
 		m.Promise("ProgressCrosses", derived.Duty{Breach: fmt.Sprintf("%s, since Progress at %s does not give Progress at %s", cannotLink, provider.Module, consumer.Module)})
 		m.Shown = append(m.Shown, "the provider's Progress gives the consumer's")
 	}
+	m.Queues = map[string]string{}
 	for _, e := range p.Ends() {
+		m.Queues["to_"+e.Name] = e.Module
 		m.Scenes = append(m.Scenes,
-			derived.Scene{Words: e.Module + " gets", Which: fmt.Sprintf(`{c \in Heads_%s : Take_%[1]s(c[1])}`, e.Name)},
-			derived.Scene{Words: e.Module + " sends", Which: fmt.Sprintf(`{c \in Nodes \X Offers_%s : Send_%[1]s(c[1], c[2])}`, e.Name)})
+			derived.Scene{Words: e.Module + " gets", Who: e.Module, Which: fmt.Sprintf(`{c \in Heads_%s : Take_%[1]s(c[1])}`, e.Name)},
+			derived.Scene{Words: e.Module + " sends", Who: e.Module, Which: fmt.Sprintf(`{c \in Nodes \X Offers_%s : Send_%[1]s(c[1], c[2])}`, e.Name)})
 		for _, event := range e.SentBy(e.Provides) {
 			need(m, "Delivers_"+event.Name, event.Name, e)
 		}

@@ -22,6 +22,10 @@ type Model struct {
 
 	Duties map[string]Duty // by the name of an invariant or property
 	Scenes []Scene
+	// ScenesPend is set if each scene is an event that a state holds ready, and that the step from it lets happen.
+	ScenesPend bool
+	// Queues gives, for each variable that maps nodes to a queue of events, the end of a link that takes from it.
+	Queues map[string]string
 	// EventsOnly is set if the scenes tell a whole counterexample, and its states are the tool's own business.
 	EventsOnly bool
 	// Needed says, of some of Sought, why a search that never meets it is incomplete.
@@ -52,6 +56,8 @@ type Duty struct {
 type Scene struct {
 	Words string // such as "kv sends"
 	Which string // the set of <<node, event>>, or of <<node>>, that a step is such a scene for
+	// Who is the module that acts, where no process stands for it. To is the one that has the event at once, with no queue.
+	Who, To string
 }
 
 // Names places the names that the tool adds to a configuration at the top of its file.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mpcal-link/mpcal-link/core/internal/diagram"
 	"github.com/mpcal-link/mpcal-link/core/internal/load"
 	"github.com/mpcal-link/mpcal-link/core/internal/report"
 	"github.com/mpcal-link/mpcal-link/core/internal/resource"
@@ -79,27 +80,36 @@ func (l Loaded) Explain(result *report.Result, found search.Finding) {
 
 func (l Loaded) story(found search.Finding) []report.Event {
 	events := []report.Event{}
-	states := make([]search.State, len(found.Trace))
-	for i, move := range found.Trace {
-		states[i] = move.State
-	}
-	loops := found.Verdict == search.Liveness && found.Loop < len(states)-1
-	if loops {
-		states = append(states, states[found.Loop])
-	}
-	for i := 1; i < len(states); i++ {
-		for _, scene := range l.Scenes {
-			if items := l.first(scene.Which, states[i-1], states[i]); len(items) > 0 {
-				event := report.Event{Node: items[0].String(), What: scene.Words, Repeats: loops && i > found.Loop}
-				if len(items) > 1 {
-					event.Event = eventText(items[1])
-				}
-				events = append(events, event)
-				break
-			}
+	moves := lap(found)
+	for i := 1; i < len(moves); i++ {
+		if scene := l.scene(moves[i-1].State, moves[i].State); scene.Node != "" {
+			repeats := len(moves) > len(found.Trace) && i > found.Loop
+			events = append(events, report.Event{Node: scene.Node, What: scene.Words, Event: scene.Event, Repeats: repeats})
 		}
 	}
 	return events
+}
+
+// lap is the trace, with the step that closes its loop if it has one.
+func lap(found search.Finding) []search.Move {
+	if found.Verdict != search.Liveness || found.Loop >= len(found.Trace)-1 {
+		return found.Trace
+	}
+	return append(slices.Clip(found.Trace), search.Move{Action: found.LoopAction, State: found.Trace[found.Loop].State})
+}
+
+// scene is zero for a step that is none of the model's scenes.
+func (l Loaded) scene(s, t search.State) diagram.Scene {
+	for _, scene := range l.Scenes {
+		if items := l.first(scene.Which, s, t); len(items) > 0 {
+			found := diagram.Scene{Node: items[0].String(), Words: scene.Words, Who: scene.Who, To: scene.To}
+			if len(items) > 1 {
+				found.Event = eventText(items[1])
+			}
+			return found
+		}
+	}
+	return diagram.Scene{}
 }
 
 // eventName is empty if e is not the record of an event.

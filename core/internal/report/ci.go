@@ -47,8 +47,8 @@ func (r Report) WriteJUnit(w io.Writer) error {
 			suite = &junitSuite{Name: result.Target}
 			file.Suites = append(file.Suites, suite)
 		}
-		c := junitCase{Name: result.name(), Class: result.Target, Seconds: fmt.Sprintf("%.3f", result.Seconds)}
-		detail := &junitDetail{string(result.Verdict), result.reason(), result.String()}
+		c := junitCase{Name: result.Name(), Class: result.Target, Seconds: fmt.Sprintf("%.3f", result.Seconds)}
+		detail := &junitDetail{string(result.Verdict), result.Reason(), result.String()}
 		switch {
 		case result.Excused:
 			c.Skipped, suite.Skipped = &junitDetail{Message: result.summary()}, suite.Skipped+1
@@ -68,7 +68,8 @@ func (r Report) WriteJUnit(w io.Writer) error {
 	return err
 }
 
-func (r *Result) reason() string {
+// Reason says why the verdict is not ok, or is the remark.
+func (r *Result) Reason() string {
 	if len(r.Problems) == 0 {
 		return r.Remark
 	}
@@ -79,9 +80,9 @@ func (r *Result) reason() string {
 func (r Report) WriteAnnotations(w io.Writer) error {
 	var b strings.Builder
 	for _, result := range r {
-		title := result.name() + ": " + string(result.Verdict)
+		title := result.Name() + ": " + string(result.Verdict)
 		for _, warning := range result.Warnings {
-			annotate(&b, "warning", result.name(), warning)
+			annotate(&b, "warning", result.Name(), warning)
 		}
 		for _, problem := range result.Problems {
 			var trace strings.Builder

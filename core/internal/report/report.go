@@ -7,6 +7,7 @@ package report
 import (
 	"encoding/json"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/search"
@@ -62,6 +63,10 @@ type Result struct {
 	Events     []Event `json:"events,omitempty"`
 	EventsOnly bool    `json:"-"`
 
+	// Detail and Graph are set only if they were asked for.
+	Detail *Detail `json:"-"`
+	Graph  *Graph  `json:"-"`
+
 	// Excused is set on a finished simulation that a module asks for beside models that hold.
 	Excused bool `json:"-"`
 }
@@ -107,14 +112,14 @@ func (r *Result) severity() int {
 	return 2
 }
 
-// Overall is the first of the worst results, with the figures of all of them.
+// Worst is the first of the worst results.
+func (r Report) Worst() *Result {
+	return slices.MaxFunc(r, func(a, b *Result) int { return a.severity() - b.severity() })
+}
+
+// Overall is the worst result, with the figures of all of them.
 func (r Report) Overall() Result {
-	worst := r[0]
-	for _, result := range r {
-		if result.severity() > worst.severity() {
-			worst = result
-		}
-	}
+	worst := r.Worst()
 	if len(r) == 1 {
 		return *worst
 	}

@@ -16,9 +16,7 @@ import (
 // String gives the warnings, the problems, the trace, and last a line with the verdict.
 func (r *Result) String() string {
 	var b strings.Builder
-	for _, warning := range r.Warnings {
-		fmt.Fprintln(&b, Note{warning.Place, "warning: " + warning.Message})
-	}
+	r.writeWarnings(&b)
 	for _, problem := range r.Problems {
 		fmt.Fprintln(&b, problem)
 	}
@@ -29,6 +27,20 @@ func (r *Result) String() string {
 	fmt.Fprintln(&b, r.summary())
 	r.writeScope(&b)
 	return printable(b.String())
+}
+
+// Caveats gives the warnings, and what a pass means.
+func (r *Result) Caveats() string {
+	var b strings.Builder
+	r.writeWarnings(&b)
+	r.writeScope(&b)
+	return b.String()
+}
+
+func (r *Result) writeWarnings(b *strings.Builder) {
+	for _, warning := range r.Warnings {
+		fmt.Fprintln(b, Note{warning.Place, "warning: " + warning.Message})
+	}
 }
 
 // writeScope says what a pass means.
@@ -89,15 +101,16 @@ func (s Step) String() string {
 	return text
 }
 
-// name is what a result is listed as.
-func (r *Result) name() string {
+// Name is what a result is listed as.
+func (r *Result) Name() string {
 	if r.Method == Coverage {
 		return "coverage of " + r.Target
 	}
 	return cmp.Or(r.Config, r.Target, "check")
 }
 
-func (r *Result) summary() string {
+// Figures says how far the search went.
+func (r *Result) Figures() string {
 	var facts []string
 	switch r.Method {
 	case Exhaustive:
@@ -113,12 +126,16 @@ func (r *Result) summary() string {
 	} else if len(facts) > 0 {
 		facts = append(facts, fmt.Sprintf("%.1f s", r.Seconds))
 	}
-	line := r.name() + ": " + string(r.Verdict)
+	return strings.Join(facts, ", ")
+}
+
+func (r *Result) summary() string {
+	line := r.Name() + ": " + string(r.Verdict)
 	if r.Remark != "" {
 		line += ": " + r.Remark
 	}
-	if len(facts) > 0 {
-		line += " (" + strings.Join(facts, ", ") + ")"
+	if figures := r.Figures(); figures != "" {
+		line += " (" + figures + ")"
 	}
 	return line
 }

@@ -3,7 +3,9 @@ package report
 import (
 	"strings"
 
+	"github.com/mpcal-link/mpcal-link/core/internal/diagram"
 	"github.com/mpcal-link/mpcal-link/core/internal/search"
+	"github.com/mpcal-link/mpcal-link/core/internal/source"
 )
 
 // Step says what led to a state.
@@ -27,18 +29,26 @@ type Loop struct {
 	changes []string
 }
 
+// Detail is what a page shows of a trace.
+type Detail struct {
+	// Steps is the trace, less its first Skipped states, and then the step that closes its loop or that fails.
+	Steps   []diagram.Step
+	Skipped int
+	diagram.Diagram
+	Sources []source.File
+}
+
+// Changes describes, a line for each, the parts of a state that differ from the one before.
+func Changes(before, after []search.Part) []string { return changedParts("", before, after) }
+
 // SetTrace prints a finding's trace into the result.
 func (r *Result) SetTrace(model search.Model, found search.Finding) {
-	step := func(a search.Action) Step {
-		label := model.Describe(a)
-		return Step{label.Process, label.Name, Place(label.Pos)}
-	}
 	var before []search.Part
 	for i, move := range found.Trace {
 		variables := model.Show(move.State)
 		state := State{Variables: map[string]string{}, changes: changedParts("", before, variables)}
 		if i > 0 {
-			state.Step = step(move.Action)
+			state.Step = stepOf(model, move.Action)
 		}
 		for _, variable := range variables {
 			state.Variables[variable.Name] = variable.Text
@@ -46,15 +56,20 @@ func (r *Result) SetTrace(model search.Model, found search.Finding) {
 		r.Trace, before = append(r.Trace, state), variables
 	}
 	if found.Attempt != nil {
-		r.Attempt = new(step(*found.Attempt))
+		r.Attempt = new(stepOf(model, *found.Attempt))
 	}
 	if found.Verdict == search.Liveness && len(found.Trace) > 0 {
 		r.Loop = &Loop{To: found.Loop}
 		if found.Loop < len(found.Trace)-1 {
-			r.Loop.Step = step(found.LoopAction)
+			r.Loop.Step = stepOf(model, found.LoopAction)
 			r.Loop.changes = changedParts("", before, model.Show(found.Trace[found.Loop].State))
 		}
 	}
+}
+
+func stepOf(model search.Model, a search.Action) Step {
+	label := model.Describe(a)
+	return Step{label.Process, label.Name, Place(label.Pos)}
 }
 
 // shortValue is the length up to which a value reads better whole than as what it gained and lost.

@@ -147,6 +147,8 @@ type Label struct {
 	Process string // such as "Server(1)"; empty outside an algorithm
 	Name    string // the label, or an action with its arguments
 	Pos     source.Pos
+	End     int    // the last line of its text, if that is known
+	Self    string // the process's id, or an action's first argument
 }
 
 // Part is a printed value, broken down so that a trace can show only the piece that changed.

@@ -42,7 +42,7 @@ func part(name string, v value.Value) search.Part {
 	switch v.Kind() {
 	case value.KindSet:
 		for x := range value.All(v) {
-			p.Parts = append(p.Parts, search.Part{Text: x.String()})
+			p.Parts = append(p.Parts, part("", x))
 		}
 	case value.KindFunction:
 		record := value.IsRecord(v)
@@ -70,12 +70,16 @@ func (m *Model) Describe(a search.Action) search.Label {
 			spec, prefix = part.Spec, part.Name+"!"
 		}
 	}
+	var self string
+	if len(call.Args) > 0 {
+		self = call.Args[0].Brief()
+	}
 	action := algorithmAction(spec.Algorithm, call.Def)
 	switch {
 	case action == nil && label.Alternative.Stray && call == label.Alternative.Call:
-		return search.Label{Name: applied(call.Def.Name, call.Args), Pos: label.Alternative.Term.Pos()}
+		return search.Label{Name: applied(call.Def.Name, call.Args), Pos: label.Alternative.Term.Pos(), Self: self}
 	case action == nil:
-		return search.Label{Name: applied(prefix+call.Def.Name, call.Args), Pos: call.Def.Pos()}
+		return search.Label{Name: applied(prefix+call.Def.Name, call.Args), Pos: call.Def.Pos(), End: call.Def.Body.Extent().End.Line, Self: self}
 	}
 	var owner string
 	if action.Procedure != nil {
@@ -83,7 +87,7 @@ func (m *Model) Describe(a search.Action) search.Label {
 	} else if !spec.Algorithm.Program.Uniprocess {
 		owner = action.Process.Source
 	}
-	return search.Label{Process: applied(prefix+owner, call.Args), Name: action.Step.Source, Pos: action.Step.Pos()}
+	return search.Label{Process: applied(prefix+owner, call.Args), Name: action.Step.Source, Pos: action.Step.Pos(), End: action.Step.End.Line, Self: self}
 }
 
 func applied(name string, args []value.Value) string {

@@ -160,7 +160,9 @@ func (s *system) model(text string) *derived.Model {
 		m.Bounds = append(m.Bounds, fmt.Sprintf("%s (%s)", p.Name, strings.Join(p.Model.Bounds, ", ")))
 		m.Scenes = append(m.Scenes, derived.Scene{Words: p.Name + " crashes", Which: `{<<n__>> : n__ \in {k__ \in Nodes : Crash_` + p.Name + `(k__)}}`})
 	}
+	m.Queues = map[string]string{}
 	for _, e := range s.Ends {
+		m.Queues["to_"+e.ID] = e.Events()
 		arrivals := derived.Names(path, e.Module+"!Arrivals_"+e.Port+"__", "Arrivals_"+e.ID)
 		cfg.Constants = append(cfg.Constants, config.Constant{Name: arrivals[0], Replacement: &arrivals[1]})
 		m.Require("Expects_"+e.ID, derived.Duty{Breach: fmt.Sprintf("%s sends what %s does not expect", e.Other.Module, e.Module),
