@@ -6,6 +6,7 @@ package diagram
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -42,6 +43,8 @@ type Diagram struct {
 	Lanes  []*Lane
 	Rows   []Row
 	Arrows []*Arrow
+	// Told names the variables whose changes the lanes and arrows tell already.
+	Told []string
 }
 
 // Lane is a process, or a partner of a node's processes.
@@ -88,7 +91,10 @@ type drawing struct {
 // Draw makes the diagram of a trace.
 func Draw(cast Cast, steps []Step) Diagram {
 	d := &drawing{Cast: cast, waiting: map[slot][]*Arrow{}}
-	d.Rows = []Row{{Label: "initial state"}}
+	d.Rows, d.Told = []Row{{Label: "initial state"}}, slices.Collect(maps.Keys(cast.Carriers))
+	for _, p := range cast.Processes {
+		d.Told = append(d.Told, p.Part+"pc", p.Part+"stack")
+	}
 	for i := 1; i < len(steps); i++ {
 		moves := d.moves(steps[i-1].State, steps[i].State)
 		d.Rows = append(d.Rows, d.row(steps[i], moves))
@@ -105,6 +111,7 @@ func Draw(cast Cast, steps []Step) Diagram {
 }
 
 // Forbid marks the latest arrow that carries an event at a node, unless an earlier one is still ahead of it in a queue.
+// One that is still on its way then ends just past the last row.
 func (d Diagram) Forbid(node, event string) {
 	var found *Arrow
 	for _, a := range d.Arrows {
@@ -112,9 +119,13 @@ func (d Diagram) Forbid(node, event string) {
 			found = a
 		}
 	}
-	if found != nil {
-		found.Fate = Forbidden
+	if found == nil {
+		return
 	}
+	if found.Fate == Untaken {
+		found.Ended = len(d.Rows)
+	}
+	found.Fate = Forbidden
 }
 
 // naturally puts n2 before n10.
@@ -146,8 +157,7 @@ func (d *drawing) row(step Step, moves []move) Row {
 	scene := step.Scene
 	switch {
 	case scene.Who != "":
-		name, _, _ := strings.Cut(scene.Event, "(")
-		return Row{Lane: d.listed(d.other(scene.Who, scene.Node)), Label: strings.TrimPrefix(scene.Words, scene.Who+" ") + " " + name}
+		return Row{Lane: d.listed(d.other(scene.Who, scene.Node)), Label: strings.TrimPrefix(scene.Words, scene.Who+" ") + " " + eventName(scene.Event)}
 	case scene.Node != "" && (scene.Event == "" || len(d.Processes) == 0):
 		return Row{Node: scene.Node, Label: strings.TrimSpace(scene.Words + " " + scene.Event), Fault: true}
 	}
@@ -156,10 +166,15 @@ func (d *drawing) row(step Step, moves []move) Row {
 	}
 	for _, m := range moves {
 		if m.carrier.Kind == Port && !m.added {
-			return Row{Lane: d.listed(d.other(m.variable, m.key)), Label: step.Name, Minor: true}
+			return Row{Lane: d.listed(d.other(m.variable, m.key)), Label: "checks " + eventName(brief(field(m.item.Parts, ".event"))), Minor: true}
 		}
 	}
 	return Row{Label: step.Name, Minor: d.Derived}
+}
+
+func eventName(event string) string {
+	name, _, _ := strings.Cut(event, "(")
+	return name
 }
 
 // actor is nil for a step that a model takes besides those of its processes.

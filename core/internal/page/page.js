@@ -94,10 +94,11 @@ function drawRow(svg, frame, i, { rows, lane, right, notes, x }) {
   return group;
 }
 
+// The step into the loop's first state is taken only once, so the loop begins below it.
 function drawLoop(svg, { rows, width }) {
-  const start = rows[walk.loop.to], end = rows[walk.loop.from], group = add(svg, "g", { class: "loop" }), y = start.pill + PILL / 2;
-  add(group, "rect", { x: 0, y: start.top, width, height: end.bottom - start.top });
-  add(group, "path", { d: `M${GUTTER} ${end.pill + PILL / 2}H8V${y}H24m-7 -5l7 5l-7 5` });
+  const start = rows[walk.loop.to], end = rows[walk.loop.from], group = add(svg, "g", { class: "loop" }), y = start.bottom;
+  add(group, "rect", { x: 0, y, width, height: end.bottom - y });
+  add(group, "path", { d: `M${GUTTER} ${end.pill + PILL / 2}H8V${y}H${GUTTER}m-7 -5l7 5l-7 5` });
 }
 
 function draw() {
@@ -150,7 +151,10 @@ function showValue(parent, value, marked, outer) {
   add(line, outer ? "b" : "span", {}, value.name);
   // Spans alternate between what stays and what changes.
   (value.spans ?? []).forEach((text, i) => marked && i % 2 ? add(line, "mark", {}, text) : line.append(text));
-  if (marked && value.was) add(line, "span", { class: "was" }, "  was " + value.was);
+  if (marked && value.was) {
+    line.append("  ");
+    add(line, "span", { class: "was" }, "was " + value.was);
+  }
   if (!value.parts) return;
   const parts = add(parent, "div", { class: "parts" });
   // Among many parts, those that stay are folded away, so that the changes are seen together.

@@ -110,7 +110,7 @@ func plainTLA(r reader) {
 	r.Press(kb.ArrowUp + "n")
 	r.sees("#heading", "Decide")
 	r.Press(kb.End + kb.ArrowRight)
-	r.sees("#heading", "invariant Unanimous is violated")
+	r.sees("#heading", "invariant: Unanimous")
 	r.finds("#source .current", "Unanimous ==")
 	r.finds("#state", `outcome = "commit"`)
 	r.Click("#back")

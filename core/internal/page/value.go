@@ -56,6 +56,10 @@ func compare(before, after search.Part, depth int) value {
 	for _, part := range gone {
 		v.Parts = append(v.Parts, value{Changed: true, Gone: true, Spans: []string{strings.TrimPrefix(part.Name+" = "+part.Text, " = ")}})
 	}
+	if len(v.Parts) == 1 && v.Spans == nil { // a lone part needs no line of its own
+		v.Parts[0].Name = v.Name + v.Parts[0].Name
+		return v.Parts[0]
+	}
 	return v
 }
 

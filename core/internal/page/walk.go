@@ -1,7 +1,6 @@
 package page
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -96,7 +95,7 @@ func stepFrame(r *report.Result, i int) frame {
 		f.Kind = "minor"
 	}
 	before := detail.Steps[i-1].State
-	f.Changes, f.Values = summary(before, step.State), changedValues(before, step.State, false)
+	f.Changes, f.Values = summary(before, step.State, detail.Told), changedValues(before, step.State, false)
 	return f
 }
 
@@ -107,12 +106,11 @@ func heading(step diagram.Step) string {
 	return report.Step{Process: step.Process, Label: step.Name}.String()
 }
 
-// summary leaves out pc, since the next label in the lane shows it.
-func summary(before, after []search.Part) string {
-	changes := slices.DeleteFunc(report.Changes(before, after), func(line string) bool {
-		return strings.HasPrefix(line, "pc[") || strings.HasPrefix(line, "pc.") || strings.HasPrefix(line, "pc =")
-	})
-	return shortened(strings.Join(changes, ", "), 300)
+func summary(before, after []search.Part, told []string) string {
+	untold := func(state []search.Part) []search.Part {
+		return slices.DeleteFunc(slices.Clone(state), func(variable search.Part) bool { return slices.Contains(told, variable.Name) })
+	}
+	return shortened(strings.Join(report.Changes(untold(before), untold(after)), ", "), 300)
 }
 
 // conclude marks the step that fails or that closes the loop, and adds the verdict.
@@ -121,10 +119,9 @@ func (w *walk) conclude(r *report.Result) {
 	last := &w.Frames[end]
 	verdict := frame{Lane: -1, Kind: "failure", Count: "The verdict", Label: strings.TrimSuffix(string(r.Verdict)+": "+r.Property, ": ")}
 	if len(r.Problems) > 0 {
-		problem := r.Problems[0]
-		verdict.Heading, verdict.File, verdict.Line = problem.Message, problem.File, problem.Line
+		verdict.File, verdict.Line = r.Problems[0].File, r.Problems[0].Line
 	}
-	verdict.Heading = cmp.Or(verdict.Heading, r.Remark)
+	verdict.Heading = verdict.Label
 	switch {
 	case r.Attempt != nil:
 		last.Number, last.Kind, last.Count = 0, "failure", "This step fails"
