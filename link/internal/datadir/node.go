@@ -99,14 +99,15 @@ func (f *Folder) inspectNode(node int) error {
 		return nil
 	}
 	// A node that forgets what it promised can make the others lose data.
-	refusal := fmt.Sprintf("the data folder %s has lost %s, and a node cannot safely run without its data; put it back, or", f.path, lost[0])
+	refusal := fmt.Sprintf("the data folder %s has lost %s; put it back, or", f.path, lost[0])
+	const reason = "since a node cannot safely run without its data"
 	switch left, err := holdsData(dir); {
 	case err != nil:
 		return err
 	case left:
-		return fmt.Errorf("%s move the rest of %s away and pass --replace %d to have the node rejoin as a new one", refusal, dir, node)
+		return fmt.Errorf("%s move the rest of %s away and pass --replace %d to have the node rejoin as a new one, %s", refusal, dir, node, reason)
 	case node != f.replace:
-		return fmt.Errorf("%s pass --replace %d to have the node rejoin as a new one", refusal, node)
+		return fmt.Errorf("%s pass --replace %d to have the node rejoin as a new one, %s", refusal, node, reason)
 	}
 	f.wiped = true
 	return nil

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -124,7 +125,8 @@ func TestThreeMachinesWithTLS(t *testing.T) {
 	check(t, os.WriteFile(file, []byte(text), 0o600))
 	data := func(node int) string { return filepath.Join(dir, fmt.Sprint("data", node)) }
 	compose := func(node int, flags ...string) []string {
-		return append(l.link(node, "compose", "raft+kv", "--unchecked", "--cluster", file, "--node", fmt.Sprint(node), "--data", data(node)), flags...)
+		return append(l.link(node, "compose", "raft+kv", "--unchecked", "--cluster", file, "--node", fmt.Sprint(node), "--data", data(node),
+			"--set", "kv.store-snapshot-bytes=1", "--set", "raft.patience=100ms"), flags...)
 	}
 	secured := func(node int, flags ...string) []string {
 		own := ca.issue(lanIP(node))
@@ -176,11 +178,20 @@ func TestThreeMachinesWithTLS(t *testing.T) {
 		l.wantRefused("no certificate", at(node, etcd), ca.trusting(nil))
 		l.wantRefused("a client's certificate", at(node, network), ca.trusting(user))
 	}
-	metrics := l.answer(ca.trusting(user), "https://"+at(1, endpoint)+"/metrics")
-	for _, line := range []string{"mpcal_link_applied_index 1\n", `process_resident_memory_bytes{module="kv"} `, `mpcal_link_certificate_expiry_timestamp_seconds{use="peers"} `} {
-		if !strings.Contains(metrics, "\n"+line) {
-			t.Errorf("no %q in the metrics:\n%s", line, metrics)
-		}
+	awaitMetric := func(node int, pattern string) {
+		t.Helper()
+		eventually(t, func() error {
+			if metrics := l.answer(ca.trusting(user), "https://"+at(node, endpoint)+"/metrics"); !regexp.MustCompile(`(?m)^` + pattern).MatchString(metrics) {
+				return fmt.Errorf("no %s in the metrics:\n%s", pattern, metrics)
+			}
+			return nil
+		})
+	}
+	awaitMetric(1, `mpcal_link_applied_index [1-9]`)
+	awaitMetric(1, `process_resident_memory_bytes{module="kv"} [1-9]`)
+	awaitMetric(1, `mpcal_link_certificate_expiry_timestamp_seconds{use="peers"} [1-9]`)
+	for node := 1; node <= 2; node++ { // so that the replacement must fetch a snapshot
+		awaitMetric(node, `mpcal_link_events_total{event="Checkpoint".*} [1-9]`)
 	}
 
 	three.Stop()
@@ -188,6 +199,7 @@ func TestThreeMachinesWithTLS(t *testing.T) {
 	wantCommand(t, 2, "pass --replace 3", secured(3))
 	start(secured(3, "--replace=3"))
 	wantValue(t, client(3), "k", "sealed")
+	awaitMetric(3, `mpcal_link_events_total{event="Restore".*} [1-9]`)
 	one.Stop() // now there is no majority without the new node
 	put(t, client(3), "k", "after the replacement")
 	wantValue(t, client(2), "k", "after the replacement")

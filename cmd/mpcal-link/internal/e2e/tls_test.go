@@ -156,10 +156,10 @@ func TestALocalClusterWithTLSForClientsLeavesNoOtherWayIn(t *testing.T) {
 	wantCommand(t, 0, "saved ", link, []string{"snapshot", "save", file, "--data", c.Plan.DataDir()})
 }
 
-func TestLocksOverTLS(t *testing.T) {
+func TestLocksOverTLSOnAHandWrittenProvider(t *testing.T) {
 	t.Parallel()
 	ca := newAuthority(t)
-	c := composeIn(t, t.TempDir(), "raft+lock", append(ca.issue("127.0.0.1").composeFlags("", ca), "--nodes=1", "--fuse")...)
+	c := composeIn(t, t.TempDir(), "etcdraft+lock", append(ca.issue("127.0.0.1").composeFlags("", ca), "--nodes=2", "--fuse")...)
 	wantCommand(t, 0, "granted", []string{binary(t), "lock", "--data", c.Plan.DataDir()}, ca.issue("").commandFlags(ca), []string{"a", "--", "echo", "granted"})
 	// As curl does, this client offers HTTP/2 too.
 	curl := &http.Transport{TLSClientConfig: ca.trusting(ca.issue("")), ForceAttemptHTTP2: true}
