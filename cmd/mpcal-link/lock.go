@@ -35,6 +35,8 @@ If it cannot renew the lease, it stops the command before another can be granted
 With neither --data nor --endpoints, it finds the cluster that runs under ./mpcal-link-data.
 
 The exit status is the command's, or 1 if the locks were not granted, 2 for bad input, and 3 if they were lost.`,
+		Example: `  mpcal-link lock backup -- tar cf out.tar data
+  mpcal-link lock --wait 0 --ttl 30s db cache -- ./migrate`,
 		RunE: func(command *cobra.Command, args []string) (err error) {
 			given, dash := command.Flags().Changed, command.ArgsLenAtDash()
 			switch {

@@ -45,8 +45,9 @@ cluster under ./mpcal-link-data. A stopped cluster is run for a moment, on free 
 	save.Flags().BoolVar(&backup.Stale, "stale", false, "take what a stopped cluster has stored, without running it; the last writes may be missing")
 	save.Flags().StringVar(&options.Composition, "compose", "", "the `COMPOSITION` of a stopped cluster whose modules are not all built in")
 	snapshot := &cobra.Command{
-		Use:   "snapshot",
-		Short: "Back up a cluster's data",
+		Use:     "snapshot",
+		Short:   "Back up a cluster's data",
+		Example: "  mpcal-link snapshot save kv.backup",
 		RunE: func(*cobra.Command, []string) error {
 			return errors.New("expected: mpcal-link snapshot save FILE; to restore one, use compose --restore FILE")
 		},

@@ -21,6 +21,8 @@ func init() {
 
 With no flag, it finds the cluster that runs under ./mpcal-link-data.
 The exit status is 0 if a node served a request just now, and 1 if none did.`,
+		Example: `  mpcal-link status
+  mpcal-link status --endpoints 10.0.0.1:2381,10.0.0.2:2381 --json`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if err := checkTargetFlags(command, target); err != nil {
