@@ -46,3 +46,29 @@ var resendFaults = []fault{
 func TestResendModelsFindPlantedFaults(t *testing.T) {
 	expectFound(t, filepath.Join("..", "examples", "resend"), resendFaults)
 }
+
+// smallExampleFaults has, for each example, the mistake that it teaches how to avoid.
+var smallExampleFaults = map[string][]fault{
+	"queue": {{name: "a queue that a crash forgets",
+		file: "module.toml", was: `"durable-log"`, is: `"shared-variable"`,
+		model: "quick", verdict: "liveness", property: "EveryJobIsDone", says: "Crash(1)"}},
+	"balancer": {{name: "a download that overtakes an upload",
+		file: "Balancer.tla", was: ` /\ unsent = {};`, is: `;`,
+		model: "quick", verdict: "invariant", property: "GetsSeeTheLastPut"}},
+	"proxy": {
+		{name: "taking a late answer for the next request's",
+			file: "Proxy.tla", was: ` /\ answer.ticket = Ticket(life, Head(waiting))`, is: ``,
+			model: "quick", verdict: "invariant", property: "AnswersMatch"},
+		{name: "never leaving a dead backend",
+			file: "Proxy.tla", was: `target := other`, is: `skip`,
+			model: "quick-failover", verdict: "liveness", property: "EveryCallIsAnswered"}},
+	"lockserver": {{name: "granting a lock that is held",
+		file: "LockServer.tla", was: `if (queue = <<>>)`, is: `if (Len(queue) <= 1)`,
+		model: "quick", verdict: "invariant", property: "MutualExclusion"}},
+}
+
+func TestSmallExamplesModelsFindPlantedFaults(t *testing.T) {
+	for name, faults := range smallExampleFaults {
+		t.Run(name, func(t *testing.T) { expectFound(t, filepath.Join("..", "examples", name), faults) })
+	}
+}
