@@ -8,7 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
+
+	"github.com/mpcal-link/mpcal-link/internal/usertext"
 )
 
 // Store holds certificates in memory and, if Folder is set, on the disk: a folder for each subject,
@@ -20,7 +21,11 @@ type Store struct {
 
 // Read takes in the text that Write wrote.
 func (s *Store) Read(text string) error {
-	encoded := []byte(strings.TrimPrefix(text, "\uFEFF"))
+	text, err := usertext.Decode([]byte(text))
+	if err != nil {
+		return err
+	}
+	encoded := []byte(text)
 	var stamps []struct {
 		Format  string
 		Version int

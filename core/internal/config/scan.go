@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/source"
+	"github.com/mpcal-link/mpcal-link/internal/usertext"
 )
 
 const endOfText = "the end"
@@ -77,6 +78,9 @@ func (s *scanner) scan() token {
 		}
 		s.take(len(text))
 		if p.kind == quoted {
+			if strings.Contains(text, usertext.Undecoded) {
+				fail(pos, usertext.NotUTF8)
+			}
 			return token{quoted, escapes.Replace(text[1 : len(text)-1]), pos}
 		}
 		return token{p.kind, strings.Join(strings.Fields(text), ""), pos}

@@ -15,6 +15,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/source"
+	"github.com/mpcal-link/mpcal-link/internal/usertext"
 )
 
 // FileName marks a folder as a module.
@@ -111,40 +112,33 @@ func Read(dir string) (*Manifest, error) {
 
 func parse(path, text string) (*Manifest, error) {
 	m := &Manifest{File: source.File{Path: path, Text: text}, keys: findKeys(path, text)}
-	if err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(m); err != nil {
+	err := toml.Unmarshal([]byte(text), m)
+	if m.Format > format { // which may have other keys
+		return nil, source.Errorf(m.Pos("format"), wrongFormat, format)
+	}
+	if err != nil {
 		return nil, m.explain(err)
+	}
+	if err := m.checkKeys(); err != nil {
+		return nil, err
 	}
 	return m, m.check()
 }
 
 func (m *Manifest) explain(err error) error {
-	if m.Format > format { // which may have other keys
-		return source.Errorf(m.Pos("format"), wrongFormat, format)
+	mistake, ok := errors.AsType[*toml.DecodeError](err)
+	if !ok {
+		return source.Errorf(m.Pos(), "%s", reworded(strings.TrimPrefix(err.Error(), "toml: ")))
 	}
-	var mistakes source.Errors
-	at := func(e *toml.DecodeError) source.Pos {
-		line, column := e.Position()
-		return source.Pos{File: m.File.Path, Line: line, Column: column}
-	}
-	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		for _, e := range unknown.Errors {
-			key := e.Key()[len(e.Key())-1]
-			mistakes.Add(at(&e), "unknown key %s%s", key, source.Suggest(key, knownKeys))
-		}
-	} else if e, ok := errors.AsType[*toml.DecodeError](err); ok {
-		mistakes.Add(at(e), "%s", reworded(e))
-	} else {
-		mistakes.Add(m.Pos(), "%s", reworded(err))
-	}
-	return mistakes.Err()
+	line, column := mistake.Position()
+	return source.Errorf(source.Pos{File: m.File.Path, Line: line, Column: column}, "%s", reworded(usertext.TOMLMessage(mistake, m.File.Text)))
 }
 
 // mismatch finds what was written, and the Go type that cannot hold it.
 var mismatch = regexp.MustCompile(`^cannot (?:decode TOML|store an?) (.+?) (?:into struct field .+ of type|into|in a) (\S+)`)
 
 // reworded speaks of TOML's types where the decoder speaks of Go's.
-func reworded(err error) string {
-	message := strings.TrimPrefix(err.Error(), "toml: ")
+func reworded(message string) string {
 	parts := mismatch.FindStringSubmatch(message)
 	if parts == nil {
 		return message
@@ -154,14 +148,13 @@ func reworded(err error) string {
 	return fmt.Sprintf("expected %s, found a TOML %s", cmp.Or(wanted, "a table"), parts[1])
 }
 
-var knownKeys = strings.Fields(`format name spec cluster nodes count id default constants instances self on model-only
-	report bind resource provides requires listener frontend try also period jitter backoff timeout of macro open crash
-	backup index omit accepts probe`)
-
 func (m *Manifest) check() error {
 	var mistakes source.Errors
 	if m.Format != format {
 		mistakes.Add(m.Pos("format"), wrongFormat, format)
+	}
+	for _, pos := range m.keys.undecoded {
+		mistakes.Add(pos, usertext.NotUTF8)
 	}
 	if !Word.MatchString(m.Name) {
 		mistakes.Add(m.Pos("name"), "expected a name of lower-case letters, digits and underscores, found %q", m.Name)

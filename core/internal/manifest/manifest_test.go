@@ -23,6 +23,24 @@ func TestAValueOfTheWrongTypeIsExplained(t *testing.T) {
 	}
 }
 
+func TestAKeyIsHeldAgainstItsOwnTable(t *testing.T) {
+	for text, want := range map[string]string{
+		`nmae = "a"`:                                   "M:1:1: unknown key nmae; did you mean name? (the keys at the top are backup, cluster,",
+		`Name = "a"`:                                   "M:1:1: unknown key Name; did you mean name?",
+		"[instance.a]\nself = '1'":                     "M:1:2: unknown key instance; did you mean instances?",
+		"[cluster]\nspec = 'A.tla'":                    "M:2:1: unknown key spec (the keys of cluster are count, default, id, nodes)",
+		"[backup]\nomitt = []":                         "M:2:1: unknown key omitt; did you mean omit?",
+		"constants.N = { model_value = true }":         "M:1:17: unknown key model_value; did you mean model-value?",
+		"[instances.a]\nreports = []":                  "M:2:1: unknown key reports; did you mean report?",
+		"[instances.a.bind]\nb = { perod = '1s' }":     "M:2:7: unknown key perod; did you mean period?",
+		"instances.a.bind.b.also.c = { fronted = '' }": "M:1:31: unknown key fronted; did you mean frontend?",
+	} {
+		if _, err := parse("M", text); !strings.HasPrefix(fmt.Sprint(err), want) || strings.Contains(err.Error(), "\n") {
+			t.Errorf("%s: got %v, want only %s", text, err, want)
+		}
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	for _, path := range []string{"../trace/testdata", "../explore/testdata/courier"} {
 		text, err := os.ReadFile(path + "/" + FileName)

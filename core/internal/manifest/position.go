@@ -7,12 +7,18 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/source"
+	"github.com/mpcal-link/mpcal-link/internal/usertext"
 )
 
 // positions holds where each key is first written, and where its string starts, by its path.
-type positions struct{ key, text map[string]source.Pos }
+type positions struct {
+	key, text map[string]source.Pos
+	undecoded []source.Pos // the strings that were not UTF-8
+}
 
-func pathOf(keys []string) string { return strings.Join(keys, "\x00") }
+const pathSeparator = "\x00"
+
+func pathOf(keys []string) string { return strings.Join(keys, pathSeparator) }
 
 // Pos returns where a key is written or, if it is not, the nearest table around it.
 func (m *Manifest) Pos(keys ...string) source.Pos {
@@ -34,7 +40,7 @@ func (m *Manifest) TextPos(keys ...string) source.Pos {
 
 // findKeys reads as far as the syntax is good: the decoder reports the rest.
 func findKeys(file, text string) positions {
-	found := positions{map[string]source.Pos{}, map[string]source.Pos{}}
+	found := positions{key: map[string]source.Pos{}, text: map[string]source.Pos{}}
 	var parser unstable.Parser
 	parser.Reset([]byte(text))
 	at := func(node *unstable.Node, skip int) source.Pos {
@@ -55,6 +61,9 @@ func findKeys(file, text string) positions {
 		switch v := node.Value(); v.Kind {
 		case unstable.String:
 			found.text[pathOf(path)] = at(v, len(`"`))
+			if strings.Contains(string(v.Data), usertext.Undecoded) {
+				found.undecoded = append(found.undecoded, at(v, 0))
+			}
 		case unstable.InlineTable:
 			for entries := v.Children(); entries.Next(); {
 				visit(path, entries.Node())

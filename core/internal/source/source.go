@@ -10,9 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agext/levenshtein"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/mpcal-link/mpcal-link/internal/usertext"
 )
 
 // maxBytes bounds a spec, a configuration or a manifest.
@@ -37,14 +35,12 @@ func read(path string, limit int64) (string, error) {
 	if int64(len(raw)) > limit {
 		return "", fmt.Errorf("%s: the file is too large: the limit is %d MiB", path, limit>>20)
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), raw)
+	text, err := usertext.Decode(raw)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", path, err)
 	}
-	return lineEnds.Replace(string(text)), nil
+	return text, nil
 }
-
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // Pos is a place in a file. Lines and columns count from 1.
 type Pos struct {
@@ -97,16 +93,4 @@ func (e Errors) Error() string {
 }
 
 // Suggest returns "; did you mean X?" if one of the known names is close to name, or else "".
-func Suggest(name string, known []string) string {
-	best, limit := "", len(name)/3+1
-	for _, candidate := range slices.Sorted(slices.Values(known)) {
-		distance := levenshtein.Distance(strings.ToLower(name), strings.ToLower(candidate), nil)
-		if distance <= limit && distance < len(name) {
-			best, limit = candidate, distance-1
-		}
-	}
-	if best == "" {
-		return ""
-	}
-	return "; did you mean " + best + "?"
-}
+func Suggest(name string, known []string) string { return usertext.Suggest(name, known) }

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/source"
+	"github.com/mpcal-link/mpcal-link/internal/usertext"
 )
 
 type tokenKind int
@@ -193,6 +194,8 @@ func scanString(s string) (tokenKind, string, int) {
 		switch {
 		case c == '"' && problem != "":
 			return illegalToken, problem, i + 1
+		case c == '"' && strings.Contains(text.String(), usertext.Undecoded):
+			return illegalToken, usertext.NotUTF8, i + 1
 		case c == '"':
 			return stringToken, text.String(), i + 1
 		case c == '\\' && i+1 < len(s) && escapes[s[i+1]] != 0:
