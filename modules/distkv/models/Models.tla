@@ -71,6 +71,9 @@ AnsweredOnce ==
         /\ i \in Lost => clients[i].body.kind = "write" /\ order_checkpoints # {}
         /\ i \notin Lost => clients[i].body.name \in BoundedNames \/ clients[i].replies[1].error = ""
 
+\* So a snapshot holds just what the index that it was offered under says.
+AppliedIsTheCursor == Settled => \A n \in Nodes : order_stream[n].open => applied[n] = order_stream[n].cursor
+
 ReplicasAgree ==
     \A a, b \in Nodes : applied[a] = applied[b] => data[a] = data[b] /\ revision[a] = revision[b] /\ latest[a] = latest[b]
 -----------------------------------------------------------------------------

@@ -20,6 +20,7 @@ Restored == \E n \in Nodes : \E i \in DOMAIN consumer[n] : consumer[n][i].event.
 SnapshotIsSent == \E n \in Nodes : offer[n].base.slot > Last(n)
 SnapshotMeetsConflict ==
     \E n \in Nodes : offer[n] # NoOffer /\ offer[n].base.slot <= Last(n) /\ Slot(n, offer[n].base.slot).term # offer[n].base.term
+ConflictOutlastsSnapshot == SnapshotMeetsConflict /\ \E n \in Nodes : offer[n] # NoOffer /\ role[n] = "follower" /\ offer[n].base.slot < Last(n)
 ReplacementLeads == \E n \in Leaders : generation[n] > 0
 
 Symmetry == Permutations(Nodes)
@@ -44,6 +45,13 @@ BoundedConsumers(n, e) ==
       [] e.event = "Checkpoint" -> e.index > 0 /\ Cardinality(consumer_checkpoints \cup {<<e.index, e.blob>>}) <= MaxCheckpoints
       [] e.event = "Close"   -> MayClose
       [] OTHER -> TRUE
+
+\* The first leader takes two commands and is heard by no one, and then the second takes one.
+Stranded ==
+    LET Early(n) == \E i \in DOMAIN log[n] : log[n][i].term = 1 IN
+    /\ Cardinality({n \in Nodes : Early(n)}) <= 1
+    /\ \A n \in Nodes : term[n] > 1 => Cardinality(consumer_proposed) >= 2
+    /\ \A n \in Nodes : Early(n) => Last(n) <= 3
 
 \* A real consumer repeats commands that no model can list, so whole.cfg bounds the logs instead.
 InsistentConsumers(n, e) ==

@@ -37,6 +37,11 @@ LeaderCompleteness ==
 
 StateMachineSafety == \A a, b \in Nodes : commit[a] <= commit[b] => Agree(a, b, commit[a])
 
+\* A vote that a candidate counts is not free to be given again, even by a server that has forgotten it.
+VotesAreKept ==
+    \A n \in Nodes : role[n] = "candidate" =>
+        \A voter \in votes[n] \cap Voters : term[voter] > term[n] \/ (term[voter] = term[n] /\ votedFor[voter] \in {n, voter})
+
 \* A cut log hides nothing: what it was cut at is a checkpoint that some consumer offered.
 BasesAreCheckpoints == \A n \in Nodes : base[n] # Origin => <<base[n].index, snapshots[n]>> \in consumer_checkpoints
 =============================================================================
