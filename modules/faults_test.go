@@ -81,7 +81,7 @@ var raftFaults = []fault{
 		model: "quick-leader-liveness", narrowed: []string{"Nodes={n1, n2}"}, verdict: "liveness", property: "EventuallyLed"},
 	{name: "keeping a conflicting log behind a snapshot",
 		file: "Raft.tla", was: `IF Holds(base, log, offer.base.slot, offer.base.term)`, is: `IF offer.base.slot <= End(base, log)`,
-		model: "quick-conflict", verdict: "invariant", property: "LogMatching"},
+		model: "quick-conflict", verdict: "invariant", property: "LogsFollowOn"},
 	{name: "a base that a crash forgets",
 		file: "module.toml", was: `base = { resource = "durable-variable" }`, is: `base = { resource = "shared-variable" }`,
 		model: "quick-single", verdict: "contract", property: "KeepsTotalOrder"},

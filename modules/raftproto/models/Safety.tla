@@ -37,6 +37,13 @@ LeaderCompleteness ==
 
 StateMachineSafety == \A a, b \in Nodes : commit[a] <= commit[b] => Agree(a, b, commit[a])
 
+\* Each entry follows from the one before it, which for the first is the base.
+LogsFollowOn ==
+    \A n \in Nodes : \A slot \in base[n].slot + 1..Last(n) :
+        LET before == Slot(n, slot - 1)
+            entry == Slot(n, slot)
+        IN  entry.term >= before.term /\ entry.index = before.index + (IF entry.term = before.term THEN 1 ELSE 0)
+
 \* A vote that a candidate counts is not free to be given again, even by a server that has forgotten it.
 VotesAreKept ==
     \A n \in Nodes : role[n] = "candidate" =>

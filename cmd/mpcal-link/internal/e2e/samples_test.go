@@ -8,6 +8,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -32,6 +33,26 @@ var samples = []sample{
 	{"format1-pb+kv.zip", "pb+kv", 2, writeKeys, readKeys},
 	{"format1-streamlet+kv.zip", "streamlet+kv", 1, writeKeys, readKeys},
 	{"format1-etcdraft+kv.zip", "etcdraft+kv", 1, writeKeys, readKeys},
+	{"format1-raft+lock.zip", "raft+lock", 1,
+		func(c *cluster) {
+			wantLock(c, "acquire", `{"claim":"ann","locks":["a"],"ttl_ms":3600000}`, `200 {"state":"held","token":1}`)
+		},
+		func(c *cluster) { wantLock(c, "queue?lock=a", "", `200 {"claims":[{"claim":"ann","token":1}]}`) }},
+	{"format1-crdt+sets.zip", "crdt+sets", 1,
+		func(c *cluster) {
+			check(c.t, goRedis(c.t, c.Nodes[0].Redis).SAdd(bounded(c.t), "basket", "pear").Err())
+		},
+		func(c *cluster) {
+			if got, err := goRedis(c.t, c.Nodes[0].Redis).SMembers(bounded(c.t), "basket").Result(); !slices.Equal(got, []string{"pear"}) {
+				c.t.Errorf("the basket holds %q, %v", got, err)
+			}
+		}},
+}
+
+func wantLock(c *cluster, path, body, want string) {
+	if got := lockHTTP(c.t, c.lockNodes()[0], path, body); got != want {
+		c.t.Errorf("%s: got %s, want %s", path, got, want)
+	}
 }
 
 // writeKeys leaves a snapshot, and a log after it.
@@ -84,7 +105,11 @@ func TestTheSampleDataFoldersOpenWhole(t *testing.T) {
 
 func (s sample) create(t *testing.T, path string) {
 	c := &cluster{t: t}
-	c.start(launch.Plan{Binary: binary(t), Composition: s.composition, Nodes: s.nodes, Dir: t.TempDir(), Set: frequentSnapshots[:1]})
+	plan := launch.Plan{Binary: binary(t), Composition: s.composition, Nodes: s.nodes, Dir: t.TempDir()}
+	if strings.HasSuffix(s.composition, "+kv") {
+		plan.Set = []string{"store-snapshot-bytes=10000"}
+	}
+	c.start(plan)
 	s.write(c)
 	c.Stop()
 	check(t, os.Remove(filepath.Join(c.Plan.DataDir(), "running.json")))
