@@ -22,7 +22,13 @@ type Admission struct {
 	Checked, TestedLinks []string
 	// Nodes gives the largest cluster at which each of Checked was searched in full.
 	Nodes map[string]int
+	// Evidence gives what the certificates of each of Checked say.
+	Evidence map[string]Evidence
 }
+
+// Evidence sums up the certificates of a module or link, for people to read: the hash of its Source, the Extent of the
+// search, what that has Shown, and what a module Assumes.
+type Evidence = check.Evidence
 
 // Admit finds a certificate for each plugin and link of a composition, and runs the quick checks of any that has none.
 // It looks in options.Certificates and in the texts that it is given, by name, from CheckReport.WriteCertificates.

@@ -17,7 +17,11 @@ type Refusal struct {
 }
 
 func (r *Refusal) Error() string {
-	return fmt.Sprintf("compose refuses to start, since a check ended as %s; mend what it reports, or pass --unchecked", r.Verdict)
+	text := fmt.Sprintf("compose refuses to start, since a check ended as %s; mend what it reports, or pass --unchecked", r.Verdict)
+	if r.Verdict != "error" && r.Verdict != "incomplete" {
+		text += "\nto see it drawn, give the same modules to `mpcal-link check --html FILE`"
+	}
+	return text
 }
 
 // Resolve finds and wires a composition as Compose would, for core.CheckOptions.Resolve. It needs no plugin of
@@ -69,6 +73,7 @@ func (c *cluster) admit(ctx context.Context) (err error) {
 		return &Refusal{admission.Verdict}
 	}
 	debug.FreeOSMemory() // this process lives on, and may have just searched millions of states
+	c.config.Evidence = admission.Evidence
 	c.assured = checkedLines(admission, o.Nodes) + testedLine(p, admission.TestedLinks)
 	return nil
 }

@@ -6,6 +6,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
+	"net/http"
 	"os"
 	"os/exec"
 	"strings"
@@ -74,12 +76,22 @@ func serve(ts *testscript.TestScript, args []string, use func(*served)) {
 	use(s)
 }
 
-// serves runs compose until it is ready. Its output is that of compose, status and status --json.
+// serves runs compose until it is ready. Its output is that of compose, status and status --json, and a node's page.
 func serves(ts *testscript.TestScript, negated bool, args []string) {
 	if negated {
 		ts.Fatalf("usage: serves ARGS...")
 	}
-	serve(ts, args, func(s *served) { fmt.Fprintf(ts.Stdout(), "%s%s", s.status(), s.status("--json")) })
+	serve(ts, args, func(s *served) {
+		text := s.status("--json")
+		var status struct{ Nodes []struct{ HTTP string } }
+		ts.Check(json.Unmarshal(text, &status))
+		response, err := http.Get("http://" + status.Nodes[0].HTTP)
+		ts.Check(err)
+		defer response.Body.Close()
+		page, err := io.ReadAll(response.Body)
+		ts.Check(err)
+		fmt.Fprintf(ts.Stdout(), "%s%s%s", s.status(), text, page)
+	})
 }
 
 // swaps runs a plugin, puts another in its place, kills it, and requires that compose then fails.

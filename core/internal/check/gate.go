@@ -17,6 +17,13 @@ type Admission struct {
 	Verdict              string
 	Checked, TestedLinks []string
 	Nodes                map[string]int
+	Evidence             map[string]Evidence
+}
+
+// Evidence is documented at core.Evidence.
+type Evidence struct {
+	Source, Extent string
+	Shown, Assumes []string
 }
 
 // claim is a module or link that may run only with a certificate.
@@ -52,15 +59,31 @@ func Admit(ctx context.Context, options Options, composition *Composition, certi
 	if verdict := c.checkUntilFailure(lacking); verdict != search.OK {
 		return Admission{Verdict: string(verdict)}, nil
 	}
-	admission := Admission{Verdict: string(search.OK), TestedLinks: tested, Nodes: map[string]int{}}
+	admission := Admission{Verdict: string(search.OK), TestedLinks: tested, Nodes: map[string]int{}, Evidence: map[string]Evidence{}}
 	for _, claim := range slices.Concat(modules, links) {
 		found := claim.find()
 		if len(found) == 0 {
 			return Admission{}, fmt.Errorf("%s changed while it was being checked; run compose again", claim.name)
 		}
 		admission.Checked, admission.Nodes[claim.name] = append(admission.Checked, claim.name), largestCluster(found)
+		admission.Evidence[claim.name] = evidence(found)
 	}
 	return admission, nil
+}
+
+func evidence(found []*certificate.Certificate) Evidence {
+	var profile report.Profile
+	for _, c := range found {
+		if c.Kind != "link" {
+			addCertificate(&profile, c)
+		} else if profile.Models == nil { // a link's certificates are all alike, and its checks have no names
+			for _, check := range c.Checks {
+				profile.Models = append(profile.Models, report.Model{Method: report.Method(check.Method), Nodes: check.Nodes, Distinct: check.Distinct, Shown: check.Shown})
+				profile.Assumes = append(profile.Assumes, check.Assumes...)
+			}
+		}
+	}
+	return Evidence{Source: found[0].Source, Extent: profile.Extent(), Shown: profile.Shown(), Assumes: profile.Assumes}
 }
 
 // moduleClaims fails if a plugin is stale.

@@ -70,14 +70,14 @@ func (p Profile) Text(detail bool) string {
 	case Unchecked:
 		row("checked", "no: no certificate matches it")
 	default:
-		row("checked", p.extent())
+		row("checked", p.Extent())
 	}
 	if detail {
 		for _, m := range p.Models {
 			row("model", m.lines()...)
 		}
 	} else {
-		row("shown", p.shown()...)
+		row("shown", p.Shown()...)
 	}
 	if len(p.Uncertified) > 0 {
 		row("also has", strings.Join(p.Uncertified, ", ")+": models with no certificate here")
@@ -92,7 +92,8 @@ func portLines(ports []Port) (lines []string) {
 	return lines
 }
 
-func (p Profile) extent() string {
+// Extent says how much was searched.
+func (p Profile) Extent() string {
 	var models, nodes, states uint64
 	for _, m := range p.Models {
 		if m.Method == Exhaustive {
@@ -107,8 +108,8 @@ func (p Profile) extent() string {
 	return text
 }
 
-// shown leaves out simulations, which show nothing for certain, and marks what rests on a model's own assumptions.
-func (p Profile) shown() (lines []string) {
+// Shown leaves out simulations, which show nothing for certain, and marks what rests on a model's own assumptions.
+func (p Profile) Shown() (lines []string) {
 	for _, hedged := range []bool{false, true} {
 		for _, m := range p.Models {
 			if m.Method != Exhaustive || hedged != (len(m.Assumes) > 0) {

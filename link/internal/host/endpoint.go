@@ -33,6 +33,7 @@ func (n *node) serve() (*http.Server, error) {
 		return nil, err
 	}
 	routes := http.NewServeMux()
+	routes.HandleFunc("GET /{$}", n.forClients(n.page()))
 	routes.HandleFunc("GET /health", verdict(func(context.Context) error { return n.checkStarted() }))
 	routes.HandleFunc("GET /ready", verdict(n.probe))
 	routes.HandleFunc("GET /metrics", n.forClients(n.metrics().ServeHTTP))
@@ -90,19 +91,26 @@ func (n *node) probe(ctx context.Context) error {
 }
 
 func (n *node) serveStatus(w http.ResponseWriter, request *http.Request) {
+	answer, code := n.status(request.Context()), http.StatusOK
+	if !answer.Serving {
+		code = http.StatusServiceUnavailable
+	}
+	answerJSON(w, code, answer)
+}
+
+func (n *node) status(ctx context.Context) health.Node {
 	answer := health.Node{
 		Composition: n.Plan.Name(), Cluster: n.Cluster, ID: n.Node, Serving: true, Generation: n.Incarnations[n.Node].Generation,
 		HTTP: n.Nodes[n.Node-1][layout.HTTP], Clients: n.Clients(n.Node), PID: os.Getpid(), Unchecked: n.Plan.Unchecked,
 	}
-	code := http.StatusOK
-	if err := n.probe(request.Context()); err != nil {
-		code, answer.Serving, answer.Error = http.StatusServiceUnavailable, false, err.Error()
+	if err := n.probe(ctx); err != nil {
+		answer.Serving, answer.Error = false, err.Error()
 	}
 	for _, m := range n.modules {
 		answer.Modules = append(answer.Modules, m.health())
 	}
 	answer.Role, answer.Applied, answer.Warnings = n.role(), n.applied(), n.met.warnings()
-	answerJSON(w, code, answer)
+	return answer
 }
 
 // role is the first that a module reports, or else follows from whom one takes for the leader. It may be "".

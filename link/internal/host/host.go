@@ -43,7 +43,8 @@ type Config struct {
 	Incarnations   map[int]datadir.Incarnation // of the nodes on this machine
 	Name, Restored string                      // as in the folder's identity
 	Security       Security
-	Restarts       int // of this node's host
+	Restarts       int                      // of this node's host
+	Evidence       map[string]core.Evidence // by the name of a module or link
 }
 
 // startedMark is the first thing that a host prints. Anything after it is why the node cannot run,

@@ -106,7 +106,7 @@ func TestALocalClusterWithTLSForClientsLeavesNoOtherWayIn(t *testing.T) {
 
 	for route, want := range map[string][2]string{ // to a stranger, and to the operator
 		"GET /health": {"200", "200"}, "GET /ready": {"200", "200"},
-		"GET /status": {"403", "200"}, "GET /metrics": {"403", "200"},
+		"GET /": {"403", "200"}, "GET /status": {"403", "200"}, "GET /metrics": {"403", "200"},
 		"GET /backup": {"403", "200"}, "GET /deaths": {"403", "200"}, "PUT /deaths": {"403", "409"},
 		"GET /peers": {"403", "403"}, "PUT /peers": {"403", "403"},
 	} {

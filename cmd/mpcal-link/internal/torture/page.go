@@ -12,6 +12,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/mpcal-link/mpcal-link/cmd/mpcal-link/internal/history"
+	"github.com/mpcal-link/mpcal-link/internal/look"
 )
 
 //go:embed page.html
@@ -52,7 +53,8 @@ func (r *Report) WriteHTML(w io.Writer) error {
 		*Report
 		Chart   chart
 		Picture string
-	}{r, r.chart(), r.picture})
+		Look    look.Assets
+	}{r, r.chart(), r.picture, look.With("", "")})
 }
 
 func (r *Report) chart() chart {
