@@ -120,7 +120,7 @@ func (w handWritten) packageName(dir string) string {
 	}
 	absolute, _ := filepath.Abs(dir) // on failure the last resort serves
 	name := notInPackageName.ReplaceAllString(strings.ToLower(filepath.Base(absolute)), "")
-	if !token.IsIdentifier(name) || name == "main" {
+	if !token.IsIdentifier(name) || name == "main" || name == "documentation" { // go build skips the last
 		return "module"
 	}
 	return name
