@@ -1,6 +1,8 @@
 // Command mpcal-link checks MPCal modules, compiles them and links them into running systems.
 package main
 
+//go:generate go test -run TestTheCommandReferenceIsFresh . -update
+
 import (
 	"errors"
 	"fmt"
@@ -13,8 +15,11 @@ import (
 const badInput = 2
 
 var root = &cobra.Command{
-	Use:           "mpcal-link",
-	Short:         "Check MPCal modules, compile them, and link them into running systems",
+	Use:   "mpcal-link",
+	Short: "Check MPCal modules, compile them, and link them into running systems",
+	Example: `  mpcal-link compose raft+kv
+  mpcal-link new tally && mpcal-link check ./tally`,
+	Version:       version(),
 	SilenceUsage:  true,
 	SilenceErrors: true,
 }
@@ -25,6 +30,7 @@ type exitStatus int
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
 func main() {
+	addCompletion()
 	err := root.Execute()
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		os.Exit(int(status))

@@ -26,7 +26,7 @@ func init() {
 Name built-in modules, modules' folders or plugins to see each model's claims, bounds and assumptions too.
 It reads certificates, and runs no check.`,
 		Example: `  mpcal-link modules
-  mpcal-link modules raft ./counter`,
+  mpcal-link modules raft ./tally`,
 		RunE: func(command *cobra.Command, names []string) error {
 			detail := len(names) > 0
 			if !detail {

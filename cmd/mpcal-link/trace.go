@@ -43,8 +43,9 @@ Exit status: 0 all fits, 1 a step does not, 2 the record cannot be checked.`,
 	}
 	check.Flags().BoolVar(&asJSON, "json", false, "print the result as one JSON object")
 	trace := &cobra.Command{
-		Use:   "trace",
-		Short: "Work with the record of a running cluster",
+		Use:     "trace",
+		Short:   "Work with the record of a running cluster",
+		Example: "  mpcal-link trace check steps",
 		RunE: func(*cobra.Command, []string) error {
 			return errors.New("expected a subcommand, as in: mpcal-link trace check DIR")
 		},

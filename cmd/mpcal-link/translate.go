@@ -16,6 +16,8 @@ func init() {
 		Long: `Rewrite the generated regions of a .tla file that holds an MPCal or PlusCal algorithm.
 
 The rest of the file stays as it is. Modules that TLC would not find beside the output are copied there.`,
+		Example: `  mpcal-link translate Lock.tla
+  mpcal-link translate Lock.tla -o tlc/Lock.tla`,
 		RunE: func(cmd *cobra.Command, files []string) error {
 			if len(files) != 1 {
 				return errors.New("translate needs one .tla file")

@@ -20,6 +20,8 @@ func init() {
 		Long: `Parse each target, a .tla file, a folder or a built-in module, and apply the static rules of TLA+, PlusCal and MPCal.
 
 Each mistake is printed as file:line:column. Exit status: 0 none, 2 some.`,
+		Example: `  mpcal-link vet ./tally
+  mpcal-link vet Lock.tla -I lib`,
 		RunE: func(cmd *cobra.Command, targets []string) error {
 			if len(targets) == 0 {
 				return errors.New("vet needs a .tla file or a folder")
