@@ -7,7 +7,7 @@
 EXTENDS Integers, Sequences
 
 CONSTANTS Nodes,
-          Paths    \* the names that a file may have
+          Paths    \* the files of a model; a running server has a folder, which holds any
 
 Front == 1
 Servers == Nodes \ {Front}
@@ -15,7 +15,9 @@ ASSUME Servers # {}
 
 After(server) == IF server + 1 \in Servers THEN server + 1 ELSE Front + 1
 
-Requests == [op : {"put"}, path : Paths, text : STRING] \cup [op : {"get"}, path : Paths]
+\* Escaping may triple a name, and a file's has at most 255 bytes.
+Names == {path \in STRING : Len(path) \in 1..80}
+Requests == [op : {"put"}, path : Names, text : STRING] \cup [op : {"get"}, path : Names]
 
 (* --mpcal Balancer {
 archetype Balancer(ref clients, ref link[_],

@@ -7,7 +7,7 @@ import rt "github.com/mpcal-link/mpcal-link/core/rtv1"
 // Module is the module balancer, ready to run as a plugin.
 var Module = rt.NewModule(rt.Program{
 	Name:       "balancer",
-	SourceHash: "ee37e36af9b04edf43a5e74ab17b7e83630ac893731f2d6e0b696a5edf8198a6",
+	SourceHash: "f414b7ceb89145c6964cd48ea3e51df1d7443808b5e71b6ddf2fe12087b7b970",
 	Constants:  map[string]rt.Value{},
 	Bindings: []rt.Binding{
 		{Name: "clients", Kind: "client-requests", Listener: "json", Try: "mpcal-link call --endpoints {address} '{\"op\": \"put\", \"path\": \"index.html\", \"text\": \"hello\"}'"},
@@ -46,7 +46,7 @@ func configure(cluster *rt.Cluster) func(*rt.Node) {
 	}
 }
 
-// frontProcess is a process of front, an instance of the archetype Balancer (Balancer.tla:76).
+// frontProcess is a process of front, an instance of the archetype Balancer (Balancer.tla:78).
 type frontProcess struct {
 	sp   *spec
 	self rt.Value
@@ -76,24 +76,24 @@ func startFront(sp *spec, node *rt.Node, self rt.Value) {
 	p.upload = rt.BindVariable(node, "front-upload", rt.EmptySeq)
 	p.unsent = rt.BindVariable(node, "front-unsent", rt.EmptySet)
 	node.Add("front", self, []rt.Code{
-		frontBoot:    {Label: "boot", Pos: "Balancer.tla:27", Run: p.boot},
-		frontBalance: {Label: "balance", Pos: "Balancer.tla:29", Run: p.balance},
+		frontBoot:    {Label: "boot", Pos: "Balancer.tla:29", Run: p.boot},
+		frontBalance: {Label: "balance", Pos: "Balancer.tla:31", Run: p.balance},
 	},
 		rt.Local{Name: "waiting", Value: &p.waiting},
 		rt.Local{Name: "turn", Value: &p.turn},
 	)
 }
 
-// boot is the step at label boot (Balancer.tla:27).
+// boot is the step at label boot (Balancer.tla:29).
 func (p *frontProcess) boot(s *rt.Step) rt.Label {
-	// Balancer.tla:28: life := life + 1;
+	// Balancer.tla:30: life := life + 1;
 	p.life.Set(s, rt.Int(rt.Add(p.life.Get(s).Int(), 1)))
 	return frontBalance
 }
 
-// balance is the step at label balance (Balancer.tla:29).
+// balance is the step at label balance (Balancer.tla:31).
 func (p *frontProcess) balance(s *rt.Step) rt.Label {
-	// Balancer.tla:31: either {
+	// Balancer.tla:33: either {
 	switch s.Choose(4) {
 	case 0:
 		if !p.balanceArm1(s) {
@@ -115,13 +115,13 @@ func (p *frontProcess) balance(s *rt.Step) rt.Label {
 	return frontBalance
 }
 
-// balanceArm1 is an arm of an either in balance (Balancer.tla:32). It reports whether the step goes on.
+// balanceArm1 is an arm of an either in balance (Balancer.tla:34). It reports whether the step goes on.
 func (p *frontProcess) balanceArm1(s *rt.Step) bool {
-	// Balancer.tla:32: await waiting = <<>>;
+	// Balancer.tla:34: await waiting = <<>>;
 	if !rt.Eq(p.waiting, rt.EmptySeq) {
 		return false
 	}
-	// Balancer.tla:33: waiting := clients
+	// Balancer.tla:35: waiting := clients
 	fromClients, ok := p.clients.Read(s)
 	if !ok {
 		return false
@@ -130,21 +130,21 @@ func (p *frontProcess) balanceArm1(s *rt.Step) bool {
 	return true
 }
 
-// balanceArm2 is an arm of an either in balance (Balancer.tla:35). It reports whether the step goes on.
+// balanceArm2 is an arm of an either in balance (Balancer.tla:37). It reports whether the step goes on.
 func (p *frontProcess) balanceArm2(s *rt.Step) bool {
-	// Balancer.tla:35: await waiting # <<>> /\ unsent = {};
+	// Balancer.tla:37: await waiting # <<>> /\ unsent = {};
 	if !(!rt.Eq(p.waiting, rt.EmptySeq) && rt.Eq(p.unsent.Get(s), rt.EmptySet)) {
 		return false
 	}
-	// Balancer.tla:36: with (request = Head(waiting)) {
+	// Balancer.tla:38: with (request = Head(waiting)) {
 	request := rt.Head(p.waiting)
-	// Balancer.tla:37: if (request.body.op = "put") {
+	// Balancer.tla:39: if (request.body.op = "put") {
 	if rt.Eq(request.At(_body).At(_op), _put) {
-		// Balancer.tla:38: upload := request.body;
+		// Balancer.tla:40: upload := request.body;
 		p.upload.Set(s, request.At(_body))
-		// Balancer.tla:39: unsent := Servers;
+		// Balancer.tla:41: unsent := Servers;
 		p.unsent.Set(s, p.sp.Servers())
-		// Balancer.tla:40: clients := <<[id |-> request.id, body |-> [stored |-> TRUE]]>>
+		// Balancer.tla:42: clients := <<[id |-> request.id, body |-> [stored |-> TRUE]]>>
 		if !p.clients.Write(
 			s,
 			rt.Tuple(_shapeIdBody.Record(request.At(_id), _shapeStored.Record(rt.Bool(true)))),
@@ -152,7 +152,7 @@ func (p *frontProcess) balanceArm2(s *rt.Step) bool {
 			return false
 		}
 	} else {
-		// Balancer.tla:42: link[turn] := [op |-> "get", path |-> request.body.path, id |-> request.id, life |-> life];
+		// Balancer.tla:44: link[turn] := [op |-> "get", path |-> request.body.path, id |-> request.id, life |-> life];
 		if !p.link.Write(s, _shapeOpPathIdLife.Record(
 			_get,                        // op
 			request.At(_body).At(_path), // path
@@ -161,39 +161,39 @@ func (p *frontProcess) balanceArm2(s *rt.Step) bool {
 		), p.turn) {
 			return false
 		}
-		// Balancer.tla:43: turn := After(turn)
+		// Balancer.tla:45: turn := After(turn)
 		s.Set(&p.turn, rt.Int(p.sp.After(p.turn)))
 	}
-	// Balancer.tla:46: waiting := Tail(waiting)
+	// Balancer.tla:48: waiting := Tail(waiting)
 	s.Set(&p.waiting, rt.Tail(p.waiting))
 	return true
 }
 
-// balanceArm3 is an arm of an either in balance (Balancer.tla:48). It reports whether the step goes on.
+// balanceArm3 is an arm of an either in balance (Balancer.tla:50). It reports whether the step goes on.
 func (p *frontProcess) balanceArm3(s *rt.Step) bool {
-	// Balancer.tla:48: with (server \in unsent) {
+	// Balancer.tla:50: with (server \in unsent) {
 	server, ok := s.Pick(p.unsent.Get(s))
 	if !ok {
 		return false
 	}
-	// Balancer.tla:49: link[server] := upload;
+	// Balancer.tla:51: link[server] := upload;
 	if !p.link.Write(s, p.upload.Get(s), server) {
 		return false
 	}
-	// Balancer.tla:50: unsent := unsent \ {server}
+	// Balancer.tla:52: unsent := unsent \ {server}
 	p.unsent.Set(s, rt.Minus(p.unsent.Get(s), rt.SetOf(server)))
 	return true
 }
 
-// balanceArm4 is an arm of an either in balance (Balancer.tla:54). It reports whether the step goes on.
+// balanceArm4 is an arm of an either in balance (Balancer.tla:56). It reports whether the step goes on.
 func (p *frontProcess) balanceArm4(s *rt.Step) bool {
-	// Balancer.tla:54: with (answer = link[self]) {
+	// Balancer.tla:56: with (answer = link[self]) {
 	fromLink, ok := p.link.Read(s, p.self)
 	if !ok {
 		return false
 	}
 	answer := fromLink
-	// Balancer.tla:55: if (answer.life = life) { clients := <<[id |-> answer.id, body |-> answer.body]>> }
+	// Balancer.tla:57: if (answer.life = life) { clients := <<[id |-> answer.id, body |-> answer.body]>> }
 	if rt.Eq(answer.At(_life), p.life.Get(s)) {
 		if !p.clients.Write(s, rt.Tuple(_shapeIdBody.Record(answer.At(_id), answer.At(_body)))) {
 			return false
@@ -202,7 +202,7 @@ func (p *frontProcess) balanceArm4(s *rt.Step) bool {
 	return true
 }
 
-// serverProcess is a process of server, an instance of the archetype Server (Balancer.tla:77).
+// serverProcess is a process of server, an instance of the archetype Server (Balancer.tla:79).
 type serverProcess struct {
 	sp   *spec
 	self rt.Value
@@ -220,27 +220,27 @@ func startServer(sp *spec, node *rt.Node, self rt.Value) {
 	p.link = rt.BindDevice(node, "link")
 	p.pages = rt.BindDevice(node, "server-pages")
 	node.Add("server", self, []rt.Code{
-		serverServe: {Label: "serve", Pos: "Balancer.tla:62", Run: p.serve},
+		serverServe: {Label: "serve", Pos: "Balancer.tla:64", Run: p.serve},
 	},
 	)
 }
 
-// serve is the step at label serve (Balancer.tla:62).
+// serve is the step at label serve (Balancer.tla:64).
 func (p *serverProcess) serve(s *rt.Step) rt.Label {
-	// Balancer.tla:64: with (m = link[self]) {
+	// Balancer.tla:66: with (m = link[self]) {
 	fromLink, ok := p.link.Read(s, p.self)
 	if !ok {
 		return rt.Blocked
 	}
 	m := fromLink
-	// Balancer.tla:65: if (m.op = "put") {
+	// Balancer.tla:67: if (m.op = "put") {
 	if rt.Eq(m.At(_op), _put) {
-		// Balancer.tla:66: pages[m.path] := m.text
+		// Balancer.tla:68: pages[m.path] := m.text
 		if !p.pages.Write(s, m.At(_text), m.At(_path)) {
 			return rt.Blocked
 		}
 	} else {
-		// Balancer.tla:68: link[Front] := [id |-> m.id, life |-> m.life, body |-> [server |-> self, text |-> pages[m.path]]]
+		// Balancer.tla:70: link[Front] := [id |-> m.id, life |-> m.life, body |-> [server |-> self, text |-> pages[m.path]]]
 		fromPages, ok := p.pages.Read(s, m.At(_path))
 		if !ok {
 			return rt.Blocked
@@ -262,7 +262,7 @@ type spec struct {
 	memo    struct {
 		Requests rt.Memo
 		Servers  rt.Memo
-		Paths    rt.Memo
+		Names    rt.Memo
 		Nodes    rt.Memo
 	}
 }
@@ -272,14 +272,14 @@ func (sp *spec) Front() rt.Value {
 	return rt.Int(1)
 }
 
-// Requests is defined at Balancer.tla:18.
+// Requests is defined at Balancer.tla:20.
 func (sp *spec) Requests() rt.Value {
 	return sp.memo.Requests.Get(func() rt.Value {
 		return rt.Union(_shapeOpPathText.Set(
 			rt.SetOf(_put), // op
-			sp.Paths(),     // path
+			sp.Names(),     // path
 			rt.Strings,     // text
-		), _shapeOpPath.Set(rt.SetOf(_get), sp.Paths()))
+		), _shapeOpPath.Set(rt.SetOf(_get), sp.Names()))
 	})
 }
 
@@ -298,9 +298,9 @@ func (sp *spec) After(server rt.Value) int64 {
 	return rt.Add(sp.Front().Int(), 1)
 }
 
-// Paths is a constant.
-func (sp *spec) Paths() rt.Value {
-	return sp.memo.Paths.Get(func() rt.Value {
+// Names is defined at Balancer.tla:19.
+func (sp *spec) Names() rt.Value {
+	return sp.memo.Names.Get(func() rt.Value {
 		return rt.Where(rt.Strings, func(path rt.Value) bool {
 			return rt.In(rt.Int(rt.Len(path)), rt.Interval(1, 80))
 		})
@@ -353,7 +353,7 @@ var specSources = map[string]string{
 		"EXTENDS Integers, Sequences\n" +
 		"\n" +
 		"CONSTANTS Nodes,\n" +
-		"          Paths    \\* the names that a file may have\n" +
+		"          Paths    \\* the files of a model; a running server has a folder, which holds any\n" +
 		"\n" +
 		"Front == 1\n" +
 		"Servers == Nodes \\ {Front}\n" +
@@ -361,7 +361,9 @@ var specSources = map[string]string{
 		"\n" +
 		"After(server) == IF server + 1 \\in Servers THEN server + 1 ELSE Front + 1\n" +
 		"\n" +
-		"Requests == [op : {\"put\"}, path : Paths, text : STRING] \\cup [op : {\"get\"}, path : Paths]\n" +
+		"\\* Escaping may triple a name, and a file's has at most 255 bytes.\n" +
+		"Names == {path \\in STRING : Len(path) \\in 1..80}\n" +
+		"Requests == [op : {\"put\"}, path : Names, text : STRING] \\cup [op : {\"get\"}, path : Names]\n" +
 		"\n" +
 		"(* --mpcal Balancer {\n" +
 		"archetype Balancer(ref clients, ref link[_],\n" +
@@ -430,10 +432,6 @@ var specSources = map[string]string{
 		"\n" +
 		"[cluster]\n" +
 		"nodes = \"Nodes\"\n" +
-		"\n" +
-		"[constants]\n" +
-		"# Escaping may triple a name, and a file's has at most 255 bytes.\n" +
-		"Paths = { tla = '{path \\in STRING : Len(path) \\in 1..80}' }\n" +
 		"\n" +
 		"[instances.front.bind]\n" +
 		"link = { resource = \"reliable-link\" }\n" +
