@@ -12,8 +12,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/mpcal-link/mpcal-link/internal/usertext"
 )
 
 // clusterName has one spelling however an editor saves it, as the cluster's id depends on its bytes.
@@ -38,26 +38,30 @@ type entry struct {
 	kind          unstable.Kind
 }
 
+func (e entry) unknown(tableHas string, known []string) error {
+	return fmt.Errorf("%s: unknown key %s%s (%s %s)", e.at, e.key, usertext.Suggest(e.key, known), tableHas, strings.Join(known, ", "))
+}
+
 // ReadFile reads a cluster file, which must give every node an address for each key that is not optional.
 func ReadFile(path string, keys Keys) (*File, error) {
 	raw, err := os.ReadFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the cluster file: %w", err)
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), raw)
+	text, err := usertext.Decode(raw)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	// The decoder finds every breach of TOML, and the parser under it knows where each key stands.
-	if err := toml.Unmarshal(text, &map[string]any{}); err != nil {
+	if err := toml.Unmarshal([]byte(text), &map[string]any{}); err != nil {
 		if mistake, ok := errors.AsType[*toml.DecodeError](err); ok {
 			line, column := mistake.Position()
-			path = fmt.Sprintf("%s:%d:%d", path, line, column)
+			return nil, fmt.Errorf("%s:%d:%d: %s", path, line, column, usertext.TOMLMessage(mistake, text))
 		}
 		return nil, fmt.Errorf("%s: %s", path, strings.TrimPrefix(err.Error(), "toml: "))
 	}
 	f := &File{keys: keys, path: path}
-	if err := f.parse(text); err != nil {
+	if err := f.parse([]byte(text)); err != nil {
 		return nil, err
 	}
 	if err := f.check(); err != nil {
@@ -78,11 +82,11 @@ func (f *File) parse(text []byte) error {
 		case expression.Kind != unstable.KeyValue:
 			return fmt.Errorf("%s: unknown table %s; begin each node with [[node]]", e.at, e.key)
 		case len(f.nodes) > 0 && e.key != "id" && !slices.Contains(f.keys.All, e.key):
-			return fmt.Errorf("%s: unknown key %s; a node of this composition has id, %s", e.at, e.key, strings.Join(f.keys.All, ", "))
+			return e.unknown("a node of this composition has", append([]string{"id"}, f.keys.All...))
 		case len(f.nodes) > 0:
 			f.nodes[len(f.nodes)-1].entries[e.key] = e
 		case e.key != "name":
-			return fmt.Errorf("%s: unknown key %s; a cluster file has a name and then a [[node]] for each node", e.at, e.key)
+			return e.unknown("above its first [[node]], a cluster file has only", []string{"name"})
 		case e.kind != unstable.String || !clusterName.MatchString(e.text):
 			return fmt.Errorf("%s: name must be a string of ASCII letters, digits, dots, - and _", e.at)
 		default:
