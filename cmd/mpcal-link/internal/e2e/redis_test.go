@@ -16,7 +16,7 @@ import (
 )
 
 // goRedis has the default options, with which it may send a command again.
-func goRedis(t *testing.T, address string) *redis.Client {
+func goRedis(t testing.TB, address string) *redis.Client {
 	client := redis.NewClient(&redis.Options{Addr: address})
 	t.Cleanup(func() { client.Close() })
 	return client
