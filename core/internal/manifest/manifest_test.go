@@ -25,7 +25,7 @@ func TestAValueOfTheWrongTypeIsExplained(t *testing.T) {
 
 func TestAKeyIsHeldAgainstItsOwnTable(t *testing.T) {
 	for text, want := range map[string]string{
-		`nmae = "a"`:                                   "M:1:1: unknown key nmae; did you mean name? (the keys at the top are backup, cluster,",
+		`nane = "a"`:                                   "M:1:1: unknown key nane; did you mean name? (the keys at the top are backup, cluster,",
 		`Name = "a"`:                                   "M:1:1: unknown key Name; did you mean name?",
 		"[instance.a]\nself = '1'":                     "M:1:2: unknown key instance; did you mean instances?",
 		"[cluster]\nspec = 'A.tla'":                    "M:2:1: unknown key spec (the keys of cluster are count, default, id, nodes)",
