@@ -48,8 +48,10 @@ func TestThePageFollowsTheCluster(t *testing.T) {
 			equal(t, tell(node.Up, "/report?role="+url.QueryEscape(evil)), "")
 		}
 		equal(t, tell(nodes[0].Up, "/send?count=30"), "")
-		tab.Await(`parseFloat(document.querySelector("[data-counter$=Tell]").textContent) > 0`)
-		tab.Await(`document.querySelector("[data-counter$=Tell] + dd").textContent === "30 in all"`)
+		sees("[data-counter$=Tell] + dd", "30 in all")
+		eventually(t, "the page shows a rate", func() bool {
+			return tell(nodes[0].Up, "/send?count=1") == "" && tab.Holds(`parseFloat(document.querySelector("[data-counter$=Tell]").textContent) > 0`)
+		})
 		sees("#nodes .role", evil+"|"+evil)
 		sees("#modules bdi", evil)
 		equal(t, tab.Holds(`document.images.length === 0 && document.scripts.length === 1 && document.documentElement.scrollWidth <= innerWidth`), true)

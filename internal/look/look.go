@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"encoding/base64"
 	"html/template"
+	"strings"
 )
 
 //go:embed look.css
@@ -19,7 +20,9 @@ type Assets struct {
 
 // With adds a page's own style and script to the shared style. Neither may hold a user's text.
 func With(style, script string) Assets {
-	return Assets{template.CSS(shared + style), template.JS(script)}
+	// A browser drops carriage returns before it takes a digest, and a checkout may have added them.
+	plain := strings.NewReplacer("\r\n", "\n")
+	return Assets{template.CSS(plain.Replace(shared + style)), template.JS(plain.Replace(script))}
 }
 
 // Policy is a Content-Security-Policy that admits the assets alone.
