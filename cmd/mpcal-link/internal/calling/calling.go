@@ -74,7 +74,11 @@ func post(ctx context.Context, client *http.Client, target url.URL, body []byte)
 	if !connected.Load() {
 		return nil, notTaken{fmt.Errorf("%s: %w", target.Host, err)}
 	}
-	return nil, fmt.Errorf("no reply from %s (%w); the request may still take effect", target.Host, err)
+	err = fmt.Errorf("no reply from %s (%w); the request may still take effect", target.Host, err)
+	if target.Scheme == "http" && ctx.Err() == nil { // such a node just hangs up
+		err = fmt.Errorf("%w\nIf the node speaks TLS, it read nothing: pass --cacert", err)
+	}
+	return nil, err
 }
 
 func interpret(address string, status int, body []byte) ([]byte, error) {
