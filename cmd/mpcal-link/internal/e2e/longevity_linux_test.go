@@ -122,62 +122,66 @@ func BenchmarkHistory(b *testing.B) {
 
 // BenchmarkLargeStore writes 1 GiB while a node is down, and then brings that node up to date beside a client that writes.
 func BenchmarkLargeStore(b *testing.B) {
+	for _, p := range providers {
+		b.Run(p.name+"/ascending", func(b *testing.B) { p.measureLargeStore(b, 1) })
+	}
+	b.Run("raft/scattered", func(b *testing.B) { providers[0].measureLargeStore(b, 7919) })
+}
+
+// measureLargeStore writes keys that are stride apart. Scattered ones cost Badger more compaction.
+func (p provider) measureLargeStore(b *testing.B, stride int) {
 	const keys, valueBytes, perTxn = 1 << 18, 4 << 10, 32
 	valueOf := func(i int) string {
 		value := make([]byte, valueBytes)
 		_, _ = rand.NewChaCha8([32]byte{byte(i), byte(i >> 8), byte(i >> 16)}).Read(value)
 		return string(value)
 	}
-	keyOf := func(i int) string { return numberedKey("large/", i*7919%keys) } // in no order
-	for _, p := range providers {
-		b.Run(p.name, func(b *testing.B) {
-			c := composePlan(b, launch.Plan{Composition: p.name + "+kv", Nodes: p.nodes})
-			absent := (c.reportedLeader(p.name) + 1) % p.nodes
-			client := c.clients[(absent+1)%p.nodes]
-			comeBack := c.keepDown(p, absent)
-			loading, began := c.watchFootprint(), time.Now()
-			var writers errgroup.Group
-			writers.SetLimit(16)
-			for first := 0; first < keys; first += perTxn {
-				writers.Go(func() error {
-					var puts []clientv3.Op
-					for i := first; i < first+perTxn; i++ {
-						puts = append(puts, clientv3.OpPut(keyOf(i), valueOf(i)))
-					}
-					_, err := client.Txn(b.Context()).Then(puts...).Commit()
-					return err
-				})
+	keyOf := func(i int) string { return numberedKey("large/", i*stride%keys) }
+	c := composePlan(b, launch.Plan{Composition: p.name + "+kv", Nodes: p.nodes})
+	absent := (c.reportedLeader(p.name) + 1) % p.nodes
+	client := c.clients[(absent+1)%p.nodes]
+	comeBack := c.keepDown(p, absent)
+	loading, began := c.watchFootprint(), time.Now()
+	var writers errgroup.Group
+	writers.SetLimit(16)
+	for first := 0; first < keys; first += perTxn {
+		writers.Go(func() error {
+			var puts []clientv3.Op
+			for i := first; i < first+perTxn; i++ {
+				puts = append(puts, clientv3.OpPut(keyOf(i), valueOf(i)))
 			}
-			check(b, writers.Wait())
-			b.ReportMetric(time.Since(began).Seconds(), "s-load")
-			loaded := loading()
-
-			began = time.Now()
-			c.Nodes[absent] = comeBack()
-			catchingUp := c.watchFootprint()
-			var slowest time.Duration
-			for behind := true; behind; {
-				asked := time.Now()
-				revision := put(b, client, "meanwhile", "v")
-				slowest = max(slowest, time.Since(asked))
-				behind = get(b, c.clients[absent], "meanwhile", clientv3.WithSerializable()).Header.Revision < revision-1
-				time.Sleep(20 * time.Millisecond)
-			}
-			b.ReportMetric(time.Since(began).Seconds(), "s-catch-up")
-			for i := 0; i < keys; i += 61 {
-				wantValue(b, c.clients[absent], keyOf(i), valueOf(i))
-			}
-			if count := get(b, c.clients[absent], "large/", clientv3.WithPrefix(), clientv3.WithCountOnly()).Count; count != keys {
-				b.Fatalf("the node has %d keys of %d", count, keys)
-			}
-			caughtUp := catchingUp()
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(slowest.Seconds(), "s-slowest-write")
-			b.ReportMetric(max(loaded.memory, caughtUp.memory), "MiB-memory")
-			b.ReportMetric(max(loaded.disk, caughtUp.disk), "MiB-disk")
-			b.ReportMetric(c.restartSeconds(), "s-restart")
+			_, err := client.Txn(b.Context()).Then(puts...).Commit()
+			return err
 		})
 	}
+	check(b, writers.Wait())
+	b.ReportMetric(time.Since(began).Seconds(), "s-load")
+	loaded := loading()
+
+	began = time.Now()
+	c.Nodes[absent] = comeBack()
+	catchingUp := c.watchFootprint()
+	var slowest time.Duration
+	for behind := true; behind; {
+		asked := time.Now()
+		revision := put(b, client, "meanwhile", "v")
+		slowest = max(slowest, time.Since(asked))
+		behind = get(b, c.clients[absent], "meanwhile", clientv3.WithSerializable()).Header.Revision < revision-1
+		time.Sleep(20 * time.Millisecond)
+	}
+	b.ReportMetric(time.Since(began).Seconds(), "s-catch-up")
+	for i := 0; i < keys; i += 61 {
+		wantValue(b, c.clients[absent], keyOf(i), valueOf(i))
+	}
+	if count := get(b, c.clients[absent], "large/", clientv3.WithPrefix(), clientv3.WithCountOnly()).Count; count != keys {
+		b.Fatalf("the node has %d keys of %d", count, keys)
+	}
+	caughtUp := catchingUp()
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(slowest.Seconds(), "s-slowest-write")
+	b.ReportMetric(max(loaded.memory, caughtUp.memory), "MiB-memory")
+	b.ReportMetric(max(loaded.disk, caughtUp.disk), "MiB-disk")
+	b.ReportMetric(c.restartSeconds(), "s-restart")
 }
 
 // keepDown kills a node, and holds compose still so that it starts no other. comeBack returns the node once it runs.
