@@ -84,6 +84,7 @@ func (s *server) runUntil(ctx context.Context, host pluginv1.Module_RunServer) e
 }
 
 func (s *server) run(ctx context.Context, host pluginv1.Module_RunServer) error {
+	paceCollector()
 	first, err := host.Recv()
 	if err != nil {
 		return err

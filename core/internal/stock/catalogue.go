@@ -94,7 +94,7 @@ var catalogue = []Traits{
 	{Kind: Channel, Macro: "Channel", Survival: Reset, GlobalHoles: []int{1}, PrivateHoles: []int{0}, StartsAs: Empty},
 	{Kind: Port, Macro: "Port", GlobalHoles: []int{1}, StartsAs: Empty, Options: []string{"provides", "requires"}},
 	{Kind: ClientRequests, Macro: "ClientRequests", GlobalHoles: []int{0}, StartsAs: Empty,
-		Options: []string{"listener", "frontend", "try", "also"}},
+		Options: []string{"listener", "frontend", "try", "also", "accepts", "probe"}},
 	{Kind: Timer, Macro: "Timer", GlobalHoles: []int{0, 1, 2}, PrivateHoles: []int{0, 1, 2}, Reach: Anywhere,
 		Options: []string{"period", "jitter", "backoff"}},
 	{Kind: Detector, Macro: "FailureDetector", GlobalHoles: []int{1}, PrivateHoles: []int{1}, Reach: Anywhere, ReadOnly: true,

@@ -97,7 +97,7 @@ func (d *database) recover(openJournal func(epoch uint64) (*journal, batch, erro
 
 // Badger learns that a large value is dead only when it compacts its tables, and it does that only as
 // they fill. A large value takes next to no room in them, so ballast takes some in its place.
-const ballastKey = "ballast"
+const ballastKey = "z/ballast"
 
 var ballast = make([]byte, largeValue/2)
 

@@ -18,7 +18,7 @@ const (
 	maxKeyBytes  = 65_000 // Badger's limit
 	openAttempts = 8
 	// Small memtables that are soon compacted keep down the old data that the disk holds.
-	memtableBytes = 8 << 20
+	memtableBytes = 4 << 20
 	largeValue    = 256 << 10 // goes to Badger's value log
 )
 
@@ -72,11 +72,13 @@ func (d *database) openBadger() (err error) {
 		return err
 	}
 	settings := badger.DefaultOptions(d.dir).WithLogger(d.log).WithSyncWrites(true).
-		WithMemTableSize(memtableBytes).WithNumMemtables(2).WithNumCompactors(2).WithNumLevelZeroTables(1).
+		WithMemTableSize(memtableBytes).WithNumMemtables(2).WithNumCompactors(2).WithNumLevelZeroTables(2).
 		WithValueThreshold(largeValue).WithValueLogFileSize(64 << 20).WithValueLogMaxEntries(64).
 		WithCompression(options.None).WithBlockCacheSize(0).
 		WithChecksumVerificationMode(options.OnBlockRead).WithVerifyValueChecksum(true).
 		WithDetectConflicts(false).WithMetricsEnabled(false)
+	// Badger keeps up to a dozen buffers of twice a table's size, and trebles any that a memtable does not fit.
+	settings.BaseTableSize, settings.TableSizeMultiplier = memtableBytes*3/4, 1
 	for range openAttempts {
 		// A kill can leave empty files, and each fails one Open, which mends it.
 		if d.badger, err = badger.Open(settings); err == nil || !strings.Contains(err.Error(), "Create a new file") {

@@ -83,13 +83,17 @@ func (s *Store) Load(from io.Reader, kinds map[string]string) error {
 			continue
 		case tag != entryTag || kind == "" || kind != "map" && key != "":
 			return errors.New("it holds a record that is out of place")
+		case kind == "variable":
+			key = variablePrefix + name
 		case kind == "log":
-			key = slotKey(entries)
+			key = place{name: name}.prefix() + slotKey(entries)
+		default:
+			key = place{name: name}.prefix() + key
 		}
 		if _, err := value.Decode(contents); err != nil {
 			return fmt.Errorf("a value of %s: %w", name, err)
 		}
-		s.db.pending.set(place{name: name}.prefix()+key, contents)
+		s.db.pending.set(key, contents)
 		entries++
 		if unsaved += keyCost + len(key) + len(contents); unsaved > loadBytes {
 			if err := s.db.checkpoint(); err != nil {

@@ -12,14 +12,12 @@ import (
 )
 
 // mappedBytes is how much of its files the process may have in memory, the program among them.
-const mappedBytes = 80 << 20
+const mappedBytes = 64 << 20
 
 // releaseMapped keeps the process's size apart from the store's. Badger maps all its files, and each
 // page that it has ever read or written would count until the file is deleted.
 func releaseMapped(db *badger.DB) {
-	var size, resident, mapped int
-	sizes, _ := os.ReadFile("/proc/self/statm")
-	if _, err := fmt.Sscan(string(sizes), &size, &resident, &mapped); err != nil || mapped*os.Getpagesize() < mappedBytes {
+	if mappedNow() < mappedBytes {
 		return
 	}
 	dir, err := filepath.Abs(db.Opts().Dir)
@@ -31,21 +29,30 @@ func releaseMapped(db *badger.DB) {
 	}
 	held, release := holdTables(db)
 	defer release()
+	// MADV_DONTNEED leaves the kernel's cache alone, but would wipe memory that had taken a closed file's address.
+	advise(dir, unix.MADV_DONTNEED, func(name string) bool { return held[name] })
+	// What is left is large values, and the tables that a long compaction has made so far.
+	if mappedNow() >= mappedBytes {
+		advise(dir, unix.MADV_PAGEOUT, func(name string) bool { return !held[name] && !strings.HasSuffix(name, ".mem") })
+	}
+}
+
+func mappedNow() (bytes int) {
+	var size, resident, mapped int
+	sizes, _ := os.ReadFile("/proc/self/statm")
+	_, _ = fmt.Sscan(string(sizes), &size, &resident, &mapped) // without /proc it stays 0
+	return mapped * os.Getpagesize()
+}
+
+func advise(dir string, advice uintptr, chosen func(name string) bool) {
 	mappings, _ := os.ReadFile("/proc/self/maps")
 	for line := range strings.Lines(string(mappings)) {
 		var start, end uintptr
-		_, name, ours := strings.Cut(strings.TrimSpace(line), " "+dir+"/")
-		if !ours {
+		if _, name, ours := strings.Cut(strings.TrimSpace(line), " "+dir+"/"); !ours || !chosen(name) {
 			continue
 		}
-		if _, err := fmt.Sscanf(line, "%x-%x", &start, &end); err != nil {
-			continue
-		}
-		// MADV_DONTNEED leaves the kernel's cache alone, but would wipe memory that had taken a closed file's address.
-		if held[name] {
-			_, _, _ = unix.Syscall(unix.SYS_MADVISE, start, end-start, unix.MADV_DONTNEED)
-		} else if strings.HasSuffix(name, ".vlog") {
-			_, _, _ = unix.Syscall(unix.SYS_MADVISE, start, end-start, unix.MADV_PAGEOUT)
+		if _, err := fmt.Sscanf(line, "%x-%x", &start, &end); err == nil {
+			_, _, _ = unix.Syscall(unix.SYS_MADVISE, start, end-start, advice)
 		}
 	}
 }

@@ -62,7 +62,7 @@ func (d badgerTable) now() moment { return badgerMoment{d.badger.NewTransaction(
 func (m badgerMoment) release() { m.txn.Discard() }
 
 func (m badgerMoment) get(key string) ([]byte, error) {
-	m.upkeep.touched()
+	m.upkeep.read(lookupBytes)
 	item, err := m.txn.Get([]byte(key))
 	if errors.Is(err, badger.ErrKeyNotFound) {
 		return nil, nil
@@ -81,13 +81,24 @@ func contentsOf(item *badger.Item, buffer []byte) ([]byte, error) {
 	return contents, err
 }
 
+// scan goes in stretches, since an iterator keeps all the tables of its time on disk and in memory.
 func (m badgerMoment) scan(prefix string, r value.Range, withValues bool, visit func(k string, v []byte) bool) (err error) {
+	m.upkeep.read(lookupBytes)
+	for more := true; more && err == nil; {
+		more, err = m.scanStretch(prefix, &r, withValues, visit)
+	}
+	return err
+}
+
+// scanStretch leaves in r what it has not come to.
+func (m badgerMoment) scanStretch(prefix string, r *value.Range, withValues bool, visit func(k string, v []byte) bool) (more bool, err error) {
 	// Left to skip deleted keys itself, Badger would go on through any number of them beyond r.
 	items := m.txn.NewIterator(badger.IteratorOptions{Prefix: []byte(prefix), AllVersions: true})
 	defer items.Close()
 	var contents, previous []byte
+	var passed int64
+	defer func() { m.upkeep.read(passed) }()
 	for items.Seek([]byte(prefix + r.Lo)); items.Valid(); items.Next() {
-		m.upkeep.touched()
 		item := items.Item()
 		if bytes.Equal(item.Key(), previous) {
 			continue
@@ -97,19 +108,23 @@ func (m badgerMoment) scan(prefix string, r value.Range, withValues bool, visit 
 		if !r.Contains(key) {
 			break
 		}
-		if item.IsDeletedOrExpired() {
+		if passed > releaseBytes {
+			r.Lo = key
+			return true, nil
+		}
+		if passed += item.EstimatedSize(); item.IsDeletedOrExpired() {
 			continue
 		}
 		if withValues {
 			if contents, err = contentsOf(item, contents); err != nil {
-				return err
+				return false, err
 			}
 		}
 		if !visit(key, contents) {
 			break
 		}
 	}
-	return nil
+	return false, nil
 }
 
 func (m badgerMoment) last(prefix string) []byte {

@@ -109,6 +109,12 @@ func (s *Store) refuseRecords(name string, gone []string) error {
 
 // scanPart visits all that is stored of a variable, log or map.
 func scanPart(from reader, name string, visit func(k string, encoded []byte) bool) error {
+	if encoded, err := from.get(variablePrefix + name); encoded != nil || err != nil {
+		if err == nil {
+			visit("", encoded)
+		}
+		return err
+	}
 	p, err := readPlace(from, name)
 	if err != nil {
 		return err

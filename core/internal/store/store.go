@@ -28,7 +28,10 @@ const (
 	epochKey        = "epoch" // the number of checkpoints so far
 	cataloguePrefix = "c/"    // then a part's name; the value is its kind
 	placePrefix     = "p/"    // then a part's name; the value is its place
-	dataPrefix      = "d/"    // then a part's name, its edition, and the part's own key
+	// Keys that change at every commit sort after the data. A table with some on both sides of it would span
+	// it all, and to compact that table Badger would rewrite it all.
+	variablePrefix = "v/" // then a variable's name
+	dataPrefix     = "d/" // then a log's or map's name, its edition, and its own key
 )
 
 // part is a variable, log or map.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/dgraph-io/badger/v4"
@@ -12,7 +13,10 @@ import (
 const (
 	restPeriod    = time.Second
 	garbagePeriod = 2 * time.Second
-	releasePeriod = 50 * time.Millisecond
+	releasePeriod = 20 * time.Millisecond
+	releaseBytes  = 8 << 20
+	// A lookup touches a page in each of a few tables, and the kernel maps the pages around them too.
+	lookupBytes = 256 << 10
 )
 
 // upkeep looks after Badger in the background. It frees the space of large values that were
@@ -23,6 +27,8 @@ type upkeep struct {
 	written chan struct{}
 	used    chan struct{}
 	stop    func()
+
+	unreleased atomic.Int64 // bytes
 
 	mu     sync.Mutex
 	resume func() // nil unless Badger rests, when it can be read but not written
@@ -59,8 +65,16 @@ func (u *upkeep) wake() {
 	}
 }
 
-// touched notes that more of Badger's files may be in memory.
+// touched notes that a write or a compaction may have brought more of Badger's files into memory.
 func (u *upkeep) touched() { signal(u.used) }
+
+// read notes the same of a reader, which can be much faster, and so does the releasing itself.
+func (u *upkeep) read(bytes int64) {
+	if u.unreleased.Add(bytes) > releaseBytes {
+		u.unreleased.Store(0)
+		releaseMapped(u.badger)
+	}
+}
 
 func (u *upkeep) release(ctx context.Context) {
 	for {
@@ -68,8 +82,10 @@ func (u *upkeep) release(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-u.used:
-			time.Sleep(releasePeriod)
-			releaseMapped(u.badger)
+			// Until the next look at the compactors, which touches again if they are still at work.
+			for until := time.Now().Add(restPeriod); ctx.Err() == nil && time.Now().Before(until); time.Sleep(releasePeriod) {
+				releaseMapped(u.badger)
+			}
 		}
 	}
 }

@@ -30,7 +30,7 @@ type variable struct {
 
 // Variable returns the cell that holds one value, and initial until it is set.
 func (s *Store) Variable(name string, initial value.Value) Cell {
-	v := &variable{store: s, current: initial, key: place{name: name}.prefix()}
+	v := &variable{store: s, current: initial, key: variablePrefix + name}
 	s.claim(name, "variable", v)
 	stored, found := read(s.db, v.key)
 	if found {

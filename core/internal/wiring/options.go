@@ -25,13 +25,10 @@ func (o options) path(option string) []string { return append(slices.Clip(o.keys
 func (o options) at(option string) source.Pos { return o.Manifest.Pos(o.path(option)...) }
 
 func (w *wirer) readOptions(r *Resource, keys []string) {
-	o, given, allowed := options{w, r, keys}, r.Settings, r.Options
-	if r.Kind == stock.ClientRequests {
-		allowed = slices.Concat(allowed, []string{"accepts", "probe"})
-	}
+	o, given := options{w, r, keys}, r.Settings
 	for _, option := range given.Options() {
-		if !slices.Contains(allowed, option) {
-			w.mistakes.Add(o.at(option), "a %s has no option %s; its options are %v", r.Kind, option, allowed)
+		if !slices.Contains(r.Options, option) {
+			w.mistakes.Add(o.at(option), "a %s has no option %s; its options are %v", r.Kind, option, r.Options)
 		}
 	}
 	switch r.Kind {

@@ -53,6 +53,10 @@ Stranded ==
     /\ \A n \in Nodes : term[n] > 1 => Cardinality(consumer_proposed) >= 2
     /\ \A n \in Nodes : Early(n) => Last(n) <= 3
 
+\* The second election waits until a server has been offered a snapshot that it needs.
+Handover ==
+    (\E n \in Nodes : role[n] = "probing" /\ term[n] > 0) /\ (\A n \in Nodes : term[n] < 2) => SnapshotIsSent
+
 \* A real consumer repeats commands that no model can list, so whole.cfg bounds the logs instead.
 InsistentConsumers(n, e) ==
     IF e.event = "Propose" THEN \A m \in Nodes : Slot(m, Last(m)).index < 2 ELSE BoundedConsumers(n, e)
