@@ -39,7 +39,7 @@ func TestTheRestOfAFileKeepsItsBytes(t *testing.T) {
 	for name, saving := range map[string]*strings.Replacer{
 		"CRLF":    strings.NewReplacer("\n", "\r\n"),
 		"CR":      strings.NewReplacer("\n", "\r"),
-		"Latin-1": strings.NewReplacer("é", "\xe9"),
+		"Latin-1": strings.NewReplacer("café", "caf\xe9"),
 	} {
 		if got := translated(t, saving.Replace(clean)); got != saving.Replace(want) {
 			t.Errorf("%s: got %q", name, got)
