@@ -15,7 +15,8 @@ func init() {
 		Short: "Write an algorithm's PlusCal and TLA+, for TLC",
 		Long: `Rewrite the generated regions of a .tla file that holds an MPCal or PlusCal algorithm.
 
-The rest of the file stays as it is. Modules that TLC would not find beside the output are copied there.`,
+The rest of the file stays as it is. Modules that TLC would not find beside the output are copied there.
+A spec without an algorithm gets only those copies, if it uses a module that is built into mpcal-link.`,
 		Example: `  mpcal-link translate Lock.tla
   mpcal-link translate Lock.tla -o tlc/Lock.tla`,
 		RunE: func(cmd *cobra.Command, files []string) error {

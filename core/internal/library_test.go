@@ -10,7 +10,7 @@ import (
 
 func TestLibraryLeavesOutNoTLA(t *testing.T) {
 	err := fs.WalkDir(os.DirFS("."), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Name() == "testdata" {
+		if err == nil && (entry.Name() == "testdata" || name == "stock/reusable") {
 			return fs.SkipDir
 		}
 		if _, missing := fs.Stat(Library, name); missing != nil && slices.Contains([]string{".tla", ".tmpl", ".cfg"}, path.Ext(name)) {

@@ -13,6 +13,7 @@ import (
 	"github.com/mpcal-link/mpcal-link/core/internal"
 	"github.com/mpcal-link/mpcal-link/core/internal/manifest"
 	"github.com/mpcal-link/mpcal-link/core/internal/source"
+	"github.com/mpcal-link/mpcal-link/core/internal/stock"
 	"github.com/mpcal-link/mpcal-link/proto/contracts"
 )
 
@@ -56,7 +57,7 @@ func isModel(input string) bool {
 }
 
 // ModuleInputs hashes all in a module's folder that a check of these models could read. That is more than it
-// does read, since a new file can hide a library's module or become the root.
+// does read, since a new file can hide a library's module or become the root. It adds each reusable spec that they name.
 func ModuleInputs(folder string, models []string) (Hashes, error) {
 	names := append([]string{manifest.FileName}, models...)
 	for _, within := range []string{".", modelsFolder} {
@@ -72,11 +73,16 @@ func ModuleInputs(folder string, models []string) (Hashes, error) {
 			}
 		}
 	}
-	hashes := Hashes{}
+	hashes, reusable := Hashes{}, stock.Reusable()
 	var errs []error
 	for _, name := range names {
 		text, err := source.Read(filepath.Join(folder, name))
 		hashes[name], errs = hashText(text), append(errs, err)
+		for module, builtin := range reusable {
+			if strings.Contains(text, module) {
+				hashes["builtin/"+module+".tla"] = hashText(builtin)
+			}
+		}
 	}
 	return hashes, errors.Join(errs...)
 }

@@ -21,21 +21,25 @@ type Source struct {
 }
 
 // Algorithm loads the algorithm in a file's first module, which must have one, and a process in it.
+// A module that uses a built-in one, which TLC lacks, may have none: Input and Syntax are then nil.
 func Algorithm(path string, options Options) (*Source, error) {
 	files, root, _, err := whole(path, options)
 	if err != nil {
 		return nil, err
 	}
+	uses := slices.DeleteFunc(slices.Clone(files.files[1:]), func(file source.File) bool {
+		return slices.Contains(files.MacroModules, strings.TrimSuffix(filepath.Base(file.Path), ".tla"))
+	})
 	a := algorithmOf(root)
+	if a == nil && slices.ContainsFunc(uses, isBuiltIn) {
+		return &Source{Module: root, File: files.files[0], Uses: uses}, nil
+	}
 	if a == nil {
 		return nil, source.Errorf(root.Start, "module %s has no algorithm: no comment in it holds --mpcal or --algorithm", root.Name.Name)
 	}
 	if a.Main == nil && len(a.Processes) == 0 {
 		return nil, source.Errorf(a.Start, "this algorithm has no process, so there is nothing to translate")
 	}
-	uses := slices.DeleteFunc(slices.Clone(files.files[1:]), func(file source.File) bool {
-		return slices.Contains(files.MacroModules, strings.TrimSuffix(filepath.Base(file.Path), ".tla"))
-	})
 	return &Source{files.alone(root), root, a, files.files[0], uses}, files.errs.Err()
 }
 

@@ -22,11 +22,13 @@ const (
 
 // Copy returns a module's text with the notice that keeps it from hiding its original.
 func Copy(file source.File) string {
-	if strings.HasPrefix(file.Path, libraryRoot) {
+	if isBuiltIn(file) {
 		return libraryNotice + file.Text
 	}
 	return CopyNotice + strings.TrimPrefix(file.Text, CopyNotice)
 }
+
+func isBuiltIn(file source.File) bool { return strings.HasPrefix(file.Path, libraryRoot) }
 
 // finder finds modules by name, and parses each file once.
 type finder struct {

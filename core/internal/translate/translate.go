@@ -44,11 +44,17 @@ func File(path, output string, searchPath []string) (warnings source.Errors, err
 	if err != nil {
 		return nil, err
 	}
+	if len(edits) == 0 {
+		return more, nil
+	}
 	return append(warnings, more...), replace(output, splice(saved, edits))
 }
 
 // regions returns the edits that put the generated text in its places.
 func regions(spec *load.Source) (edits []edit, warnings source.Errors) {
+	if spec.Syntax == nil {
+		return nil, nil
+	}
 	a, tla := spec.Syntax, render.Join(render.TLA(spec.Input))
 	if a.FairTranslation && !strings.Contains(tla, "F_vars") {
 		warnings.Add(a.Translation.Start, "the old translation had fairness, and the algorithm has none")
