@@ -22,6 +22,8 @@ type CheckOptions struct {
 	Translation bool     // take an algorithm's meaning from the TLA+ between its translation markers
 	Whole       bool     // search a composition as one model, at the bounds of each module's models/whole.cfg
 
+	PartialDeadlock bool // also look for a process that can never step again while another can; its verdict is "deadlock"
+
 	Workers int
 	Memory  uint64        // the bytes of the process's heap at which a search stops as incomplete
 	Timeout time.Duration // for each model
@@ -108,7 +110,7 @@ func (r *CheckReport) WriteAnnotations(w io.Writer) error { return r.results.Wri
 func (r *CheckReport) WriteCertificates(w io.Writer) error {
 	if len(r.certificates) == 0 {
 		return errors.New("no certificates are written unless each module and link earns one: check all of a module's quick models, " +
-			"with none of --config, --const, --include, --simulate, --runs, --depth, --seed, --replay and --whole")
+			"with none of --config, --const, --include, --simulate, --runs, --depth, --seed, --replay, --partial-deadlock and --whole")
 	}
 	return certificate.Write(w, r.certificates)
 }

@@ -71,6 +71,7 @@ Exit status: 0 all holds, 1 something is violated, 2 bad input, 3 incomplete.`,
 	flags.BoolVar(&f.Whole, "whole", false, "search a composition as one model, as a cross-check")
 	flags.StringArrayVarP(&f.SearchPath, "include", "I", nil, "also look for TLA+ modules in `DIR` (repeatable)")
 	flags.BoolVar(&f.Translation, "translation", false, "check the TLA+ between the translation markers, not the algorithm")
+	flags.BoolVar(&f.PartialDeadlock, "partial-deadlock", false, "also look for a process that is stuck for good while others run on")
 	flags.IntVar(&f.Workers, "workers", 0, "search on `N` threads (default: one for each core)")
 	flags.StringVar(&f.memory, "memory", "", "stop as incomplete at this `SIZE`, such as 4GiB (default: 70% of the memory)")
 	flags.DurationVar(&f.Timeout, "timeout", 0, "stop each model as incomplete after this long, such as 10m; with --live, wait this long for progress (default 30s)")

@@ -58,7 +58,8 @@ func (c *checker) cacheFile(t target, config source.File, j *job) (string, error
 		Specs            []source.File
 		Constants        []string
 		Simulation       *search.Simulation
-	}{t.path, bindings, config, j.spec.Files, c.Constants, j.simulation})
+		PartialDeadlock  bool
+	}{t.path, bindings, config, j.spec.Files, c.Constants, j.simulation, c.PartialDeadlock})
 }
 
 // recall returns nil for an entry that is missing or damaged, and the model is then checked again.

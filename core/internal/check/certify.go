@@ -13,7 +13,7 @@ import (
 // overridden reports whether a pass would be of something other than a module as its folder has it.
 func (o Options) overridden() bool {
 	return o.Config != "" || len(o.Constants) > 0 || len(o.SearchPath) > 0 || o.Translation || o.Replay != "" ||
-		o.Simulate || o.Runs != 0 || o.Depth != 0 || o.Seed != 0
+		o.PartialDeadlock || o.Simulate || o.Runs != 0 || o.Depth != 0 || o.Seed != 0
 }
 
 // certifyModule checks a module, and certifies it if it passes.

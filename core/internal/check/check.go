@@ -28,6 +28,8 @@ type Options struct {
 	Translation bool
 	Whole       bool
 
+	PartialDeadlock bool
+
 	Workers int
 	Memory  uint64
 	Timeout time.Duration
@@ -135,6 +137,10 @@ func (c *checker) prepare(names []string) ([]target, error) {
 		return nil, errors.New("--config and --model both choose the model; give one of them")
 	case c.Replay != "" && c.Simulate:
 		return nil, errors.New("--replay follows one behaviour, so it cannot go with --simulate")
+	case c.PartialDeadlock && (c.Replay != "" || c.Simulate):
+		return nil, errors.New("--partial-deadlock needs every state, so it cannot go with --simulate or --replay")
+	case c.PartialDeadlock && c.Whole:
+		return nil, errors.New("--partial-deadlock looks at one algorithm at a time, so it cannot go with --whole")
 	case c.Dot && (c.Replay != "" || c.Simulate):
 		return nil, errors.New("--dot draws every state, so it cannot go with --simulate or --replay")
 	}

@@ -31,7 +31,7 @@ func (c *checker) graph(ctx context.Context, j job) (*report.Graph, error) {
 	spec := *j.spec
 	spec.Warnings = nil
 	made, _ := limit.Await(ctx, func() charted {
-		model, err := tlamodel.New(&spec, j.Config, tlamodel.Options{Derived: j.Derived})
+		model, err := tlamodel.New(&spec, j.Config, tlamodel.Options{Derived: j.Derived, PartialDeadlock: j.partialDeadlock})
 		if err != nil {
 			return charted{err: err}
 		}

@@ -39,6 +39,8 @@ type job struct {
 	cacheFile  string
 	cached     *outcome
 	err        error
+
+	partialDeadlock bool
 }
 
 func (c *checker) checkModel(t target, configPath string) outcome {
@@ -133,51 +135,14 @@ func (c *checker) search(ctx context.Context, j job, result *report.Result, star
 
 // describe puts a search's result in words.
 func describe(result *report.Result, j job, found search.Result) {
-	result.Verdict, result.Property = found.Verdict, found.Property
-	result.Distinct, result.Generated, result.Depth = found.Distinct, found.Generated, found.Depth
-	result.Queued, result.Runs = found.Queued, found.Runs
 	result.Warnings = notes(j.spec.Warnings)
-	for _, warning := range found.Warnings {
-		result.Warnings = append(result.Warnings, report.At(warning.Pos, warning.Message))
+	result.Describe(j.model, found)
+	if len(found.Stuck) > 0 {
+		result.SetStuck(j.model.Stuck(found.Finding))
 	}
-	result.SetTrace(j.model, found.Finding)
-
-	var problem string
-	switch found.Verdict {
-	case search.OK:
-		return
-	case search.Incomplete:
-		result.Remark = found.Message
-		return
-	case search.Error, search.Assertion:
-		result.Problems = []report.Note{report.At(found.Pos, found.Message)}
-		return
-	case search.Deadlock:
-		problem = "deadlock: no step can be taken from the last state"
-		if n := len(result.Trace); n > 0 && result.Trace[n-1].Variables["pc"] != "" {
-			problem += ", where pc = " + result.Trace[n-1].Variables["pc"]
-		}
-	case search.Assumption:
-		problem = "this assumption is false"
-		if found.Afterwards {
-			problem = "postcondition " + found.Property + " is false"
-		} else if found.Unwitnessed {
-			problem = found.Property + " should be possible, but is never true"
-		} else if found.Property != "" {
-			problem = "assumption " + found.Property + " is false"
-		}
-	case search.Invariant:
-		problem = "invariant " + found.Property + " is violated"
-	case search.ActionProperty:
-		problem = "the last step violates " + found.Property
-	case search.Liveness:
-		problem = "temporal property " + found.Property + " is violated"
+	if found.Property != "" {
+		j.loaded().Explain(result, found.Finding)
 	}
-	if found.Message != "" {
-		problem += "; " + found.Message
-	}
-	result.Problems = []report.Note{report.At(found.Pos, problem)}
-	j.loaded().Explain(result, found.Finding)
 }
 
 func (j job) loaded() derived.Loaded {

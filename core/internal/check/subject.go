@@ -73,6 +73,12 @@ func (c *checker) loadTarget(j *job, t target, configPath string) error {
 	if len(j.spec.Variables) > 0 && j.Config.Specification == nil && j.Config.Init == nil {
 		j.spec.Warnings.Add(source.Pos{File: configPath, Line: 1, Column: 1}, "there is no SPECIFICATION, or INIT and NEXT, so only assumptions are checked")
 	}
+	if j.partialDeadlock = c.PartialDeadlock && j.simulation == nil; c.PartialDeadlock && !j.partialDeadlock {
+		j.spec.Warnings.Add(source.Pos{File: configPath, Line: 1, Column: 1}, "this model asks to be simulated, so partial deadlocks are not looked for")
+	}
+	if t.module {
+		j.Settled = "Settled"
+	}
 	return c.build(j)
 }
 
@@ -85,7 +91,7 @@ func (c *checker) load(j *job) (err error) {
 }
 
 func (c *checker) build(j *job) (err error) {
-	options := tlamodel.Options{Print: c.Log, Derived: j.Derived}
+	options := tlamodel.Options{Print: c.Log, Derived: j.Derived, PartialDeadlock: j.partialDeadlock}
 	if c.Memory < ampleMemory {
 		options.CacheBytes = int64(c.Memory / 8)
 	}

@@ -58,6 +58,7 @@ type Result struct {
 	Trace    []State `json:"trace"`
 	Loop     *Loop   `json:"loop,omitempty"`
 	Attempt  *Step   `json:"attempt,omitempty"` // the step from the last state that failed
+	Stuck    []Step  `json:"stuck,omitempty"`   // the steps that processes wait for ever to take
 
 	// Events is the trace of a broken contract, as the ports saw it. If EventsOnly, the text leaves out the states.
 	Events     []Event `json:"events,omitempty"`
@@ -124,7 +125,7 @@ func (r Report) Overall() Result {
 		return *worst
 	}
 	overall := Result{Verdict: worst.Verdict, Property: worst.Property, Problems: worst.Problems, Trace: worst.Trace, Loop: worst.Loop, Attempt: worst.Attempt,
-		Events: worst.Events}
+		Stuck: worst.Stuck, Events: worst.Events}
 	if worst.Verdict != search.OK {
 		overall.Target, overall.Config, overall.Remark = worst.Target, worst.Config, worst.Remark
 	}

@@ -71,6 +71,8 @@ func (s *saved) validate() error {
 		return errors.New("not a counterexample written by --save")
 	case s.Version != savedVersion:
 		return fmt.Errorf("the counterexample has version %d, and this mpcal-link reads version %d", s.Version, savedVersion)
+	case s.Property == partialDeadlock:
+		return errors.New("a partial deadlock cannot be replayed, since no one behaviour shows it; check with --partial-deadlock")
 	case len(s.Trace) == 0:
 		return errors.New("the counterexample has no states")
 	case s.Loop != nil && (s.Loop.To < 0 || s.Loop.To >= len(s.Trace)):

@@ -61,6 +61,9 @@ func (r *run) exhaust() Result {
 	if found := b.deadEnd(); found != nil {
 		return Result{Finding: *found}
 	}
+	if found := b.partialDeadlock(); found != nil {
+		return Result{Finding: *found}
+	}
 	warnings, err := b.doubts()
 	if err != nil {
 		return Result{Finding: *cutShort(err)}

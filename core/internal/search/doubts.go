@@ -24,7 +24,7 @@ func (b *breadthFirst) doubts() (warnings source.Errors, err error) {
 		met := slices.ContainsFunc(b.checkers, func(c *checker) bool { return c.premiseMet[check.Premise] })
 		tested[check.Name] = tested[check.Name] || check.Premise == 0 || met
 	}
-	if b.temporal != nil {
+	if len(b.plan.Liveness) > 0 {
 		cut := slices.ContainsFunc(b.checkers, func(c *checker) bool { return c.cut })
 		fair := !cut && achievable(And(b.plan.Fairness...))
 		if !fair {

@@ -82,6 +82,15 @@ type Plan struct {
 	// Calm, if not zero, marks states in which liveness must not hold for want of behaviours. An exhaustive search is
 	// incomplete if a constraint excludes one, or if no fair behaviour goes on from one.
 	Calm Pred
+
+	// Processes must each be able to step again, or have finished, wherever one of them can step. Only for an exhaustive search.
+	Processes []Process
+}
+
+// Process is a part of a model that takes steps of its own.
+type Process struct {
+	Enabled Pred
+	Done    Pred // zero if it never finishes
 }
 
 // Check is a predicate that must hold.

@@ -63,6 +63,9 @@ func (r *recorder) record(s State, targets []fingerprint, steps []recordedStep) 
 	if err := r.evaluate(r.states, s, nil, r.common); err != nil {
 		return steps, failed(err)
 	}
+	if len(r.processes) > 0 && slices.Contains(targets, 0) {
+		r.common.Set(r.cutAtom)
+	}
 	r.groupRepeats(s, targets)
 	for i := range targets {
 		if action, t := successors.At(i); len(r.derived) > 0 && !slices.Equal(s, t) {

@@ -72,6 +72,9 @@ type Finding struct {
 	// state itself, the behaviour stutters there.
 	Loop       int
 	LoopAction Action
+	// Stuck lists, by their place in Plan.Processes, those that never step again from the last state: for Deadlock
+	// at all, and for Incomplete within the constraints.
+	Stuck []int
 }
 
 // Result is all that a search found out.
@@ -92,7 +95,7 @@ type run struct {
 	options  Options
 	model    Model
 	plan     *Plan
-	temporal *temporal // nil if there is no liveness to check
+	temporal *temporal // nil if no check needs the graph
 	checkers []*checker
 
 	mu      sync.Mutex // guards figures and calls of model
@@ -127,7 +130,7 @@ func Run(ctx context.Context, model Model, options Options) Result {
 }
 
 func (r *run) search() Result {
-	if len(r.plan.Liveness) > 0 {
+	if len(r.plan.Liveness)+len(r.plan.Processes) > 0 {
 		r.temporal = newTemporal(r.plan)
 	}
 	for range r.options.Workers {

@@ -16,6 +16,8 @@ type temporal struct {
 	fairness      *liveness.Formula
 	calm          *liveness.Formula // or nil
 	faults        []fault
+	processes     []processAtoms
+	cutAtom       int // if there are processes: a constraint excludes some step from this state
 }
 
 type atom struct {
@@ -40,7 +42,8 @@ type fault struct {
 func newTemporal(plan *Plan) *temporal {
 	t := &temporal{translated: map[*Formula]*liveness.Formula{}}
 	t.fairness = t.translate(And(plan.Fairness...))
-	if plan.Calm != 0 {
+	t.watch(plan.Processes)
+	if plan.Calm != 0 && len(plan.Liveness) > 0 {
 		t.calm = t.translate(Now(plan.Calm))
 	}
 	for i := range plan.Liveness {

@@ -17,6 +17,8 @@ type builder struct {
 	derived Derived
 	errors  source.Errors
 	numbers map[*eval.Term]search.Pred // by origin
+
+	partialDeadlock bool
 }
 
 // behaviour is a specification taken apart.
@@ -32,6 +34,10 @@ func (b *builder) build() {
 	behaviour, group := b.behaviour(), b.symmetries()
 	if len(b.errors) > 0 {
 		return
+	}
+	if b.partialDeadlock && len(group) > 0 {
+		b.spec.Warnings.Add(cfg.Symmetry.Pos, "SYMMETRY is not used with --partial-deadlock, which must tell the processes apart")
+		group = nil
 	}
 	b.compile(behaviour, group)
 	b.plan.Deadlock = cfg.CheckDeadlock
@@ -83,9 +89,14 @@ func (b *builder) build() {
 			b.plan.Calm = b.pred(t)
 		}
 	}
+	if b.partialDeadlock {
+		b.watchProcesses()
+	}
 	if pos, used := b.program.LevelUse(); used {
 		if b.plan.Levels = true; len(b.plan.Liveness) > 0 {
 			b.errors.Add(pos, `TLCGet("level") cannot go with the temporal property %s: a state on a loop has no one level`, b.plan.Liveness[0].Name)
+		} else if b.partialDeadlock {
+			b.errors.Add(pos, `TLCGet("level") cannot go with --partial-deadlock: a state on a loop has no one level`)
 		}
 	}
 }

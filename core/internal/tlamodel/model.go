@@ -23,6 +23,8 @@ type Options struct {
 	// Plain and CacheBytes are those of eval.Options.
 	Plain      bool
 	CacheBytes int64
+	// PartialDeadlock has the search look for processes that are stuck for good.
+	PartialDeadlock bool
 	Derived
 }
 
@@ -33,6 +35,7 @@ type Derived struct {
 	ByClause []string
 	Calm     string   // names the plan's Calm, or is empty
 	Sought   []string // state predicates that a search looks out for
+	Settled  string   // names a state predicate without which no process steps, or is empty
 }
 
 // Model is a specification with values for its constants, and what to check of it. It is a search.Model.
@@ -46,13 +49,14 @@ type Model struct {
 	predicates []*eval.Predicate // by search.Pred, less one
 	key        *eval.Key
 	alias      *eval.Function
+	processes  []process // those of the plan
 	workers    []*worker
 }
 
 // New builds a model. Mistakes in the configuration, and what cannot be checked, come back as source.Errors.
 // What is only doubtful is added to spec.Warnings.
 func New(spec *load.Spec, cfg *config.Config, options Options) (m *Model, err error) {
-	b := &builder{Model: &Model{spec: spec}, cfg: cfg, derived: options.Derived, numbers: map[*eval.Term]search.Pred{}}
+	b := &builder{Model: &Model{spec: spec}, cfg: cfg, derived: options.Derived, partialDeadlock: options.PartialDeadlock, numbers: map[*eval.Term]search.Pred{}}
 	overrides := b.overrides()
 	if err := b.errors.Err(); err != nil {
 		return nil, err
