@@ -117,6 +117,9 @@ func (j job) compiles(b search.Branch) bool {
 // merged lists each branch once, in the order of the text, as reached if any of its copies was.
 func merged(branches []search.Branch) (distinct []search.Branch) {
 	order := func(a, b search.Branch) int {
+		if a.Pos.File == "System.tla" && b.Pos.File == a.Pos.File { // it is written for each model, so its lines differ
+			return cmp.Compare(a.Name, b.Name)
+		}
 		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.Pos.Column, b.Pos.Column),
 			cmp.Compare(a.Name, b.Name), cmp.Compare(a.Archetype, b.Archetype), cmp.Compare(a.Procedure, b.Procedure))
 	}
