@@ -118,7 +118,15 @@ func (n *Node) loop(ctx context.Context) error {
 	}
 }
 
-func (n *Node) saturated() bool { return slices.ContainsFunc(n.ports, (*resource.Port).Saturated) }
+// saturated lets a Close through, since that may be what frees a step that waits for a blob.
+func (n *Node) saturated() bool {
+	for i, port := range n.ports {
+		if n.plug.Stream(i) != port.LatestStream() {
+			return false
+		}
+	}
+	return slices.ContainsFunc(n.ports, (*resource.Port).Saturated)
+}
 
 // turn takes input, runs steps, syncs, and only then sends.
 // It returns when the next is due if no input comes first, or the zero time for never.

@@ -108,7 +108,7 @@ func (n *Node) FetchBlob(ctx context.Context, port int, blob Blob, w io.Writer) 
 		offset += int64(len(chunk.Data))
 	}
 	if [sha256.Size]byte(digest.Sum(nil)) != blob.SHA256 {
-		return fmt.Errorf("blob %s is damaged: %w", blob, errDamaged)
+		return fmt.Errorf("blob %s is damaged: %w", blob, ErrDamaged)
 	}
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mpcal-link/mpcal-link/core/internal/store"
 	"github.com/mpcal-link/mpcal-link/proto/pluginv1"
 )
 
@@ -155,7 +156,8 @@ func (s *Shelf) ask(ctx context.Context, address string, blob Blob) (io.ReadClos
 	return response.Body, nil
 }
 
-var errDamaged = errors.New("its bytes do not match its hash")
+// ErrDamaged says that a blob is not what its handle names.
+var ErrDamaged = errors.New("its bytes do not match its hash")
 
 func copyVerified(to io.Writer, from io.Reader, blob Blob) error {
 	digest := sha256.New()
@@ -163,7 +165,7 @@ func copyVerified(to io.Writer, from io.Reader, blob Blob) error {
 		return err
 	}
 	if [sha256.Size]byte(digest.Sum(nil)) != blob.SHA256 {
-		return fmt.Errorf("blob %s is damaged: %w", blob, errDamaged)
+		return fmt.Errorf("blob %s is damaged: %w", blob, ErrDamaged)
 	}
 	return nil
 }
@@ -190,7 +192,7 @@ func (s *Shelf) Open(blob Blob) (io.ReadCloser, error) {
 	}
 	if err = copyVerified(io.Discard, file, blob); err == nil {
 		_, err = file.Seek(0, io.SeekStart)
-	} else if errors.Is(err, errDamaged) {
+	} else if errors.Is(err, ErrDamaged) {
 		err = errors.Join(err, s.RemoveBlob(blob))
 	}
 	if err != nil {
@@ -198,6 +200,9 @@ func (s *Shelf) Open(blob Blob) (io.ReadCloser, error) {
 	}
 	return file, nil
 }
+
+// Room fails if a blob of so many bytes would leave the stores too little of the disk.
+func (s *Shelf) Room(bytes int64) error { return store.CheckRoom(s.Dir, bytes) }
 
 // Prune removes every blob but these.
 func (s *Shelf) Prune(keep []Blob) error {
@@ -230,9 +235,6 @@ func (n *Node) Awaited() (blobs []Blob) {
 	return blobs
 }
 
-// maxAwaited bounds what is kept for a partner that never takes a blob.
-const maxAwaited = 16
-
 func (n *Node) noteAwaited(events []Event) {
 	for i := range events {
 		for _, arg := range events[i].Args {
@@ -240,7 +242,7 @@ func (n *Node) noteAwaited(events []Event) {
 				continue
 			}
 			n.sending.Lock()
-			if l := n.links[events[i].Port]; events[i].Stream == l.stream.Load() && len(l.awaited) < maxAwaited {
+			if l := n.links[events[i].Port]; events[i].Stream == l.stream.Load() {
 				l.awaited = append(l.awaited, arg.Blob)
 			}
 			n.sending.Unlock()

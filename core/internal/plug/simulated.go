@@ -93,3 +93,6 @@ func (s *Simulated) Prune(keep []Blob) error {
 	s.Host.PruneBlobs(names)
 	return nil
 }
+
+// Room never fails, since a simulated disk has no end.
+func (*Simulated) Room(int64) error { return nil }

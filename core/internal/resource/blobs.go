@@ -22,6 +22,7 @@ type Shelf interface {
 	CreateBlob(write func(io.Writer) error) (plug.Blob, error)
 	Obtain(ctx context.Context, blob plug.Blob) error
 	Open(blob plug.Blob) (io.ReadCloser, error)
+	Room(bytes int64) error
 	Prune(keep []plug.Blob) error
 	Awaited() []plug.Blob
 }

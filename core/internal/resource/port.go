@@ -38,6 +38,7 @@ type Port struct {
 	full       bool
 	stream     uint64 // of the last Close that the spec has read
 	keptStream uint64
+	latest     uint64 // of the last Close that has arrived
 }
 
 type arrival struct {
@@ -51,11 +52,14 @@ type arrival struct {
 func NewPort(name string, node, index int, link Link, bell Bell, contract Contract, provides bool) *Port {
 	stream := link.FirstStream(index)
 	return &Port{name: name, node: node, index: index, link: link, bell: bell, codec: NewEventCodec(contract, provides),
-		stream: stream, keptStream: stream}
+		stream: stream, keptStream: stream, latest: stream}
 }
 
 // Saturated reports whether the spec is too far behind to be given more events.
 func (p *Port) Saturated() bool { return p.unread > portBytes }
+
+// LatestStream returns the stream that follows all the events that have been delivered.
+func (p *Port) LatestStream() uint64 { return p.latest }
 
 // Deliver queues an event from the link, between runs of steps.
 func (p *Port) Deliver(event plug.Event) error {
@@ -64,6 +68,7 @@ func (p *Port) Deliver(event plug.Event) error {
 		return fmt.Errorf("port %s: %w", p.name, err)
 	}
 	if event.Name == plug.Close {
+		p.latest = event.Stream
 		p.dropFromFirstBlob()
 	}
 	size := eventSize(event)

@@ -2,7 +2,9 @@ package resource
 
 import (
 	"context"
+	"errors"
 	"io"
+	"time"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/machine"
 	"github.com/mpcal-link/mpcal-link/core/internal/plug"
@@ -22,6 +24,9 @@ type Snapshot struct {
 	saving  *save     // begun by a step that was taken, and not yet read
 	offered plug.Blob // the last that was read
 	loading *load
+	failed  load // the last that did, whose blob is kept for the next try
+
+	crampedUntil time.Time
 
 	// What the current step has done.
 	begun           *save
@@ -50,7 +55,7 @@ func NewSnapshot(parts func() []Part, blobs *Blobs, pace *Pace) *Snapshot {
 }
 
 func (p *Snapshot) wanted() []plug.Blob {
-	blobs := []plug.Blob{p.offered}
+	blobs := []plug.Blob{p.offered, p.failed.blob}
 	if p.saving != nil {
 		blobs = append(blobs, p.saving.blob)
 	}
@@ -77,7 +82,7 @@ func (p *Snapshot) Write(s *machine.Step, _ Index, v value.Value) bool {
 }
 
 func (p *Snapshot) begin(s *machine.Step) bool {
-	if p.saving != nil && !p.read || p.begun != nil || !p.pace.due() {
+	if p.saving != nil && !p.read || p.begun != nil || !p.pace.due(s) || !p.hasRoom(s) {
 		return false
 	}
 	p.begun = &save{covers: p.pace.received()}
@@ -86,6 +91,20 @@ func (p *Snapshot) begin(s *machine.Step) bool {
 		p.begun.parts = append(p.begun.parts, part.freeze())
 	}
 	return true
+}
+
+// hasRoom keeps a save from filling the disk only to fail. The log that it would have cut then grows in its place.
+func (p *Snapshot) hasRoom(s *machine.Step) bool {
+	if !s.Reached(p.crampedUntil) {
+		return false
+	}
+	err := p.blobs.shelf.Room(p.pace.nextSize())
+	if err != nil {
+		p.blobs.warnings.Warn().Err(err).Msg("cannot yet save a snapshot, so the log is not cut")
+		p.crampedUntil = s.After(time.Second, 0)
+		s.Reached(p.crampedUntil) // so that the step is tried again
+	}
+	return err == nil
 }
 
 func (p *Snapshot) install(s *machine.Step, blob plug.Blob) bool {
@@ -121,8 +140,13 @@ func (p *Snapshot) startLoading(blob plug.Blob) {
 	}
 	p.loading = l
 	l.job = p.blobs.start("install snapshot "+blob.String(), func(ctx context.Context) error { return l.run(ctx, p.blobs.shelf) }, func(err error) {
-		if err != nil && p.loading == l {
-			p.loading = nil
+		damaged := errors.Is(err, plug.ErrDamaged)
+		switch {
+		case err == nil || p.loading != l:
+		case damaged && p.failed.blob == blob && errors.Is(p.failed.refusal, plug.ErrDamaged):
+			l.refusal = errors.Join(err, errors.New("so is the copy that it was fetched from; if this goes on, start the node afresh with --replace"))
+		default:
+			p.loading, p.failed = nil, load{blob: blob, refusal: err}
 		}
 		if l.job = nil; p.loading != l {
 			l.abandon()
@@ -159,7 +183,7 @@ func (p *Snapshot) Keep() {
 	}
 	if p.installed {
 		p.pace.restart(p.pace.received(), p.loading.blob.Size)
-		p.loading = nil
+		p.loading, p.failed = nil, load{}
 		p.blobs.dropped()
 	}
 	if p.begun != nil {
@@ -177,8 +201,12 @@ func (p *Snapshot) Discard() {
 
 func (p *Snapshot) startSaving(begun *save) {
 	var blob plug.Blob
+	size := p.pace.nextSize()
 	p.saving, p.blobs.creating = begun, true
 	p.blobs.start("save a snapshot", func(ctx context.Context) (err error) {
+		if err := p.blobs.shelf.Room(size); err != nil {
+			return err
+		}
 		blob, err = p.blobs.shelf.CreateBlob(func(w io.Writer) error { return writeParts(ctx, w, begun.parts) })
 		return err
 	}, func(err error) {

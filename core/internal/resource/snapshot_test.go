@@ -2,11 +2,14 @@ package resource_test
 
 import (
 	"encoding/hex"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/rs/zerolog"
 
@@ -173,4 +176,67 @@ func TestASnapshotThatThisBuildCannotReadIsRefused(t *testing.T) {
 	} {
 		wantError(t, newWorld(t, 1, 2, openSnapshot).lives[0].installBytes([]byte(contents)), want)
 	}
+}
+
+// troubledShelf stands between the resources and the disk, to fill it or to rot it.
+type troubledShelf struct {
+	*plug.Shelf
+	full, rotten atomic.Bool
+}
+
+func (s *troubledShelf) Room(int64) error {
+	if s.full.Load() {
+		return errors.New("the disk is nearly full")
+	}
+	return nil
+}
+
+func (s *troubledShelf) Open(blob plug.Blob) (io.ReadCloser, error) {
+	if s.rotten.Load() {
+		return nil, plug.ErrDamaged
+	}
+	return s.Shelf.Open(blob)
+}
+
+func TestASaveWaitsUntilItIsDueAndHasRoom(t *testing.T) {
+	var shelf troubledShelf
+	var pace *resource.Pace
+	one := newWorld(t, 1, 1, func(l *life) {
+		data := resource.NewShared("data", 1, value.String(strings.Repeat("x", 10<<20)))
+		shelf.Shelf, pace = l.shelf(), resource.NewPace("snapshot", 1000, l.disk())
+		blobs := resource.NewBlobs(&shelf, l.bell, zerolog.Nop())
+		l.stops = append(l.stops, blobs.Close)
+		l.resources["snapshot"] = resource.NewSnapshot(func() []resource.Part {
+			return []resource.Part{{Name: "data", Form: resource.WholeForm, Variable: data}}
+		}, blobs, pace)
+	}).lives[0]
+	receive := func(bytes int) { pace.Count([]plug.Event{{Args: []plug.Arg{{Bytes: make([]byte, bytes)}}}}) }
+	wantBegun := func(want bool, when string, wait time.Duration) {
+		t.Helper()
+		if one.now = one.now.Add(wait); (one.turn(beginSave) != nil) != want {
+			t.Fatalf("%s, a save begins: %t", when, !want)
+		}
+	}
+	receive(10)
+	wantBegun(false, "after a few bytes", time.Hour)
+	receive(1000)
+	shelf.full.Store(true)
+	wantBegun(false, "on a full disk", 0)
+	shelf.full.Store(false)
+	wantBegun(true, "once there is room", 2*time.Second)
+	handle := one.await(access{name: "snapshot"})[0]
+
+	wantBegun(false, "with no change", time.Hour)
+	receive(1 << 20)
+	wantBegun(false, "after a tenth of the data", 0)
+	wantBegun(true, "a while later", time.Minute)
+
+	shelf.rotten.Store(true)
+	var err error
+	eventually(t, "a blob that stays damaged is refused", func() bool {
+		one.turn()
+		_, err = one.try(func(s *machine.Step) bool { return one.resources["snapshot"].Write(s, at(), handle) })
+		return err != nil
+	})
+	wantError(t, err, "--replace")
 }

@@ -1,6 +1,9 @@
 package resource
 
 import (
+	"time"
+
+	"github.com/mpcal-link/mpcal-link/core/internal/machine"
 	"github.com/mpcal-link/mpcal-link/core/internal/plug"
 	"github.com/mpcal-link/mpcal-link/core/internal/store"
 	"github.com/mpcal-link/mpcal-link/core/internal/value"
@@ -10,8 +13,9 @@ import (
 // Each waits for half the size of the last, so that saving takes a fixed share of the work at any size.
 // With a nil Pace a save is always due.
 type Pace struct {
-	least int64
-	cell  store.Cell // the bytes received since the last snapshot, and its size
+	least   int64
+	cell    store.Cell // the bytes received since the last snapshot, and its size
+	overdue time.Time
 }
 
 // NewPace makes a Pace that outlasts restarts, and that waits for at least so many bytes.
@@ -28,12 +32,42 @@ func (p *Pace) received() int64 {
 
 func (p *Pace) lastSize() int64 { return p.cell.Value().At(value.Int(2)).Int() }
 
-func (p *Pace) due() bool { return p == nil || p.received() >= max(p.least, p.lastSize()/2) }
+// nextSize is about the most that the next snapshot can hold.
+func (p *Pace) nextSize() int64 {
+	if p == nil {
+		return 0
+	}
+	return p.lastSize() + p.received()
+}
+
+// A few bytes can delete much, so any change to large data is saved in time: after a second for each MiB of it.
+const (
+	largeSnapshot  = 8 << 20
+	bytesPerSecond = 1 << 20
+)
+
+func (p *Pace) due(s *machine.Step) bool {
+	if p == nil || p.received() >= max(p.least, p.lastSize()/2) {
+		return true
+	}
+	if p.received() == 0 || p.lastSize() < largeSnapshot {
+		return false
+	}
+	if p.overdue.IsZero() {
+		p.overdue = s.After(time.Duration(p.lastSize()/bytesPerSecond)*time.Second, 0)
+	}
+	return s.Reached(p.overdue)
+}
 
 func (p *Pace) restart(covered, size int64) {
 	if p != nil {
-		p.cell.Set(value.Tuple(value.Int(max(p.received()-covered, 0)), value.Int(size)))
+		p.overdue = time.Time{}
+		p.set(max(p.received()-covered, 0), size)
 	}
+}
+
+func (p *Pace) set(received, size int64) {
+	p.cell.Set(value.Tuple(value.Int(received), value.Int(size)))
 }
 
 // Count notes the events that carry data.
@@ -48,6 +82,6 @@ func (p *Pace) Count(events []plug.Event) {
 		}
 	}
 	if bytes > 0 {
-		p.restart(-bytes, p.lastSize())
+		p.set(p.received()+bytes, p.lastSize())
 	}
 }

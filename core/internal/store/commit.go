@@ -80,7 +80,7 @@ func (d *database) recover(openJournal func(epoch uint64) (*journal, batch, erro
 		return err
 	}
 	if found != nil && string(found) != format {
-		return fmt.Errorf("it has format %q, and this version reads format %s; use a newer mpcal-link", found, format)
+		return fmt.Errorf("it has format %q, and this version reads format %s; use the version of mpcal-link that wrote it", found, format)
 	}
 	var epoch uint64
 	if stored, err := d.getStored(epochKey); err != nil {

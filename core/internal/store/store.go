@@ -20,8 +20,8 @@ import (
 	"github.com/mpcal-link/mpcal-link/core/internal/value"
 )
 
-// format is the version of the layout that docs/resources.md describes.
-const format = "1"
+// format is the version of the layout that docs/formats.md describes. No release wrote format 1.
+const format = "2"
 
 const (
 	formatKey       = "format"

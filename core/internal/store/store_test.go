@@ -260,15 +260,15 @@ func TestAStoreThatThisBuildCannotUseIsRefused(t *testing.T) {
 	s.Variable("p", value.Int(1))
 	wantError(t, value.Catch(func() { s.Map("p1") }), "p1 is stored as a log, and the module wants a map")
 	wantError(t, s.CheckClaimed(), `holds ["p1" "p12"], which this build of the module does not use`)
-	if stored, err := s.db.get(formatKey); string(stored) != "1" {
+	if stored, err := s.db.get(formatKey); string(stored) != "2" {
 		t.Errorf("the format is %q, %v", stored, err)
 	}
-	must(t, s.db.commit(batch{{kind: setKey, key: formatKey, contents: []byte("2")}}))
+	must(t, s.db.commit(batch{{kind: setKey, key: formatKey, contents: []byte("3")}}))
 	must(t, s.db.checkpoint())
 	must(t, s.Close())
 
 	_, err = Open(impatient, dir, zerolog.Nop())
-	wantError(t, err, `it has format "2", and this version reads format 1`)
+	wantError(t, err, `it has format "3", and this version reads format 2`)
 }
 
 func TestANearlyFullDiskIsAnErrorAndLosesNothing(t *testing.T) {

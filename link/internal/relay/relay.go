@@ -195,8 +195,10 @@ func (m *Module) enqueue(parcel *pluginv1.Parcel) {
 			return
 		}
 	case *pluginv1.Parcel_ChunkRequest:
-		// A reader asks for one chunk at a time, so it has given up on an earlier one.
-		m.discard(parcel.Port, func(earlier *pluginv1.Parcel) bool { return earlier.GetChunkRequest() != nil })
+		// A reader asks for one chunk at a time, so it has given up on an earlier one. News that a blob is taken covers earlier such news.
+		m.discard(parcel.Port, func(earlier *pluginv1.Parcel) bool {
+			return earlier.GetChunkRequest() != nil && earlier.GetChunkRequest().GetTaken() == content.ChunkRequest.GetTaken()
+		})
 	}
 	m.queue = append(m.queue, parcel)
 }

@@ -99,7 +99,7 @@ func BenchmarkHistory(b *testing.B) {
 			write := func(count int) footprint {
 				host, port, _ := net.SplitHostPort(c.Nodes[0].Redis)
 				peak := c.watchFootprint()
-				load := exec.Command(installed(b, "redis-benchmark"), "-h", host, "-p", port, "-q", "-t", "set", "-r", "1000", "-d", "100", "-c", "64", "-n", fmt.Sprint(count))
+				load := exec.Command(installed(b, "redis-benchmark"), "-h", host, "-p", port, "-q", "-t", "set", "-r", "1000", "-d", "100", "-c", "64", "-P", "8", "-n", fmt.Sprint(count))
 				if output, err := load.CombinedOutput(); err != nil {
 					b.Fatalf("%v: %s", err, output)
 				}
