@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 // addCompletion is called once every command has been added.
 func addCompletion() {
 	root.InitDefaultCompletionCmd()
+	refuseUnknownTopics()
 	arguments := map[string]cobra.CompletionFunc{
 		"check": completeModules(".tla"), "vet": completeModules(".tla"), "modules": completeModules(".plugin"),
 		"compose": completeModules(".plugin"), "torture": completeModules(".plugin"), "bench": completeModules(".plugin"),
@@ -46,6 +48,32 @@ func addCompletion() {
 				}
 			}
 		})
+	}
+}
+
+// refuseUnknownTopics makes a mistake of an unknown shell or topic, for which cobra prints help and succeeds.
+func refuseUnknownTopics() {
+	root.InitDefaultHelpCmd()
+	for _, command := range root.Commands() {
+		switch command.Name() {
+		case "completion":
+			// cobra looks at the arguments only of a command that can run.
+			command.RunE = func(command *cobra.Command, _ []string) error { return command.Help() }
+			command.Args = func(_ *cobra.Command, shells []string) error {
+				if len(shells) > 0 {
+					return fmt.Errorf("there is no completion for %q; the shells are bash, fish, powershell and zsh", shells[0])
+				}
+				return nil
+			}
+		case "help":
+			command.Args = func(_ *cobra.Command, topic []string) error {
+				found, rest, err := root.Find(topic)
+				if err == nil && found.HasSubCommands() {
+					return cobra.NoArgs(found, rest)
+				}
+				return err
+			}
+		}
 	}
 }
 

@@ -54,6 +54,10 @@ func (c *checker) loadTarget(j *job, t target, configPath string) error {
 		if c.Translation {
 			return errors.New("--translation is not for a module, which is checked as it is compiled: from its algorithm")
 		}
+		// A misspelt bound would be certified as though it had been searched.
+		for i, given := range cfg.Constants {
+			cfg.Constants[i].Required = given.Required || !given.DeclaresModelValue()
+		}
 		if j.module, err = modulecheck.New(t.path, cfg, c.SearchPath); err != nil {
 			return err
 		}

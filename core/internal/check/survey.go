@@ -88,7 +88,7 @@ func addSpec(profile *report.Profile, folder string) error {
 	profile.Assumes, profile.Serves = modulecheck.Environment(module), nil
 	for _, r := range module.Resources {
 		if r.Kind == stock.ClientRequests {
-			profile.Serves = append(append(profile.Serves, r.Settings.Listener), r.Settings.OtherListeners()...)
+			profile.Serves = append(append(profile.Serves, r.Listener()), r.Settings.OtherListeners()...)
 		}
 	}
 	configs, _ := models(folder) // a module may have none yet

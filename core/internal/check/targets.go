@@ -54,6 +54,13 @@ func (c *checker) findTargets(names []string) (targets []target, err error) {
 			t.findModels()
 		default:
 			t.configs = []string{cmp.Or(c.Config, strings.TrimSuffix(t.path, filepath.Ext(t.path))+".cfg")}
+			if folder := filepath.Dir(t.path); c.Config == "" && !exists(t.configs[0]) && isModule(folder) {
+				if filepath.IsLocal(folder) && folder != "." {
+					folder = "./" + folder // a bare name may be a built-in module's
+				}
+				t.err = fmt.Errorf("%s is part of a module, which is checked by its folder: mpcal-link check %s", t.path, folder)
+				t.configs = nil
+			}
 		}
 	}
 	if len(c.Models) == 0 || len(targets) == 1 && targets[0].err != nil {

@@ -38,7 +38,7 @@ type Constant struct {
 	Args        []value.Value
 	Value       value.Value // absent if there is a Replacement
 	Replacement *Name
-	Required    bool // it comes from the command line, so the spec must have the name
+	Required    bool // it comes from the command line or a module's model, so the spec must have the name
 }
 
 // Simulation is the directive `\* mpcal-link: simulate runs=R depth=D seed=S`. A field left out is zero.
@@ -86,4 +86,9 @@ func ParseValue(origin, text string) (v value.Value, err error) {
 
 func (c Constant) sameTarget(other Constant) bool {
 	return c.Name.Text == other.Name.Text && c.Module == other.Module && slices.EqualFunc(c.Args, other.Args, value.Equal)
+}
+
+// DeclaresModelValue reports whether an entry is `v = v`, which TLC takes even if the spec never names v.
+func (c Constant) DeclaresModelValue() bool {
+	return c.Replacement == nil && c.Args == nil && c.Value == value.Model(c.Name.Text)
 }

@@ -6,11 +6,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -104,6 +106,9 @@ var Word = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
 func Read(dir string) (*Manifest, error) {
 	path := filepath.Join(dir, FileName)
 	text, err := source.Read(path)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return nil, fmt.Errorf("%s is not a module's folder: there is no %s", dir, path)
+	}
 	if err != nil {
 		return nil, err
 	}

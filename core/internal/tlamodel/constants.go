@@ -53,7 +53,7 @@ func (b *builder) targets(given config.Constant) (targets []eval.Overridden) {
 		decls = b.copies(decl, name.Text)
 	} else if given.Replacement != nil || given.Required {
 		b.unknown(name)
-	} else if !declaresModelValue(given) {
+	} else if !given.DeclaresModelValue() {
 		// TLC passes over these, so configurations that are shared or old have them.
 		b.spec.Warnings.Add(name.Pos, "the value for %s is not used, since it is %s", name.Text, b.undefined(name))
 	}
@@ -73,11 +73,6 @@ func (b *builder) targets(given config.Constant) (targets []eval.Overridden) {
 		}
 	}
 	return targets
-}
-
-// declaresModelValue reports whether an entry is `v = v`, which TLC takes even if the spec never names v.
-func declaresModelValue(given config.Constant) bool {
-	return given.Replacement == nil && given.Args == nil && given.Value == value.Model(given.Name.Text)
 }
 
 // copies returns a definition and each instance's copy of it, since overriding one overrides them all.

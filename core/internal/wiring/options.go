@@ -89,6 +89,7 @@ func (o options) fronts() {
 	case given.Frontend == "":
 		given.Listener = o.r.Listener()
 		o.r.Accepts, o.r.Probe = o.constantExpr("accepts", given.Accepts), o.constantExpr("probe", given.Probe)
+		o.checkProbe()
 	case given.Accepts != "" || given.Probe != "":
 		o.mistakes.Add(o.at("frontend"), "accepts and probe belong to the stock front end, so they do not go with frontend")
 	default:

@@ -7,8 +7,11 @@ package wiring
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -56,7 +59,12 @@ func Load(dir string) (*Module, error) {
 	if err := w.mistakes.Err(); err != nil {
 		return nil, err
 	}
-	if w.Spec, err = load.File(filepath.Join(dir, m.Spec), w.Options); err != nil {
+	path := filepath.Join(dir, m.Spec)
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		specs, _ := fs.Glob(os.DirFS(m.Dir()), "*.tla") // the pattern is sound
+		return nil, source.Errorf(m.Pos("spec"), "there is no %s in this folder; its .tla files are %v", m.Spec, specs)
+	}
+	if w.Spec, err = load.File(path, w.Options); err != nil {
 		return nil, err
 	}
 	if w.Spec.Algorithm == nil || !w.Spec.Algorithm.Program.MPCal {
