@@ -48,14 +48,17 @@ func (p *Process) Keep(ctx context.Context) error {
 	// The witness is kept, since it may still be telling of a death under an earlier Keep.
 	p.parent.config, p.parent.modules, p.parent.log = p.Config, p.Config.Plan.Modules, log
 	p.parent.hosts = p.Hosts
+	var hopeless bool
 	err := hostPolicy.Keep(ctx, log, func() (child.Outcome, error) {
 		outcome, err := p.live(ctx, log)
 		if ctx.Err() == nil || p.Apart {
 			p.parent.confirm(ctx)
 		}
+		hopeless = outcome == child.Hopeless
 		return outcome, err
 	})
-	if err != nil {
+	// A host that was killed just before ctx ended would have been started again, so that is no failure.
+	if err != nil && (hopeless || ctx.Err() == nil) {
 		return fmt.Errorf("node %d: %w", p.Config.Node, err)
 	}
 	return nil
