@@ -84,7 +84,7 @@ var raftFaults = []fault{
 		model: "quick-conflict", verdict: "invariant", property: "LogsFollowOn"},
 	{name: "a base that a crash forgets",
 		file: "module.toml", was: `base = { resource = "durable-variable" }`, is: `base = { resource = "shared-variable" }`,
-		model: "quick-single", verdict: "contract", property: "KeepsTotalOrder"},
+		model: "quick-single", verdict: "invariant", property: "LogsFollowOn"},
 	{name: "a snapshot that is never sent",
 		file: "Raft.tla", was: `IF cut THEN [base |-> base, blob |-> snapshots[self]] ELSE NoOffer`, is: `NoOffer`,
 		model: "quick-catch-up", verdict: "contract", property: "KeepsProgress"},
