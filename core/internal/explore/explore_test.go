@@ -34,7 +34,7 @@ type fault struct {
 const courier = "core/internal/explore/testdata/courier"
 
 var faults = []fault{
-	{"a start that is not counted", "modules/raftproto", `p.boots.Set(s, `, `_ = (`,
+	{"a vote that is not noted", "modules/raftproto", "1)))\n\t\tp.votedFor.Set(s, p.self)", `1)))`,
 		`Raft.tla:\d+:\d+: the code takes a step at label \w+ of server\(\w+\) that the spec does not`},
 	{"no de-duplication", "modules/distkv", `if p.sp.IsNew(`, `if true || p.sp.IsNew(`,
 		`the code takes a step at label serve .* revision = `},

@@ -66,6 +66,9 @@ func (p *Snapshot) wanted() []plug.Blob {
 }
 
 func (p *Snapshot) Read(s *machine.Step, _ Index) (value.Value, bool) {
+	if p.begun != nil {
+		value.Fail("a step cannot read the snapshot that it begins, which is saved after the step; read it in a later one")
+	}
 	if p.saving == nil || !p.saving.done || p.read {
 		return value.Value{}, false
 	}

@@ -240,3 +240,13 @@ func TestASaveWaitsUntilItIsDueAndHasRoom(t *testing.T) {
 	})
 	wantError(t, err, "--replace")
 }
+
+func TestAStepThatWouldWaitForItsOwnSaveFails(t *testing.T) {
+	one := newWorld(t, 1, 2, openSnapshot).lives[0]
+	_, err := one.try(func(s *machine.Step) bool {
+		one.resources["snapshot"].Write(s, at(), value.EmptySeq)
+		_, ok := one.resources["snapshot"].Read(s, at())
+		return ok
+	})
+	wantError(t, err, "read it in a later one")
+}

@@ -148,7 +148,7 @@ func main() { core.Serve(raftproto.Module) }`)
 func TestRecordShowsAFaultInGeneratedGoThatClientsDoNotSee(t *testing.T) {
 	heavy(t)
 	steps := filepath.Join(t.TempDir(), "steps")
-	c := composePlan(t, launch.Plan{Composition: faultyRaft(t, "p.votedFor.Set(s, p.self)", "") + "+kv", Nodes: 3, Record: steps})
+	c := composePlan(t, launch.Plan{Composition: faultyRaft(t, "1)))\n\t\tp.votedFor.Set(s, p.self)", "1)))") + "+kv", Nodes: 3, Record: steps})
 	put(t, c.clients[0], "k", "v")
 	wantValue(t, c.clients[1], "k", "v")
 	wantTrace(t, steps, 1, `Raft.tla:\d+:1: step \d+ of raft on node \d does not fit.*at label serve.*the code gives votedFor 0, and the spec \d`)

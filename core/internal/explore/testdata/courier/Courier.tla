@@ -40,7 +40,7 @@ tell:
 }
 
 archetype Reader(ref net[_], ref gossip[_], ref queue[_], ref journal, ref snapshot)
-variables heard = Nothing, saved = Nothing;
+variables heard = Nothing, saved = Nothing, saving = FALSE;
 {
 read:
     while (TRUE) {
@@ -48,8 +48,11 @@ read:
             with (n = net[self - 10]) {
                 journal := Append(journal, n);
                 queue[self - 10] := n;
-                if (saved = Nothing) { snapshot := <<>>; saved := snapshot }
+                if (saved = Nothing /\ ~saving) { snapshot := <<>>; saving := TRUE }
             }
+        } or {
+            saved := snapshot;
+            saving := FALSE
         } or {
             heard := gossip[self - 10];
             if (saved # Nothing) { snapshot := saved; saved := Nothing }
