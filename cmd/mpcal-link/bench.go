@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 	"time"
 
@@ -17,36 +18,50 @@ import (
 const benchIncomplete exitStatus = 3
 
 func init() {
-	options := bench.Options{Composition: "raft+kv"}
+	var options bench.Options
+	experiment := bench.Experiment{Composition: "raft+kv"}
 	var asJSON bool
 	command := &cobra.Command{
 		Use:   "bench [COMPOSITION]",
-		Short: "Measure a composition (default raft+kv) against a real etcd cluster",
-		Long: `Start a 3-node cluster of the composition (default raft+kv) and a 3-node etcd cluster in a
-temporary folder, and drive them in turns with the same client: half linearizable reads and
-half writes, over 1,000 keys (zipfian) with 100-byte values.
+		Short: "Measure compositions against etcd, Redis or each other",
+		Long: `Start a cluster of the composition (default raft+kv) and one of its peer in temporary folders, and
+drive them in turns with the same client. etcd and redis-server are found on PATH.
+
+With no composition and none of --against, --workloads, --clients, --nodes and --fuse, it runs
+the whole suite, which takes about 7 minutes.
 
 Both clusters sync to the disk that holds the temporary folder; set TMPDIR to choose it.`,
-		Example: "  mpcal-link bench\n  mpcal-link bench raft+kv --clients 1,64,256 --json",
-		Args:    cobra.MaximumNArgs(1),
+		Example: `  mpcal-link bench
+  mpcal-link bench raft+kv --workloads A,C --clients 1,64 --rounds 3
+  mpcal-link bench pb+kv --against redis`,
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 1 {
-				options.Composition = args[0]
+				experiment.Composition = args[0]
+			}
+			options.Experiments = bench.Suite()
+			if len(args) == 1 || slices.ContainsFunc([]string{"against", "workloads", "clients", "nodes", "fuse"}, cmd.Flags().Changed) {
+				options.Experiments = []bench.Experiment{experiment}
 			}
 			return runBench(cmd, options, asJSON)
 		},
 	}
 	flags := command.Flags()
-	flags.IntSliceVar(&options.Clients, "clients", []int{64}, "concurrent clients; a list gives one comparison for each")
+	flags.StringVar(&experiment.Against, "against", bench.Etcd, "the peer: etcd, redis, fused (the composition's fused form) or another composition")
+	flags.StringSliceVar(&experiment.Workloads, "workloads", []string{"A"}, "any of YCSB's A, B, C, D and F")
+	flags.IntSliceVar(&experiment.Clients, "clients", []int{64}, "concurrent clients; a list gives one comparison for each")
+	flags.IntSliceVar(&experiment.Nodes, "nodes", []int{3}, "nodes in each cluster; a list gives one comparison for each")
+	flags.BoolVar(&experiment.Fuse, "fuse", false, "run each node's modules in one process")
 	flags.IntVar(&options.Rounds, "rounds", 5, "turns that each cluster takes")
-	flags.DurationVar(&options.Duration, "duration", 3*time.Second, "length of one turn")
-	flags.BoolVar(&options.Fuse, "fuse", false, "run each node's modules in one process")
-	flags.StringVar(&options.Etcd, "etcd", "etcd", "the etcd server to compare with: a path, or a name on PATH")
+	flags.DurationVar(&options.Duration, "duration", 2*time.Second, "length of one turn")
 	flags.BoolVar(&asJSON, "json", false, "print the results as one JSON object")
 	root.AddCommand(command)
 }
 
 func runBench(cmd *cobra.Command, options bench.Options, asJSON bool) (err error) {
+	if err := options.Validate(); err != nil {
+		return err
+	}
 	if options.Binary, err = os.Executable(); err != nil {
 		return err
 	}

@@ -1,155 +1,81 @@
 package bench
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"math/rand/v2"
-	"slices"
-	"sync"
 	"time"
 
-	clientv3 "go.etcd.io/etcd/client/v3"
 	"golang.org/x/sync/errgroup"
-
-	"github.com/mpcal-link/mpcal-link/cmd/mpcal-link/internal/launch"
 )
 
-// The figures of YCSB's workload A, with one field to a record.
-const (
-	keyCount   = 1000
-	valueBytes = 100
-	readShare  = 0.5
-	zipfSkew   = 0.99
-)
-
-// patience is how long a request may outlast its turn before it counts as an error.
-const patience = 10 * time.Second
-
-type workload struct {
-	keys []string
-	// cumulative[i] is the weight of keys[:i+1]. rand.Zipf takes no skew below 1.
-	cumulative []float64
+// A mix is one of YCSB's core workloads: a share of reads, and what the other operations are.
+type mix struct {
+	reads float64
+	pick  func(*keyspace, *rand.Rand) int
+	other func(d dataset, ctx context.Context, random *rand.Rand) error
 }
 
-func newWorkload() *workload {
-	w := &workload{}
-	total := 0.0
-	for rank := 1; rank <= keyCount; rank++ {
-		total += math.Pow(float64(rank), -zipfSkew)
-		w.keys = append(w.keys, fmt.Sprintf("user%012d", rank))
-		w.cumulative = append(w.cumulative, total)
-	}
-	return w
+var mixes = map[string]mix{
+	"A": {0.5, (*keyspace).popular, dataset.update},
+	"B": {0.95, (*keyspace).popular, dataset.update},
+	"C": {1, (*keyspace).popular, nil},
+	"D": {0.95, (*keyspace).latest, dataset.insert},
+	"F": {0.5, (*keyspace).popular, dataset.readThenWrite},
 }
 
-func (w *workload) pickKey(random *rand.Rand) string {
-	i, _ := slices.BinarySearch(w.cumulative, random.Float64()*w.cumulative[keyCount-1])
-	return w.keys[i]
+// A dataset is the records in one store.
+type dataset struct {
+	store store
+	keys  *keyspace
 }
 
-func newValue(random *rand.Rand) string {
-	var value [valueBytes]byte
-	for i := range value {
-		value[i] = byte('!' + random.Uint32N('~'-'!'+1))
-	}
-	return string(value[:])
-}
-
-// fill writes every key, so that every read finds one.
-func (w *workload) fill(ctx context.Context, kv clientv3.KV) error {
+// fill writes every record, so that every read finds one.
+func fill(ctx context.Context, s store) (dataset, error) {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	random := rand.New(rand.NewPCG(0, 0))
 	var writers errgroup.Group
 	writers.SetLimit(32)
-	for _, key := range w.keys {
+	for record := range keyCount {
 		value := newValue(random)
-		writers.Go(func() error {
-			_, err := kv.Put(ctx, key, value)
-			return err
-		})
+		writers.Go(func() error { return s.put(ctx, keyName(record), value) })
 	}
-	return writers.Wait()
+	return dataset{s, newKeyspace()}, writers.Wait()
 }
 
-// request makes one request. A read that returns no proper value is an error, not a fast read.
-func (w *workload) request(ctx context.Context, kv clientv3.KV, random *rand.Rand) error {
-	key := w.pickKey(random)
-	if random.Float64() >= readShare {
-		_, err := kv.Put(ctx, key, newValue(random))
-		return err
+func (d dataset) operate(ctx context.Context, m mix, random *rand.Rand) error {
+	if random.Float64() < m.reads {
+		return d.read(ctx, keyName(m.pick(d.keys, random)))
 	}
-	got, err := kv.Get(ctx, key)
-	if err == nil && (len(got.Kvs) != 1 || len(got.Kvs[0].Value) != valueBytes) {
-		return fmt.Errorf("a read of %s returned %v, want one value of %d bytes", key, got.Kvs, valueBytes)
+	return m.other(d, ctx, random)
+}
+
+// read takes a missing or wrong value for an error, not for a fast read.
+func (d dataset) read(ctx context.Context, key string) error {
+	value, err := d.store.get(ctx, key)
+	if err == nil && len(value) != valueBytes {
+		return fmt.Errorf("a read of %s returned %d bytes, want %d", key, len(value), valueBytes)
 	}
 	return err
 }
 
-// A turn is what one system did in one round.
-type turn struct {
-	rate       float64         // requests a second that succeeded before the turn's end
-	latencies  []time.Duration // of all that succeeded, the stragglers too
-	errors     int
-	firstError error
-	cpu        time.Duration // of the servers; 0 if unknown
+func (d dataset) update(ctx context.Context, random *rand.Rand) error {
+	return d.store.put(ctx, keyName(d.keys.popular(random)), newValue(random))
 }
 
-// drive runs a closed loop: each client sends its next request when the last one is answered.
-func (w *workload) drive(ctx context.Context, s system, clients int, duration time.Duration, seed uint64) turn {
-	cpuBefore, knownBefore := launch.CPUTime(s.pids)
-	end := time.Now().Add(duration)
-	ctx, cancel := context.WithDeadline(ctx, end.Add(patience))
-	defer cancel()
-
-	shares := make([]turn, clients)
-	var running sync.WaitGroup
-	for i := range shares {
-		running.Go(func() {
-			random := rand.New(rand.NewPCG(seed, uint64(i)))
-			shares[i] = w.loop(ctx, s.kv, random, end, duration)
-		})
-	}
-	running.Wait()
-
-	total := merge(shares)
-	if cpuAfter, known := launch.CPUTime(s.pids); known && knownBefore {
-		total.cpu = cpuAfter - cpuBefore
-	}
-	return total
+func (d dataset) insert(ctx context.Context, random *rand.Rand) error {
+	record := d.keys.reserve()
+	err := d.store.put(ctx, keyName(record), newValue(random))
+	d.keys.settle(record, err == nil)
+	return err
 }
 
-func (w *workload) loop(ctx context.Context, kv clientv3.KV, random *rand.Rand, end time.Time, duration time.Duration) turn {
-	var t turn
-	inTime := 0
-	for sent := time.Now(); sent.Before(end) && ctx.Err() == nil; {
-		err := w.request(ctx, kv, random)
-		answered := time.Now()
-		if err != nil {
-			t.errors++
-			t.firstError = cmp.Or(t.firstError, err)
-		} else {
-			t.latencies = append(t.latencies, answered.Sub(sent))
-			if answered.Before(end) {
-				inTime++
-			}
-		}
-		sent = answered
+// readThenWrite is two requests and one operation, as in YCSB.
+func (d dataset) readThenWrite(ctx context.Context, random *rand.Rand) error {
+	key := keyName(d.keys.popular(random))
+	if err := d.read(ctx, key); err != nil {
+		return err
 	}
-	t.rate = float64(inTime) / duration.Seconds()
-	return t
-}
-
-func merge(turns []turn) turn {
-	var total turn
-	for _, t := range turns {
-		total.rate += t.rate
-		total.latencies = append(total.latencies, t.latencies...)
-		total.errors += t.errors
-		total.firstError = cmp.Or(total.firstError, t.firstError)
-		total.cpu += t.cpu
-	}
-	return total
+	return d.store.put(ctx, key, newValue(random))
 }

@@ -31,7 +31,8 @@ func wantEmpty(t *testing.T, dir string) {
 
 func TestBenchComparesWithEtcd(t *testing.T) {
 	heavy(t)
-	cmd, temporary := benchCommand(t, "--etcd", installed(t, "etcd"), "--json", "--clients", "2,16", "--rounds", "1", "--duration", "500ms")
+	installed(t, "etcd")
+	cmd, temporary := benchCommand(t, "--json", "--clients", "2,16", "--rounds", "1", "--duration", "500ms")
 	var progress strings.Builder
 	cmd.Stderr = &progress
 	output, err := cmd.Output()
@@ -53,12 +54,10 @@ func TestBenchComparesWithEtcd(t *testing.T) {
 
 func TestBenchRefusesBadInput(t *testing.T) {
 	for want, args := range map[string][]string{
-		"apt install etcd-server": {"--etcd", "no-such-etcd"},
 		"--clients takes numbers": {"--clients", "64,0"},
 		"--duration must be":      {"--duration", "0s"},
 		"--rounds must be":        {"--rounds", "0"},
-		`"nosuch"`:                {"--etcd", "true", "raft+nosuch"},
-		"cannot start etcd":       {"--etcd", "false"},
+		`"nosuch"`:                {"--against", "fused", "raft+nosuch"},
 	} {
 		cmd, temporary := benchCommand(t, args...)
 		output, _ := cmd.CombinedOutput()
@@ -79,7 +78,8 @@ func TestEndedBenchLeavesNoProcess(t *testing.T) {
 		perNode int
 	}{syscall.SIGINT: {"--fuse", 1}, syscall.SIGKILL: {"raft+kv", 3}} {
 		t.Run(signal.String(), func(t *testing.T) {
-			cmd, temporary := benchCommand(t, form.flag, "--etcd", installed(t, "etcd"), "--rounds", "10000", "--duration", "100ms")
+			installed(t, "etcd")
+			cmd, temporary := benchCommand(t, form.flag, "--rounds", "10000", "--duration", "100ms")
 			process, err := launch.Start(cmd, filepath.Join(t.TempDir(), "log"))
 			check(t, err)
 			defer process.Kill()

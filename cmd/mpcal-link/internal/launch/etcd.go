@@ -20,7 +20,7 @@ import (
 type Etcd struct {
 	Endpoints []string
 	Version   string
-	members   []*Process
+	servers
 }
 
 // StartEtcd starts a new cluster with its data and logs in dir, and waits until it serves.
@@ -28,7 +28,7 @@ func StartEtcd(ctx context.Context, binary, dir string, nodes int) (*Etcd, error
 	e := &Etcd{}
 	err := e.start(binary, dir, nodes)
 	if err == nil {
-		err = await(ctx, e.serves, e.members...)
+		err = await(ctx, e.serves, e.servers...)
 	}
 	if err != nil {
 		e.Stop()
@@ -64,7 +64,7 @@ func (e *Etcd) start(binary, dir string, nodes int) error {
 		if err != nil {
 			return err
 		}
-		e.members = append(e.members, member)
+		e.servers = append(e.servers, member)
 	}
 	return nil
 }
@@ -88,18 +88,9 @@ func (e *Etcd) serves(ctx context.Context) error {
 	return err
 }
 
-// PIDs returns the ids of the cluster's processes.
-func (e *Etcd) PIDs() []int {
-	var pids []int
-	for _, member := range e.members {
-		pids = append(pids, member.PID())
-	}
-	return pids
-}
-
 // Kill kills one server, counted from 0, and returns what starts it again and waits until all serve.
 func (e *Etcd) Kill(member int) (restart func(context.Context) error) {
-	old := e.members[member]
+	old := e.servers[member]
 	old.Kill()
 	return func(ctx context.Context) error {
 		cmd := exec.Command(old.cmd.Path, old.cmd.Args[1:]...)
@@ -108,15 +99,8 @@ func (e *Etcd) Kill(member int) (restart func(context.Context) error) {
 		if err != nil {
 			return err
 		}
-		e.members[member] = process
-		return await(ctx, e.serves, e.members...)
-	}
-}
-
-// Stop kills the servers. Asked politely, each would spend seconds handing over leadership.
-func (e *Etcd) Stop() {
-	for _, member := range e.members {
-		member.Kill()
+		e.servers[member] = process
+		return await(ctx, e.serves, e.servers...)
 	}
 }
 

@@ -1,7 +1,7 @@
-// Package launch starts real clusters on loopback, ours and etcd's, for the benchmark and
-// the end-to-end tests.
+// Package launch starts real clusters on loopback, ours, etcd's and Redis's, for the benchmark
+// and the end-to-end tests.
 //
-// Both are driven from outside, through the commands that a user would type, so that what is
+// All are driven from outside, through the commands that a user would type, so that what is
 // measured and tested is the shipped binary. On Linux the kernel ends whatever was started
 // here when this process dies, however it dies.
 package launch
