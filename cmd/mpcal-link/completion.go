@@ -26,7 +26,7 @@ func addCompletion() {
 	}
 	// By the flag's name, or else the word that its help has for the value.
 	values := map[string]cobra.CompletionFunc{
-		"model": completeModels, "etcd": completeFiles, "output": completeFiles,
+		"model": completeModels, "output": completeFiles,
 		"DIR": completeFolders, "FILE": completeFiles, "COMPOSITION": completeModules(".plugin"),
 	}
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"io"
 	"runtime"
+	"slices"
 	"time"
 )
 
@@ -49,10 +50,30 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 	r := runner{o, &Report{Cores: runtime.NumCPU(), Rounds: o.Rounds, RoundSeconds: o.Duration.Seconds()}}
 	for _, e := range o.Experiments {
 		for _, nodes := range e.Nodes {
-			if err := r.compare(ctx, e, e.Workloads, nodes); err != nil {
+			if err := r.run(ctx, e, nodes); err != nil {
 				return r.report, err
 			}
 		}
 	}
 	return r.report, nil
+}
+
+func (r *runner) run(ctx context.Context, e Experiment, nodes int) error {
+	if slices.Contains(e.Workloads, setsWorkload) {
+		return r.converge(ctx, e, nodes)
+	}
+	ycsb := slices.DeleteFunc(slices.Clone(e.Workloads), func(w string) bool { return w == failoverWorkload })
+	if len(ycsb) > 0 {
+		if err := r.compare(ctx, e, ycsb, nodes); err != nil {
+			return err
+		}
+	}
+	if slices.Contains(e.Workloads, failoverWorkload) {
+		for _, clients := range e.Clients {
+			if err := r.failover(ctx, e, nodes, clients); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

@@ -1,8 +1,10 @@
 package bench
 
 import (
+	"errors"
 	"fmt"
 	"os/exec"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -12,6 +14,12 @@ const (
 	Etcd  = "etcd"
 	Redis = "redis"
 	Fused = "fused" // the same composition, with each node in one process
+)
+
+// The workloads that are not YCSB's.
+const (
+	setsWorkload     = "sets"
+	failoverWorkload = "failover"
 )
 
 const (
@@ -25,7 +33,7 @@ const (
 type Experiment struct {
 	Composition string
 	Fuse        bool   // of the composition, and of a peer that is one
-	Against     string // Etcd, Redis, Fused or a composition
+	Against     string // Etcd (or ""), Redis, Fused or a composition
 	Workloads   []string
 	Clients     []int
 	Nodes       []int
@@ -34,20 +42,25 @@ type Experiment struct {
 // Suite returns the experiments behind the published figures.
 func Suite() []Experiment {
 	a, busy, three := []string{"A"}, []int{64}, []int{3}
-	return []Experiment{
+	suite := []Experiment{
 		{Composition: "raft+kv", Against: Etcd, Workloads: []string{"A", "B", "C", "D", "F"}, Clients: busy, Nodes: three},
 		{Composition: "raft+kv", Against: Etcd, Workloads: a, Clients: []int{1, 8, 256}, Nodes: three},
 		{Composition: "raft+kv", Against: Etcd, Workloads: a, Clients: busy, Nodes: []int{5, 7}},
 		{Composition: "raft+kv", Against: Fused, Workloads: a, Clients: busy, Nodes: three},
 		{Composition: "raft+kv", Against: "etcdraft+kv", Workloads: a, Clients: busy, Nodes: three},
 		{Composition: "pb+kv", Against: Redis, Workloads: a, Clients: busy, Nodes: three},
+		{Composition: "crdt+sets", Workloads: []string{setsWorkload}, Clients: busy, Nodes: []int{3, 5, 7}},
 	}
+	if runtime.GOOS == "linux" {
+		suite = append(suite, Experiment{Composition: "raft+kv", Against: Etcd, Workloads: []string{failoverWorkload}, Clients: busy, Nodes: []int{5}})
+	}
+	return suite
 }
 
 func (e Experiment) contenders(binary string) [2]contender {
 	ours := composed(binary, e.Composition, e.Fuse)
 	switch e.Against {
-	case Etcd:
+	case Etcd, "":
 		return [2]contender{ours, realEtcd}
 	case Redis:
 		return [2]contender{ours, realRedis}
@@ -59,20 +72,31 @@ func (e Experiment) contenders(binary string) [2]contender {
 
 func (e Experiment) validate() error {
 	for _, workload := range e.Workloads {
-		if _, ok := mixes[workload]; !ok {
-			return fmt.Errorf("--workloads takes A, B, C, D and F, not %q", workload)
+		if _, ok := mixes[workload]; !ok && workload != setsWorkload && workload != failoverWorkload {
+			return fmt.Errorf("--workloads takes A, B, C, D, F, %s and %s, not %q", failoverWorkload, setsWorkload, workload)
 		}
 	}
+	sets, failover := slices.Contains(e.Workloads, setsWorkload), slices.Contains(e.Workloads, failoverWorkload)
 	switch {
 	case len(e.Workloads) == 0:
-		return fmt.Errorf("--workloads needs at least one, such as A")
+		return errors.New("--workloads needs at least one, such as A")
 	case !within(e.Clients, maxClients):
 		return fmt.Errorf("--clients takes numbers from 1 to %d, such as 1,64,256", maxClients)
 	case !within(e.Nodes, maxNodes):
 		return fmt.Errorf("--nodes takes numbers from 1 to %d, such as 3,5,7", maxNodes)
+	case sets && (len(e.Workloads) > 1 || e.Against != ""):
+		return fmt.Errorf("the workload %s runs by itself and has no peer, as in: mpcal-link bench crdt+sets --workloads %[1]s", setsWorkload)
+	case sets:
+		return nil
+	case failover && slices.Min(e.Nodes) < 5:
+		return fmt.Errorf("the workload %s kills two nodes, so it needs --nodes 5 or more", failoverWorkload)
+	case failover && e.Against == Redis:
+		return fmt.Errorf("the workload %s needs a peer that elects its leader, which Redis does not", failoverWorkload)
+	case failover && runtime.GOOS != "linux":
+		return fmt.Errorf("the workload %s runs on Linux only", failoverWorkload)
 	case e.Against == Fused && e.Fuse:
 		return fmt.Errorf("--against %s compares plugins with the fused form, so leave out --fuse", Fused)
-	case e.Against == Etcd:
+	case e.Against == Etcd || e.Against == "":
 		return installed(etcdProgram, "etcd-server", "etcd")
 	case e.Against == Redis:
 		return installed(redisProgram, "redis-server", "redis")

@@ -12,14 +12,16 @@ import (
 
 // A Report is the outcome of a run. Its JSON form is what `bench --json` prints.
 type Report struct {
-	Cores        int          `json:"cores"`
-	Rounds       int          `json:"rounds"`
-	RoundSeconds float64      `json:"round_seconds"`
-	Comparisons  []Comparison `json:"comparisons,omitempty"`
+	Cores        int           `json:"cores"`
+	Rounds       int           `json:"rounds"`
+	RoundSeconds float64       `json:"round_seconds"`
+	Comparisons  []Comparison  `json:"comparisons,omitempty"`
+	Convergences []Convergence `json:"sets,omitempty"`
+	Failovers    []Failover    `json:"failovers,omitempty"`
 }
 
 // Empty says that nothing was measured.
-func (r *Report) Empty() bool { return len(r.Comparisons) == 0 }
+func (r *Report) Empty() bool { return len(r.Comparisons)+len(r.Convergences)+len(r.Failovers) == 0 }
 
 // A Comparison sets the composition beside its peer under one load.
 type Comparison struct {

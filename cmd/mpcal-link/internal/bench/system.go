@@ -13,6 +13,7 @@ import (
 // A system is a running cluster, ours or a peer's.
 type system struct {
 	name      string
+	dir       string
 	nodes     [][]int  // the ids of each node's processes
 	overseers []int    // those of processes that belong to no node
 	etcd      []string // where each node serves etcd's API, if it does
@@ -38,7 +39,7 @@ func (c contender) start(ctx context.Context, nodes int) (*system, error) {
 		return nil, err
 	}
 	stop := s.stop
-	s.stop = func() {
+	s.dir, s.stop = dir, func() {
 		stop()
 		os.RemoveAll(dir)
 	}
@@ -112,7 +113,7 @@ func (s *system) dial(overRESP bool, clients int) (store, error) {
 	case overRESP:
 		return redisStore{launch.DialRedis(s.redis[0], clients), s.replicas}, nil
 	case len(s.etcd) == 0:
-		return nil, fmt.Errorf("%s does not serve etcd's API, which this workload drives", s.name)
+		return nil, fmt.Errorf("%s does not serve etcd's API, which this workload drives; for crdt+sets, use --workloads %s", s.name, setsWorkload)
 	}
 	client, err := launch.Dial(s.etcd...)
 	return etcdStore{client}, err

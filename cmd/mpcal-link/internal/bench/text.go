@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -13,6 +14,8 @@ func (r *Report) WriteText(w io.Writer) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprintf(table, "rounds: %d of %g s each; cores: %d\n", r.Rounds, r.RoundSeconds, r.Cores)
 	writeComparisons(table, r.Comparisons)
+	writeConvergences(table, r.Convergences)
+	writeFailovers(table, r.Failovers)
 	return table.Flush()
 }
 
@@ -37,6 +40,34 @@ func writeComparisons(table io.Writer, comparisons []Comparison) {
 	}
 	for _, note := range notes {
 		fmt.Fprintln(table, note)
+	}
+}
+
+func writeConvergences(table io.Writer, convergences []Convergence) {
+	if len(convergences) == 0 {
+		return
+	}
+	fmt.Fprintf(table, "\nsets: %d exchanges a round, in which each node adds an element and waits to see the others'\n", exchanges)
+	fmt.Fprintln(table, "nodes\tsystem\texchange ms\tfastest\tslowest\tsynced write ms\tround trip ms\tratio\t")
+	for _, c := range convergences {
+		fmt.Fprintf(table, "%d\t%s\t%.2f\t%.2f\t%.2f\t%.3f\t%.3f\t%.2f\t\n", c.Nodes, c.Name,
+			c.Exchange, slices.Min(c.ByRound), slices.Max(c.ByRound), c.SyncedWrite, c.RoundTrip, c.Ratio)
+	}
+}
+
+func writeFailovers(table io.Writer, failovers []Failover) {
+	if len(failovers) == 0 {
+		return
+	}
+	fmt.Fprintln(table, "\nfailover: workload A through a leader's and then a follower's death")
+	fmt.Fprintln(table, "nodes\tclients\tsystem\tkilled\tat s\tops/s\tlongest pause ms\t")
+	for _, f := range failovers {
+		for _, t := range f.sides() {
+			for _, p := range t.Phases {
+				fmt.Fprintf(table, "%d\t%d\t%s\t%s\t%.1f\t%.0f\t%.0f\t\n", f.Nodes, f.Clients, t.Name,
+					cmp.Or(p.Killed, "-"), p.StartSeconds, p.OpsPerSecond, p.LongestPause)
+			}
+		}
 	}
 }
 

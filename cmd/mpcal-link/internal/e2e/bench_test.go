@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"runtime"
 	"strings"
 	"syscall"
@@ -29,37 +30,96 @@ func wantEmpty(t *testing.T, dir string) {
 	}
 }
 
-func TestBenchComparesWithEtcd(t *testing.T) {
+// runBench runs one short round, and returns the report that it both printed and saved.
+func runBench(t *testing.T, args ...string) (report bench.Report) {
+	t.Helper()
 	heavy(t)
-	installed(t, "etcd")
-	cmd, temporary := benchCommand(t, "--json", "--clients", "2,16", "--rounds", "1", "--duration", "500ms")
-	var progress strings.Builder
-	cmd.Stderr = &progress
-	output, err := cmd.Output()
-	if err != nil {
-		t.Fatalf("%v:\n%s", err, &progress)
+	out := filepath.Join(t.TempDir(), "results")
+	cmd, temporary := benchCommand(t, append(args, "--json", "--out", out, "--rounds", "1")...)
+	if exit := decodeOutput(t, cmd, &report); exit != 0 {
+		t.Fatalf("the exit status is %d", exit)
 	}
-	var report bench.Report
-	check(t, json.Unmarshal(output, &report))
-	if len(report.Comparisons) != 2 {
-		t.Fatalf("want two comparisons in %s", output)
+	wantEmpty(t, temporary)
+	text, err := os.ReadFile(filepath.Join(out, "results.json"))
+	check(t, err)
+	var saved bench.Report
+	if check(t, json.Unmarshal(text, &saved)); !reflect.DeepEqual(saved, report) {
+		t.Errorf("it saved %+v and printed %+v", saved, report)
+	}
+	return report
+}
+
+func wantComparisons(t *testing.T, report bench.Report, count int, composition, peer string) {
+	t.Helper()
+	if len(report.Comparisons) != count {
+		t.Fatalf("want %d comparisons in %+v", count, report)
 	}
 	for _, c := range report.Comparisons {
-		if c.Composition.Name != "raft+kv" || c.Composition.Errors > 0 || !strings.HasPrefix(c.Peer.Name, "etcd 3.") || c.Ratio <= 0 {
+		if c.Composition.Name != composition || !strings.HasPrefix(c.Peer.Name, peer) || c.Composition.Errors > 0 ||
+			c.Ratio <= 0 || runtime.GOOS == "linux" && (c.PSSRatio <= 0 || c.Peer.CPUPerOp <= 0) {
 			t.Errorf("got %+v", c)
 		}
 	}
-	wantEmpty(t, temporary)
+}
+
+func TestBenchComparesWithEtcd(t *testing.T) {
+	installed(t, "etcd")
+	wantComparisons(t, runBench(t, "--workloads", "D,F", "--nodes", "1", "--clients", "4", "--duration", "400ms"), 2, "raft+kv", "etcd 3.")
+}
+
+func TestBenchComparesWithRedis(t *testing.T) {
+	installed(t, "redis-server")
+	report := runBench(t, "pb+kv", "--fuse", "--against", "redis", "--nodes", "2", "--clients", "4", "--duration", "400ms")
+	wantComparisons(t, report, 1, "pb+kv --fuse", "Redis ")
+	if peer := report.Comparisons[0].Peer; peer.Errors > 0 {
+		t.Errorf("Redis failed: %s", peer.FirstError)
+	}
+}
+
+func TestBenchTimesSets(t *testing.T) {
+	report := runBench(t, "crdt+sets", "--fuse", "--workloads", "sets", "--nodes", "2")
+	if len(report.Convergences) != 1 || report.Convergences[0].Ratio <= 0 {
+		t.Errorf("got %+v", report)
+	}
+}
+
+func TestBenchKillsALeaderAndAFollower(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("runs on Linux only")
+	}
+	report := runBench(t, "--fuse", "--against", "etcdraft+kv", "--workloads", "failover", "--nodes", "5", "--clients", "2", "--duration", "50ms")
+	if len(report.Failovers) != 1 {
+		t.Fatalf("got %+v", report)
+	}
+	for _, timeline := range []bench.Timeline{report.Failovers[0].Composition, report.Failovers[0].Peer} {
+		if p := timeline.Phases; len(p) != 3 || p[1].Killed != "leader" || p[2].Killed != "follower" {
+			t.Errorf("got %+v", timeline)
+		}
+	}
 }
 
 func TestBenchRefusesBadInput(t *testing.T) {
-	for want, args := range map[string][]string{
-		"--clients takes numbers": {"--clients", "64,0"},
-		"--duration must be":      {"--duration", "0s"},
-		"--rounds must be":        {"--rounds", "0"},
-		`"nosuch"`:                {"--against", "fused", "raft+nosuch"},
+	broken := t.TempDir()
+	check(t, os.Symlink(installed(t, "false"), filepath.Join(broken, "etcd")))
+	for want, args := range map[string]string{
+		"apt install redis-server":  "", // the suite, before it has started anything
+		"--clients takes numbers":   "--clients 64,0",
+		"--nodes takes numbers":     "--nodes 0",
+		"--duration must be":        "--duration 0s",
+		"--rounds must be":          "--rounds 0",
+		`sets, not "E"`:             "--workloads A,E",
+		`etcdraft+kv, not "consul"`: "--against consul",
+		"leave out --fuse":          "--against fused --fuse",
+		"needs --nodes 5":           "--workloads failover",
+		"has no peer":               "crdt+sets --workloads sets --against redis",
+		"use --workloads sets":      "crdt+sets --nodes 1",
+		"which is for crdt+sets":    "--workloads sets --nodes 1",
+		"--out: ":                   "--fuse --out " + os.DevNull,
+		`"nosuch"`:                  "raft+nosuch",
+		"cannot start etcd":         "--nodes 1",
 	} {
-		cmd, temporary := benchCommand(t, args...)
+		cmd, temporary := benchCommand(t, strings.Fields(args)...)
+		cmd.Env = append(cmd.Env, "PATH="+broken)
 		output, _ := cmd.CombinedOutput()
 		if cmd.ProcessState.ExitCode() != 2 || !strings.Contains(string(output), want) {
 			t.Errorf("bench %v: %v, and output\n%s\nwant status 2 and %q", args, cmd.ProcessState, output, want)
