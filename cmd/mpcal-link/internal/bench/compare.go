@@ -3,6 +3,7 @@ package bench
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"runtime"
 	"slices"
 	"time"
@@ -10,8 +11,10 @@ import (
 	"github.com/mpcal-link/mpcal-link/cmd/mpcal-link/internal/launch"
 )
 
-// maxWarmUp covers the election that a thaw may cause.
-const maxWarmUp = 400 * time.Millisecond
+const (
+	maxWarmUp    = 400 * time.Millisecond
+	pollInterval = 50 * time.Millisecond
+)
 
 // A side is a loaded system that is frozen except during its turns.
 type side struct {
@@ -44,6 +47,9 @@ func (s *side) takeTurn(ctx context.Context, l load) (turn, error) {
 	s.thaw()
 	defer func() { s.thaw = launch.Freeze(pids) }()
 
+	if err := s.awaitWrite(ctx); err != nil {
+		return turn{}, fmt.Errorf("%s takes no write after its pause: %w", s.name, err)
+	}
 	warmUp := l
 	warmUp.duration, warmUp.seed = min(l.duration, maxWarmUp), 0
 	warmUp.drive(ctx, s.data)
@@ -61,6 +67,20 @@ func (s *side) takeTurn(ctx context.Context, l load) (turn, error) {
 		t.pss, t.rss = max(t.pss, pss), max(t.rss, rss)
 	}
 	return t, ctx.Err()
+}
+
+// awaitWrite keeps the election that a thaw may cause out of the turn.
+func (s *side) awaitWrite(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	random := rand.New(rand.NewPCG(0, 0))
+	for {
+		attempt, release := context.WithTimeout(ctx, patience/5)
+		err := s.data.update(attempt, random)
+		if release(); err == nil || pause(ctx, pollInterval) != nil {
+			return err
+		}
+	}
 }
 
 // compare runs YCSB's workloads, at each number of clients, on one pair of clusters.

@@ -136,7 +136,7 @@ func findLeader(ctx context.Context, client *clientv3.Client, endpoints []string
 				return i, nil
 			}
 		}
-		if pause(ctx, 50*time.Millisecond) != nil {
+		if pause(ctx, pollInterval) != nil {
 			return 0, fmt.Errorf("no node has become the leader in %v", patience)
 		}
 	}

@@ -26,12 +26,7 @@ type Etcd struct {
 // StartEtcd starts a new cluster with its data and logs in dir, and waits until it serves.
 func StartEtcd(ctx context.Context, binary, dir string, nodes int) (*Etcd, error) {
 	e := &Etcd{}
-	err := e.start(binary, dir, nodes)
-	if err == nil {
-		err = await(ctx, e.serves, e.servers...)
-	}
-	if err != nil {
-		e.Stop()
+	if err := e.bringUp(ctx, func() error { return e.start(binary, dir, nodes) }, e.serves); err != nil {
 		return nil, fmt.Errorf("cannot start etcd: %w", err)
 	}
 	return e, nil

@@ -22,12 +22,7 @@ type Redis struct {
 // StartRedis starts the servers with their data and logs in dir, and waits until all replicate.
 func StartRedis(ctx context.Context, binary, dir string, nodes int) (*Redis, error) {
 	r := &Redis{}
-	err := r.start(binary, dir, nodes)
-	if err == nil {
-		err = await(ctx, r.replicates, r.servers...)
-	}
-	if err != nil {
-		r.Stop()
+	if err := r.bringUp(ctx, func() error { return r.start(binary, dir, nodes) }, r.replicates); err != nil {
 		return nil, fmt.Errorf("cannot start Redis: %w", err)
 	}
 	return r, nil

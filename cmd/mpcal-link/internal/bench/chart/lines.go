@@ -80,8 +80,8 @@ func (l Lines) WriteSVG(w io.Writer) error {
 			}
 		}
 		for _, e := range s.Events {
-			d.Strokes = append(d.Strokes, stroke{Path: []xy{{x.at(e.X), top - 26 + aside}, {x.at(e.X), bottom}}, Colour: line.Colour, Width: 1, Dashed: true})
-			d.label(xy{x.at(e.X) + 4, top - 17 + aside}, e.Label, "start", line.Colour)
+			d.Strokes = append(d.Strokes, stroke{Path: []xy{{x.at(e.X), top}, {x.at(e.X), bottom}}, Colour: line.Colour, Width: 1, Dashed: true})
+			d.label(xy{x.at(e.X), top - 17 + aside}, e.Label, "middle", line.Colour)
 		}
 		d.Strokes = append(d.Strokes, line)
 	}
