@@ -24,6 +24,7 @@ type breadthFirst struct {
 	distinct      uint32
 	expanded      uint32 // states are numbered in the order of expansion
 	depth         int    // of the states in next
+	collector     collector
 
 	alphabet     *alphabet
 	graph        liveness.Graph
@@ -88,6 +89,7 @@ func (b *breadthFirst) explore() *Finding {
 			if found := b.expandBatch(size); found != nil {
 				return found
 			}
+			b.collector.collectIfDue()
 		}
 		// A search too big to finish can still show a bad cycle among the states that it has.
 		if b.temporal != nil && (b.next.states == 0 || len(b.graph.Edges) >= b.nextLiveness) {

@@ -84,8 +84,8 @@ type raftBounds struct {
 var (
 	raftTiny  = raftBounds{name: "tiny", nodes: "n1, n2", commands: `"a"`, inFlight: 1, consumers: 1, barriers: 1}
 	raftLong  = raftBounds{name: "long", nodes: "n1, n2, n3", commands: `"a"`, inFlight: 2, consumers: 1}
-	raftSmall = raftBounds{name: "small", nodes: "n1, n2, n3", commands: `"a"`, inFlight: 2, consumers: 1}
-	raftLarge = raftBounds{name: "large", nodes: "n1, n2, n3", commands: `"a", "b"`, inFlight: 2, consumers: 1}
+	raftSmall = raftBounds{name: "small", nodes: "n1, n2, n3", commands: `"a", "b", "c"`, inFlight: 1, consumers: 1}
+	raftLarge = raftBounds{name: "large", nodes: "n1, n2, n3", commands: `"a", "b", "c", "d", "e"`, inFlight: 1, consumers: 1}
 )
 
 // writeConfig returns the path of a configuration that ends with more.
