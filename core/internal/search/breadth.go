@@ -84,12 +84,8 @@ func (b *breadthFirst) explore() *Finding {
 			c.level = b.depth
 		}
 		b.depth++
-		size := b.chunkSize()
-		for b.current.states > 0 {
-			if found := b.expandBatch(size); found != nil {
-				return found
-			}
-			b.collector.collectIfDue()
+		if found := b.expandLevel(); found != nil {
+			return found
 		}
 		// A search too big to finish can still show a bad cycle among the states that it has.
 		if b.temporal != nil && (b.next.states == 0 || len(b.graph.Edges) >= b.nextLiveness) {
@@ -102,11 +98,25 @@ func (b *breadthFirst) explore() *Finding {
 	return nil
 }
 
-// chunkSize is the number of states in each chunk of the current level. It does not depend on the workers.
-func (b *breadthFirst) chunkSize() int {
-	size := min(max(b.current.states/chunksPerLevel, 4), maxChunk)
-	fanOut := b.snapshot().Generated/uint64(b.expanded+1) + 1
-	return min(size, int(stepsPerChunk/fanOut)+1)
+// expandLevel goes in stretches, each no longer than all that came before it, so that the size of chunks follows
+// from enough states even if the first level is huge. Neither stretches nor chunks depend on the workers.
+func (b *breadthFirst) expandLevel() *Finding {
+	largest := min(max(b.current.states/chunksPerLevel, 4), maxChunk)
+	for b.current.states > 0 {
+		size := 1
+		if b.expanded > 0 {
+			fanOut := (b.snapshot().Generated-uint64(b.graph.Initial))/uint64(b.expanded) + 1
+			size = min(largest, int(stepsPerChunk/fanOut)+1)
+		}
+		end := b.expanded + min(uint32(b.current.states), max(b.expanded, chunksPerLevel))
+		for b.expanded < end {
+			if found := b.expandBatch(size, int(end-b.expanded)); found != nil {
+				return found
+			}
+			b.collector.collectIfDue()
+		}
+	}
+	return nil
 }
 
 // start admits the initial states. They come from a worker of their own, since it is busy while they are checked.
@@ -138,11 +148,13 @@ func (b *breadthFirst) start() *Finding {
 	return b.admit(b.chunks[:filled+1], nil)
 }
 
-func (b *breadthFirst) expandBatch(chunkSize int) *Finding {
-	batch := b.chunks[:min(len(b.chunks), (b.current.states+chunkSize-1)/chunkSize)]
+// expandBatch expands at most so many states.
+func (b *breadthFirst) expandBatch(chunkSize, states int) *Finding {
+	batch := b.chunks[:min(len(b.chunks), (states+chunkSize-1)/chunkSize)]
 	for _, c := range batch {
 		c.reset()
-		n := min(chunkSize, b.current.states)
+		n := min(chunkSize, states)
+		states -= n
 		c.first, c.end = b.expanded, b.expanded+uint32(n)
 		b.expanded = c.end
 		var err error

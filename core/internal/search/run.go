@@ -8,7 +8,6 @@ import (
 	"runtime/debug"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/limit"
@@ -97,6 +96,7 @@ type run struct {
 	plan     *Plan
 	temporal *temporal // nil if no check needs the graph
 	checkers []*checker
+	helpers  []helper
 
 	mu      sync.Mutex // guards figures and calls of model
 	figures Figures
@@ -139,6 +139,7 @@ func (r *run) search() Result {
 	if found := r.checkers[0].firstBroken(r.plan.Assumptions, Assumption, nil, nil); found != nil {
 		return Result{Finding: *found}
 	}
+	defer r.startHelpers()()
 	var result Result
 	if r.options.Simulation != nil {
 		result = r.simulate(*r.options.Simulation)
@@ -190,40 +191,6 @@ func (r *run) reportProgress() (stop func()) {
 		close(done)
 		reporter.Wait()
 	}
-}
-
-// inParallel does jobs 0 to n-1, and returns the lowest that found something, or n. Jobs start in order, and none
-// starts after a finding, so the outcome is that of doing them one by one.
-func (r *run) inParallel(n int, job func(worker, i int) *Finding) (int, *Finding) {
-	var (
-		next    atomic.Int64
-		mu      sync.Mutex
-		first   = n
-		finding *Finding
-		helpers sync.WaitGroup
-	)
-	work := func(worker int) {
-		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-			var found *Finding
-			if err := guard(func() { found = job(worker, i) }); err != nil {
-				found = failed(err)
-			}
-			if found != nil {
-				next.Store(int64(n))
-				mu.Lock()
-				if i < first {
-					first, finding = i, found
-				}
-				mu.Unlock()
-			}
-		}
-	}
-	for worker := 1; worker < min(n, r.options.Workers); worker++ {
-		helpers.Go(func() { work(worker) })
-	}
-	work(0)
-	helpers.Wait()
-	return first, finding
 }
 
 // guard turns a panic, which may come from a model's own code, into an error.

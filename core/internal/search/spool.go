@@ -16,6 +16,10 @@ type spool struct {
 func (s *spool) size() int64 { return s.flushed + int64(len(s.tail)) }
 
 func (s *spool) append(data []byte) error {
+	if need := len(s.tail) + len(data); need > cap(s.tail) {
+		// All workers wait for this, and append would grow by quarters.
+		s.tail = append(make([]byte, 0, max(need, min(4*need, s.limit+s.limit/8))), s.tail...)
+	}
 	s.tail = append(s.tail, data...)
 	if len(s.tail) < s.limit {
 		return nil
