@@ -64,13 +64,15 @@ type Machine struct {
 
 	trace   []*Term // kept only by traced code
 	tracing bool
+
+	_ [128]byte // as in extended
 }
 
 // NewMachine returns a machine for all that has been compiled so far.
 func (c *Code) NewMachine() *Machine {
 	width := c.layout.width
 	m := &Machine{
-		code: c, width: width, ids: make([]uint32, 2*width), assembled: make([]assembled, c.layout.parts),
+		code: c, width: width, ids: extended([]uint32{}, 2*width), assembled: make([]assembled, c.layout.parts),
 		noted: make([]uint64, 8*width), stored: make([]uint64, 8*width),
 		results: map[*function]*results{}, faults: map[int]fault{}, moves: make([]foundMoves, len(c.moves)),
 		members: make([]members, c.typeTests),
@@ -80,7 +82,14 @@ func (c *Code) NewMachine() *Machine {
 	return m
 }
 
-func extended[T any](items []T, n int) []T { return append(items, make([]T, n-len(items))...) }
+// extended leaves room after the items, so that they share no cache line with those of the next machine.
+func extended[T any](items []T, n int) []T {
+	if n <= cap(items) {
+		return items[:n]
+	}
+	const room = 32
+	return append(slices.Grow(items, n-len(items)+room), make([]T, n-len(items))...)
+}
 
 func (m *Machine) grow() {
 	m.locals = extended(m.locals, m.code.program.locals)

@@ -36,8 +36,8 @@ const (
 	stepsPerChunk   = 8192 // roughly; a batch holds all its new successors at once
 	chunksPerLevel  = 64   // fewer would leave workers idle on a model with slow steps
 	chunksPerWorker = 32   // in a batch; more wait less at the end of a phase, and fit the cache worse
-	// sharedAdds is the least number of candidates worth waking other workers for.
-	sharedAdds = 2048
+	// sharedAdds is the least number of candidates worth sharing with another worker.
+	sharedAdds = 256
 	noParent   = math.MaxUint32
 )
 

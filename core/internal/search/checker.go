@@ -17,6 +17,8 @@ type checker struct {
 	statePremises, stepPremises []Pred
 	unwitnessed                 []Witness
 	cut                         bool // a constraint has excluded something
+
+	_ [cacheLine]byte
 }
 
 func (r *run) newChecker() *checker {

@@ -21,6 +21,8 @@ type chunk struct {
 
 	steps   []recordedStep // for liveness
 	degrees []int          // how many of them leave each state
+
+	_ [cacheLine]byte
 }
 
 // candidate is a successor that was not in the seen set when its batch began.
@@ -38,7 +40,11 @@ func (c *chunk) reset() {
 	}
 }
 
-const recentSize = 1 << 15
+const (
+	recentSize = 1 << 15
+	// cacheLine is the room to leave after what a worker keeps writing, since another's may be next in memory.
+	cacheLine = 128
+)
 
 // expander is one worker of a breadth-first search.
 type expander struct {
@@ -56,7 +62,7 @@ type expander struct {
 }
 
 func (b *breadthFirst) newExpander(c *checker) *expander {
-	e := &expander{checker: c, run: b.run, seen: b.seen, state: make(State, b.plan.Width)}
+	e := &expander{checker: c, run: b.run, seen: b.seen, state: make(State, b.plan.Width, b.plan.Width+cacheLine/4)}
 	if b.temporal != nil {
 		e.recorder = newRecorder(b.temporal, c, b.alphabet)
 	}

@@ -46,12 +46,14 @@ type recorder struct {
 	sameAs         []int32 // for each successor, the next with the same state; zero if none
 	repeated       []bool
 	table          []int32
+
+	_ [cacheLine]byte
 }
 
 func newRecorder(t *temporal, c *checker, a *alphabet) *recorder {
 	return &recorder{
 		temporal: t, checker: c, alphabet: a, numbers: map[string]uint32{}, includes: map[Action][]derivedFairness{},
-		common: liveness.NewLetter(t.atoms), letter: liveness.NewLetter(t.atoms),
+		common: slices.Grow(liveness.NewLetter(t.atoms), cacheLine), letter: slices.Grow(liveness.NewLetter(t.atoms), cacheLine),
 	}
 }
 
