@@ -86,7 +86,7 @@ func reportAgainstTLC(b *testing.B, ours, theirs usage) (ratio float64) {
 
 // BenchmarkCheckWorkers compares two workers with one, on the table's models too if there is a table.
 func BenchmarkCheckWorkers(b *testing.B) {
-	models := []checkedModel{digits(7), raftLong.module(b)}
+	models := []checkedModel{raftSmall.module(b)}
 	for _, row := range tableRows(b) {
 		models = append(models, row.checkedModel)
 	}
@@ -108,7 +108,7 @@ func BenchmarkCheckWorkers(b *testing.B) {
 
 // BenchmarkCheckGrowth compares a model with the same at about ten times the states.
 func BenchmarkCheckGrowth(b *testing.B) {
-	for _, sizes := range [][2]checkedModel{{digits(7), digits(8)}, {raftSmall.module(b), raftLarge.module(b)}} {
+	for _, sizes := range [][2]checkedModel{{digits(6), digits(7)}, {raftSmall.module(b), raftLarge.module(b)}} {
 		b.Run(sizes[0].name, func(b *testing.B) {
 			var small, large usage
 			for b.Loop() {
