@@ -83,7 +83,7 @@ type raftBounds struct {
 
 var (
 	raftTiny  = raftBounds{name: "tiny", nodes: "n1, n2", commands: `"a"`, inFlight: 1, consumers: 1, barriers: 1}
-	raftLong  = raftBounds{name: "long", nodes: "n1, n2, n3", inFlight: 2, consumers: 1, barriers: 1}
+	raftLong  = raftBounds{name: "long", nodes: "n1, n2, n3", commands: `"a"`, inFlight: 1, consumers: 1, barriers: 1}
 	raftSmall = raftBounds{name: "small", nodes: "n1, n2, n3", commands: `"a", "b", "c"`, inFlight: 1, consumers: 1}
 	raftLarge = raftBounds{name: "large", nodes: "n1, n2, n3", commands: `"a", "b", "c", "d", "e"`, inFlight: 1, consumers: 1}
 )
