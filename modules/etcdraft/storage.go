@@ -17,7 +17,7 @@ import (
 
 const (
 	storageFile   = "raft.db"
-	storageFormat = 2 // 1 had no base and no generations, so it reads as 2
+	storageFormat = 2
 
 	// residentBytes is how much of the log is read before its pages are let go.
 	residentBytes = 16 << 20
@@ -103,10 +103,10 @@ func (s *storage) load(tx *bbolt.Tx) (err error) {
 	if _, err := get(state, formatKey, &format); err != nil {
 		return err
 	}
-	if format > storageFormat {
-		return fmt.Errorf("it has format %d, and this version reads formats up to %d", format, storageFormat)
+	if format != storageFormat {
+		return fmt.Errorf("it has format %d, and this version reads format %d; use the version of mpcal-link that wrote it", format, storageFormat)
 	}
-	if err := errors.Join(put(state, formatKey, nil, storageFormat), s.loadBase(state), getAny(state, joinedKey, &s.joined, &s.floor.term, &s.floor.slot)); err != nil {
+	if err := errors.Join(s.loadBase(state), getAny(state, joinedKey, &s.joined, &s.floor.term, &s.floor.slot)); err != nil {
 		return err
 	}
 	if _, err := get(state, votingKey, &term, &vote, &commit); err != nil {

@@ -199,20 +199,18 @@ func TestFileStopsGrowingWhileTheLogIsCut(t *testing.T) {
 	}
 }
 
-func TestSamplesOfEachFormatOpen(t *testing.T) {
-	for format, want := range map[int]string{1: "1=a 2=b 3=c ", 2: "2=blob2 3=c "} {
-		packed, err := os.ReadFile(fmt.Sprintf("testdata/format%d.db.gz", format))
-		must(t, err)
-		reader, err := gzip.NewReader(bytes.NewReader(packed))
-		must(t, err)
-		contents, err := io.ReadAll(reader)
-		must(t, err)
-		dir := t.TempDir()
-		must(t, os.WriteFile(filepath.Join(dir, storageFile), contents, 0o600))
-		disk := open(t, dir)
-		wantAccepted(t, disk, 0, want)
-		if format > 1 && (disk.joined != 7 || disk.floor != reach{1, 3}) {
-			t.Errorf("format %d: joined as %d with the floor %v", format, disk.joined, disk.floor)
-		}
+func TestTheSampleOpens(t *testing.T) {
+	packed, err := os.ReadFile("testdata/format2.db.gz")
+	must(t, err)
+	reader, err := gzip.NewReader(bytes.NewReader(packed))
+	must(t, err)
+	contents, err := io.ReadAll(reader)
+	must(t, err)
+	dir := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(dir, storageFile), contents, 0o600))
+	disk := open(t, dir)
+	wantAccepted(t, disk, 0, "2=blob2 3=c ")
+	if disk.joined != 7 || disk.floor != (reach{1, 3}) {
+		t.Errorf("joined as %d with the floor %v", disk.joined, disk.floor)
 	}
 }

@@ -26,9 +26,6 @@ type recorder struct {
 }
 
 func newRecorder(dir string, p Program) (*recorder, error) {
-	if len(p.Sources) == 0 {
-		return nil, errors.New("this plugin does not carry its spec, so it cannot record; build it again")
-	}
 	sources := maps.Clone(p.Sources)
 	for _, b := range p.Bindings {
 		maps.Copy(sources, b.Contract.Files)

@@ -37,10 +37,9 @@ type Roster struct {
 // OpenRoster reads or creates the file of one of count nodes.
 func OpenRoster(path string, node, count int, generation int64) (*Roster, error) {
 	r := &Roster{path: path, node: node}
-	r.saved.Generations = make([]int64, count) // for a file that has none
 	switch text, err := os.ReadFile(path); {
 	case errors.Is(err, os.ErrNotExist):
-		r.saved.Marks = make([]uint64, count)
+		r.saved.Marks, r.saved.Generations = make([]uint64, count), make([]int64, count)
 		r.saved.Marks[node-1], r.saved.Generations[node-1] = rand.Uint64()|1, generation
 		return r, r.save()
 	case err != nil:

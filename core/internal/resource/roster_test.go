@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"net"
-	"os"
 	"path/filepath"
 	"syscall"
 	"testing"
@@ -113,9 +112,8 @@ func TestAReplacedNodeIsHeardUnlessItsClockWentBack(t *testing.T) {
 	}
 }
 
-func TestARosterFromBeforeGenerationsOpensOnlyForAFounder(t *testing.T) {
+func TestARosterOpensOnlyForItsOwnGeneration(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "roster")
-	must(t, os.WriteFile(path, []byte(`{"marks":[5,7,0],"amnesia":false}`), 0o600))
 	_, err := resource.OpenRoster(path, 1, 3, 0)
 	must(t, err)
 	_, err = resource.OpenRoster(path, 1, 3, 100)
