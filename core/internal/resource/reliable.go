@@ -8,13 +8,6 @@ import (
 	"github.com/mpcal-link/mpcal-link/core/internal/value"
 )
 
-// Disk is a module's store, for a resource that keeps something of its own there.
-type Disk struct {
-	*store.Store
-	// MustSync has the store committed before any output leaves.
-	MustSync func()
-}
-
 // courier gets a reliable link's numbered messages across. Its methods mirror the contract ReliableLink,
 // and count nodes from 0.
 type courier interface {
@@ -52,13 +45,6 @@ type route struct {
 }
 
 const untold = -1
-
-type counter struct{ cell store.Cell }
-
-func (c counter) get() int64  { return c.cell.Value().Int() }
-func (c counter) set(n int64) { c.cell.Set(value.Int(n)) }
-
-func (d Disk) counter(name string) counter { return counter{d.Variable(name, value.Int(0))} }
 
 func newReliable(name string, node, count int, disk Disk, c courier, limit int) *Reliable {
 	link := &Reliable{Inbox: newInbox(name, node, count), courier: c, limit: limit, mustSync: disk.MustSync}
@@ -155,4 +141,10 @@ func (l *Reliable) Flush() error {
 		}
 	}
 	return l.courier.flush(l)
+}
+
+// Counts returns how many messages steps have ever written to a node, and read from it.
+func (l *Reliable) Counts(peer int) (sent, taken int64) {
+	r := l.routes[peer-1]
+	return r.released.get() + int64(len(r.outbox.items)), r.taken.get()
 }

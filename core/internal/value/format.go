@@ -15,6 +15,12 @@ func (v Value) String() string { return format(v, math.MaxInt) }
 // Brief is String cut to a length that suits an error message.
 func (v Value) Brief() string { return format(v, briefBytes) }
 
+// Printed writes a value alike however it was built, if it can be listed. It is what print and ToString give.
+func Printed(v Value) string {
+	_ = Catch(func() { v = Listed(v) }) // an infinite set keeps its description
+	return v.String()
+}
+
 func format(v Value, limit int) string {
 	p := printer{limit: limit}
 	p.value(v)
