@@ -54,8 +54,14 @@ func serveLocks(ctx context.Context, clients *core.Clients) error {
 	return nil
 }
 
+// otherSites keeps a web page from taking or releasing locks on its visitor's loopback.
+var otherSites = http.NewCrossOriginProtection()
+
 func posted[R interface{ check() error }](do func(context.Context, R) (standing, error)) http.Handler {
 	return http.MaxBytesHandler(answering(func(r *http.Request) (standing, error) {
+		if otherSites.Check(r) != nil {
+			return standing{}, &failure{Status: http.StatusForbidden, Message: "a page of another site may not send requests"}
+		}
 		var request R
 		decoder := json.NewDecoder(transform.NewReader(r.Body, unicode.BOMOverride(transform.Nop)))
 		decoder.DisallowUnknownFields()
