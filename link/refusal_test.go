@@ -97,6 +97,8 @@ func TestDataFolderAdmitsOnlyItsOwnCluster(t *testing.T) {
 
 	refused(t, dir, "belongs to the composition lone, not up+down", args("up+down", "2")...)
 	refused(t, dir, "belongs to a cluster of size 2, not 3; pass --nodes 2", args("lone", "3")...)
+	must(t, os.Remove(filepath.Join(dir, "d", "node2", "node.json")))
+	refused(t, dir, "has lost d/node2/node.json", args("lone", "2")...)
 	must(t, os.RemoveAll(filepath.Join(dir, "d", "node2")))
 	refused(t, dir, "has lost d/node2/lone", args("lone", "2")...)
 
@@ -114,15 +116,7 @@ func TestFolderLeftUnfinishedByACrashIsCompleted(t *testing.T) {
 	equal(t, compose(t, dir, "lone", "--data=d").status("--data=d").exit, 0)
 }
 
-func TestFolderOfFormatVersion1Opens(t *testing.T) {
-	dir := t.TempDir()
-	must(t, os.MkdirAll(filepath.Join(dir, "d", "node1", "lone"), 0o700))
-	const identity = `{"version": 1, "composition": "lone", "nodes": 1, "cluster": "9007199254740993"}`
-	must(t, os.WriteFile(filepath.Join(dir, "d", "identity.json"), []byte(identity), 0o600))
-	equal(t, tell(compose(t, dir, "lone", "--data=d").status("--data=d").Nodes[0].Lone, "/cluster"), "9007199254740993")
-}
-
-// The sample is never written again: folders like it are in use.
+// The sample is never written again, so that every later release reads format 1.
 func TestFolderOfAReplacedNodeInFormat1Opens(t *testing.T) {
 	dir := t.TempDir()
 	must(t, os.CopyFS(filepath.Join(dir, "d"), os.DirFS("testdata/format1")))

@@ -147,8 +147,8 @@ func (f *Folder) create(fill func() error) error {
 		}
 	}
 	if f.created {
-		if err := f.stampOld(); err != nil || !f.wiped {
-			return err
+		if !f.wiped {
+			return nil
 		}
 		return f.renew(fill)
 	}

@@ -29,7 +29,7 @@ type Identity struct {
 	Name string `json:"name,omitempty"`
 	// Restored is the checksum of the backup that the cluster began with, if any.
 	Restored string `json:"restored,omitempty"`
-	// Stamped says that each node's folder was given a stamp, so that one without it has been wiped.
+	// Stamped is always true: each node's folder is given a stamp, so one without it has been wiped.
 	Stamped bool `json:"stamped,omitempty"`
 }
 

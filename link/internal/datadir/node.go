@@ -91,7 +91,7 @@ func (f *Folder) inspectNode(node int) error {
 			return err
 		}
 	}
-	if f.Identity.Stamped && found.Mark == 0 {
+	if found.Mark == 0 {
 		lost = append(lost, filepath.Join(dir, stampFile))
 	}
 	if len(lost) == 0 {
@@ -141,22 +141,6 @@ func (f *Folder) stampNode(node int) error {
 	}
 	f.Incarnations[node] = drawn
 	return replace(filepath.Join(nodeDir(f.path, node), stampFile), stamp{f.Identity.Cluster, node, drawn}, nothing)
-}
-
-// stampOld brings up to date a folder that was made before nodes had stamps.
-func (f *Folder) stampOld() error {
-	if f.Identity.Stamped {
-		return nil
-	}
-	for node, found := range f.Incarnations {
-		if found.Mark == 0 {
-			if err := f.stampNode(node); err != nil {
-				return err
-			}
-		}
-	}
-	f.Identity.Stamped = true
-	return replace(filepath.Join(f.path, identityFile), f.Identity, nothing)
 }
 
 // renew begins a generation in the folder of a wiped node. Without its stamp, a folder that is left half made is still a wiped one.
