@@ -14,6 +14,8 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/mpcal-link/mpcal-link/internal/shell"
+	"github.com/mpcal-link/mpcal-link/internal/wait"
 	"github.com/mpcal-link/mpcal-link/link/internal/host"
 	"github.com/mpcal-link/mpcal-link/link/internal/layout"
 	"github.com/mpcal-link/mpcal-link/link/internal/logs"
@@ -124,9 +126,7 @@ func (c *cluster) awaitServing(ctx context.Context, log zerolog.Logger) bool {
 			if err == nil {
 				err = errors.New(answer.Error)
 			}
-			select {
-			case <-time.After(min(retry+time.Since(began)/50, time.Second)):
-			case <-ctx.Done():
+			if !wait.For(ctx, min(retry+time.Since(began)/50, time.Second)) {
 				return false
 			}
 			if time.Since(began) > complaint {
@@ -168,17 +168,9 @@ func (c *cluster) printEndpoints() {
 		for _, listener := range module.Description.Listeners {
 			if listener.Try != "" && c.config.Security.Clients.Cert == "" { // it would lack the flags for TLS
 				address := c.layout.Nodes[nodes[0]-1][layout.Key(module, listener)]
-				fmt.Fprintf(&text, "try     %s\n", strings.ReplaceAll(listener.Try, "{address}", shellWord(address)))
+				fmt.Fprintf(&text, "try     %s\n", strings.ReplaceAll(listener.Try, "{address}", shell.Words(address)))
 			}
 		}
 	}
 	fmt.Fprint(c.options.Out, text.String())
-}
-
-// shellWord quotes the brackets of an IPv6 address, which a shell would take for a pattern.
-func shellWord(address string) string {
-	if strings.HasPrefix(address, "[") {
-		return "'" + address + "'"
-	}
-	return address
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -15,6 +14,7 @@ import (
 	"github.com/rs/zerolog"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/mpcal-link/mpcal-link/internal/shell"
 	"github.com/mpcal-link/mpcal-link/link/internal/backup"
 	"github.com/mpcal-link/mpcal-link/link/internal/datadir"
 	"github.com/mpcal-link/mpcal-link/link/internal/launch"
@@ -145,16 +145,5 @@ func (c *cluster) suggestMove(refusal error) error {
 	if c.file != nil {
 		restore = append(restore, "--cluster", o.ClusterFile, "--node", fmt.Sprint(o.Node))
 	}
-	return fmt.Errorf("%w. To move its data, run: %s && %s", refusal, commandLine(save), commandLine(restore))
-}
-
-var plainWord = regexp.MustCompile(`^[\w+./:=-]+$`)
-
-func commandLine(words []string) string {
-	for i, word := range words {
-		if !plainWord.MatchString(word) {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(words, " ")
+	return fmt.Errorf("%w. To move its data, run: %s && %s", refusal, shell.Words(save...), shell.Words(restore...))
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/mpcal-link/mpcal-link/internal/shell"
 	"github.com/mpcal-link/mpcal-link/link/internal/backup"
 	"github.com/mpcal-link/mpcal-link/link/internal/datadir"
 	"github.com/mpcal-link/mpcal-link/link/internal/health"
@@ -47,7 +48,7 @@ func saveStopped(ctx context.Context, draft *backup.Draft, identity datadir.Iden
 	// A folder may come from anywhere, so it does not get to choose a program to run.
 	if given.Composition == "" && !allBuiltin(last.Composition, given.Builtins) {
 		return none, fmt.Errorf("the cluster in %s is stopped, and has modules that are not built in; name them, as in %s",
-			given.Data, commandLine([]string{"--compose", last.Composition}))
+			given.Data, shell.Words("--compose", last.Composition))
 	}
 	c := &cluster{options: Options{
 		Composition: cmp.Or(given.Composition, last.Composition), Set: last.Set, Data: given.Data, Nodes: identity.Nodes,

@@ -4,12 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mpcal-link/mpcal-link/cmd/mpcal-link/internal/scaffold"
+	"github.com/mpcal-link/mpcal-link/internal/shell"
 )
 
 func init() {
@@ -60,14 +60,5 @@ func nextSteps(module scaffold.Module) string {
 	if module.Provides {
 		composition = folder + "+kv"
 	}
-	return fmt.Sprintf("  mpcal-link check %s\n  mpcal-link build %[1]s\n  mpcal-link compose %s\n", shellQuoted(folder), shellQuoted(composition))
-}
-
-var plainWord = regexp.MustCompile(`^[\w./+-]+$`)
-
-func shellQuoted(word string) string {
-	if plainWord.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	return fmt.Sprintf("  mpcal-link check %s\n  mpcal-link build %[1]s\n  mpcal-link compose %s\n", shell.Words(folder), shell.Words(composition))
 }

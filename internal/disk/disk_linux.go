@@ -1,4 +1,3 @@
-// Package disk measures the room that is left for data.
 package disk
 
 import "golang.org/x/sys/unix"

@@ -1,6 +1,5 @@
 //go:build !linux
 
-// Package disk measures the room that is left for data.
 package disk
 
 import "math"

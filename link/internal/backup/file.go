@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/mpcal-link/mpcal-link/internal/disk"
 )
 
 // ReadFile is Read for the file at path.
@@ -84,11 +86,7 @@ func (d *Draft) Keep() error {
 	if err := os.Rename(d.file.Name(), d.path); err != nil {
 		return err
 	}
-	dir, err := os.Open(filepath.Dir(d.path))
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
+	return disk.SyncDir(filepath.Dir(d.path))
 }
 
 // Close removes a draft that was not kept.

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mpcal-link/mpcal-link/link/internal/health"
+	"github.com/mpcal-link/mpcal-link/internal/wait"
 	"github.com/mpcal-link/mpcal-link/link/internal/host"
 	"github.com/mpcal-link/mpcal-link/link/internal/layout"
 )
@@ -122,7 +122,7 @@ func (t *Trial) playAll(ctx context.Context) error {
 		if last {
 			round = []fault{{kind: blackout, nodes: []int{1}, lasts: round[0].after}}
 		}
-		pause(ctx, t.Rest)
+		wait.For(ctx, t.Rest)
 		t.play(ctx, round)
 		if err := t.recover(ctx); err != nil || last {
 			return err
@@ -170,7 +170,7 @@ func (t *Trial) survey(ctx context.Context) error {
 	defer cancel()
 	for i, n := range t.nodes {
 		for err := n.survey(ctx); err != nil; err = n.survey(ctx) {
-			if !pause(ctx, 20*time.Millisecond) {
+			if !wait.For(ctx, 20*time.Millisecond) {
 				return Stall{fmt.Errorf("node %d does not serve after %v: %w", i+1, startLimit, err)}
 			}
 		}
@@ -179,7 +179,7 @@ func (t *Trial) survey(ctx context.Context) error {
 }
 
 func (n *node) survey(ctx context.Context) error {
-	answer, err := health.Ask(ctx, n.Config.Nodes[n.Config.Node-1][layout.HTTP])
+	answer, err := n.Hosts.Ask(ctx, n.Config.Nodes[n.Config.Node-1][layout.HTTP])
 	if err != nil {
 		return err
 	}
@@ -207,7 +207,7 @@ func (n *node) survey(ctx context.Context) error {
 func (t *Trial) play(ctx context.Context, round []fault) {
 	var longest time.Duration
 	for _, f := range round {
-		if !pause(ctx, f.after) {
+		if !wait.For(ctx, f.after) {
 			return
 		}
 		leader := slices.IndexFunc(t.nodes, func(n *node) bool { return n.leads }) + 1
@@ -228,15 +228,6 @@ func (t *Trial) play(ctx context.Context, round []fault) {
 		}
 		longest = max(longest-f.after, f.lasts)
 	}
-	pause(ctx, longest)
+	wait.For(ctx, longest)
 	t.note("faults end")
-}
-
-func pause(ctx context.Context, length time.Duration) (alive bool) {
-	select {
-	case <-time.After(length):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/rs/zerolog"
+
+	"github.com/mpcal-link/mpcal-link/internal/wait"
 )
 
 // Outcome is how far a child got before it ended.
@@ -45,11 +47,11 @@ func (p Policy) Keep(ctx context.Context, log zerolog.Logger, live func() (Outco
 			return fmt.Errorf("%s failed to start %d times in a row: %w", p.What, failures, err)
 		}
 		// Ctrl-C may end a child before its parent has seen the signal, and that is no death to report.
-		if !pause(ctx, signalLag) {
+		if !wait.For(ctx, signalLag) {
 			return nil
 		}
 		log.Warn().Err(err).Msgf("%s ended; starting it again in %v", p.What, delay)
-		if !pause(ctx, delay-signalLag) {
+		if !wait.For(ctx, delay-signalLag) {
 			return nil
 		}
 		delay = min(2*delay, p.Latest)
@@ -57,12 +59,3 @@ func (p Policy) Keep(ctx context.Context, log zerolog.Logger, live func() (Outco
 }
 
 const signalLag = 40 * time.Millisecond
-
-func pause(ctx context.Context, length time.Duration) bool {
-	select {
-	case <-time.After(length):
-		return true
-	case <-ctx.Done():
-		return false
-	}
-}

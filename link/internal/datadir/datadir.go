@@ -14,6 +14,8 @@ import (
 	"slices"
 	"syscall"
 	"time"
+
+	"github.com/mpcal-link/mpcal-link/internal/disk"
 )
 
 const (
@@ -158,7 +160,7 @@ func (f *Folder) create(fill func() error) error {
 	f.Identity.complete()
 	var unfilled error
 	err := replace(filepath.Join(f.path, identityFile), f.Identity, func() error {
-		err := syncDir(f.path)
+		err := disk.SyncDir(f.path)
 		for _, dir := range f.Identity.moduleDirs(f.path) {
 			err = errors.Join(err, makeDir(dir))
 		}

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+
+	"github.com/mpcal-link/mpcal-link/internal/disk"
 )
 
 // replace writes content as JSON, atomically and durably. prepare runs while it is still unfinished.
@@ -27,7 +29,7 @@ func replace[T Identity | Running | stamp | []Incarnation](path string, content 
 	if err := os.Rename(file.Name(), path); err != nil {
 		return err
 	}
-	return syncDir(filepath.Dir(path))
+	return disk.SyncDir(filepath.Dir(path))
 }
 
 // makeDir is os.MkdirAll, with each new name synced into its parent.
@@ -43,14 +45,5 @@ func makeDir(path string) error {
 	if err := os.Mkdir(path, 0o700); err != nil && !errors.Is(err, os.ErrExist) {
 		return err
 	}
-	return syncDir(parent)
-}
-
-func syncDir(path string) error {
-	dir, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	return dir.Sync()
+	return disk.SyncDir(parent)
 }

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/mpcal-link/mpcal-link/internal/disk"
 )
 
 // The host's own files in a node's folder. No module's name has a dot.
@@ -149,7 +151,7 @@ func (f *Folder) renew(fill func() error) error {
 	if err := os.Remove(filepath.Join(dir, stampFile)); err != nil && !errors.Is(err, os.ErrNotExist) {
 		return err
 	}
-	if err := errors.Join(makeDir(dir), syncDir(dir)); err != nil {
+	if err := errors.Join(makeDir(dir), disk.SyncDir(dir)); err != nil {
 		return err
 	}
 	for _, module := range f.Identity.modules() {

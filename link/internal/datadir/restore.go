@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/mpcal-link/mpcal-link/internal/disk"
 )
 
 // Restore is Create for a folder whose modules start with the data that fill stores. In a folder that has been
@@ -40,11 +42,11 @@ func (f *Folder) discardRestore() error {
 		return err
 	}
 	for _, node := range id.LocalNodes() {
-		if err := os.RemoveAll(ModuleDir(f.path, node, "")); err != nil {
+		if err := os.RemoveAll(nodeDir(f.path, node)); err != nil {
 			return fmt.Errorf("cannot remove an unfinished restore: %w", err)
 		}
 	}
-	return errors.Join(syncDir(f.path), os.Remove(marker))
+	return errors.Join(disk.SyncDir(f.path), os.Remove(marker))
 }
 
 // LocalNodes lists the nodes whose data is in the folder.

@@ -55,9 +55,6 @@ type Module struct {
 	Report    map[string]string `json:"report"`
 }
 
-// Ask is Client.Ask without TLS.
-func Ask(ctx context.Context, address string) (Node, error) { return Client{}.Ask(ctx, address) }
-
 // Ask questions the host at HOST:PORT.
 func (c Client) Ask(ctx context.Context, address string) (Node, error) {
 	var node Node

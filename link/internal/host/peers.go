@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mpcal-link/mpcal-link/internal/wait"
 	"github.com/mpcal-link/mpcal-link/link/internal/datadir"
 	"github.com/mpcal-link/mpcal-link/link/internal/health"
 	"github.com/mpcal-link/mpcal-link/link/internal/layout"
@@ -73,10 +74,8 @@ func (n *node) keepMeeting(ctx context.Context, id int) {
 		}
 		state.reachable, state.trouble = err == nil && trouble == "", trouble
 		n.met.mu.Unlock()
-		select {
-		case <-ctx.Done():
+		if !wait.For(ctx, meetPeriod) {
 			return
-		case <-time.After(meetPeriod):
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/mpcal-link/mpcal-link/internal/ledger"
+	"github.com/mpcal-link/mpcal-link/internal/wait"
 	"github.com/mpcal-link/mpcal-link/link/internal/datadir"
 	"github.com/mpcal-link/mpcal-link/link/internal/health"
 	"github.com/mpcal-link/mpcal-link/link/internal/layout"
@@ -68,10 +69,8 @@ func tell(ctx context.Context, hosts health.Client, address string, news health.
 	defer hangUp()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(lastWordLimit, hangUp) })()
 	for hosts.TellDeaths(calls, address, news) != nil {
-		select {
-		case <-ctx.Done():
+		if !wait.For(ctx, retellPause) {
 			return
-		case <-time.After(retellPause):
 		}
 	}
 }

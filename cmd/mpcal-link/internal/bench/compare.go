@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/mpcal-link/mpcal-link/cmd/mpcal-link/internal/launch"
+	"github.com/mpcal-link/mpcal-link/internal/wait"
 )
 
 const (
@@ -77,7 +78,7 @@ func (s *side) awaitWrite(ctx context.Context) error {
 	for {
 		attempt, release := context.WithTimeout(ctx, patience/5)
 		err := s.data.update(attempt, random)
-		if release(); err == nil || pause(ctx, pollInterval) != nil {
+		if release(); err == nil || !wait.For(ctx, pollInterval) {
 			return err
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	clientv3 "go.etcd.io/etcd/client/v3"
 
 	"github.com/mpcal-link/mpcal-link/cmd/mpcal-link/internal/launch"
+	"github.com/mpcal-link/mpcal-link/internal/wait"
 )
 
 const (
@@ -105,8 +106,8 @@ func (s *system) killTwo(ctx context.Context, start time.Time, length time.Durat
 	living, nodes := slices.Clone(s.etcd), slices.Clone(s.nodes)
 	var deaths []death
 	for _, role := range []string{"leader", "follower"} {
-		if err := pause(ctx, length); err != nil {
-			return nil, err
+		if !wait.For(ctx, length) {
+			return nil, ctx.Err()
 		}
 		victim, err := findLeader(ctx, client, living)
 		if err != nil {
@@ -123,7 +124,8 @@ func (s *system) killTwo(ctx context.Context, start time.Time, length time.Durat
 		}
 		living, nodes = slices.Delete(living, victim, victim+1), slices.Delete(nodes, victim, victim+1)
 	}
-	return deaths, pause(ctx, length)
+	wait.For(ctx, length)
+	return deaths, ctx.Err()
 }
 
 // findLeader waits until one of the endpoints takes itself for the leader.
@@ -136,16 +138,8 @@ func findLeader(ctx context.Context, client *clientv3.Client, endpoints []string
 				return i, nil
 			}
 		}
-		if pause(ctx, pollInterval) != nil {
+		if !wait.For(ctx, pollInterval) {
 			return 0, fmt.Errorf("no node has become the leader in %v", patience)
 		}
 	}
-}
-
-func pause(ctx context.Context, length time.Duration) error {
-	select {
-	case <-time.After(length):
-	case <-ctx.Done():
-	}
-	return ctx.Err()
 }

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	clientv3 "go.etcd.io/etcd/client/v3"
+
+	"github.com/mpcal-link/mpcal-link/internal/wait"
 )
 
 const pageKeys = 1000
@@ -47,7 +49,7 @@ func (h *History) readPage(ctx context.Context, node int, keys []*key) error {
 		sent := time.Since(h.Began)
 		page, err := h.stores[node].Get(ctx, keys[0].name, clientv3.WithRange(keys[len(keys)-1].name+"\x00"))
 		if err != nil {
-			if !pause(ctx, retryPause) {
+			if !wait.For(ctx, retryPause) {
 				return err
 			}
 			continue

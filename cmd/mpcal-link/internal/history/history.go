@@ -15,6 +15,8 @@ import (
 	"time"
 
 	clientv3 "go.etcd.io/etcd/client/v3"
+
+	"github.com/mpcal-link/mpcal-link/internal/wait"
 )
 
 const (
@@ -79,7 +81,7 @@ func (h *History) client(ctx context.Context, id int, random *rand.Rand) {
 		next := call{verb: verbs[random.IntN(len(verbs))], value: fmt.Sprintf("%d.%d", id, n), expected: seen}
 		got := h.do(ctx, id/clientsPerKey, event{call: next, client: id, node: id % len(h.stores)}, limit)
 		if seen = next.applyTo(got.found).value; !got.known {
-			pause(ctx, retryPause)
+			wait.For(ctx, retryPause)
 		}
 	}
 }
@@ -87,7 +89,7 @@ func (h *History) client(ctx context.Context, id int, random *rand.Rand) {
 // probe reads without waiting for answers. A frozen or cut-off node holds up its clients with calls that may still
 // return old values, so it takes these to show that it would return one to a later call.
 func (h *History) probe(ctx context.Context, id, node int) {
-	for n := 0; pause(ctx, probePeriod); n++ {
+	for n := 0; wait.For(ctx, probePeriod); n++ {
 		h.running.Go(func() { h.do(ctx, n%len(h.current), event{client: id, node: node}, callLimit) })
 	}
 }
@@ -177,7 +179,7 @@ func (h *History) Progress(ctx context.Context, more int, nodes ...int) error {
 	before := changes()
 	for _, node := range nodes {
 		for changes()[node] < before[node]+more {
-			if !pause(ctx, retryPause) {
+			if !wait.For(ctx, retryPause) {
 				return fmt.Errorf("node %d has acknowledged %d of %d more writes", node+1, changes()[node]-before[node], more)
 			}
 		}
@@ -196,13 +198,4 @@ func (h *History) Stop() Result {
 	}
 	h.result.Keys = len(h.remains)
 	return h.result
-}
-
-func pause(ctx context.Context, length time.Duration) (alive bool) {
-	select {
-	case <-time.After(length):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

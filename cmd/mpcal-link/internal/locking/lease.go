@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/mpcal-link/mpcal-link/internal/wait"
 )
 
 const (
@@ -68,9 +70,7 @@ func (l *lease) acquire(ctx context.Context, limit time.Duration, queued func())
 func (l *lease) keep(ctx context.Context, held Standing, extended func(time.Time)) error {
 	token := held.Token
 	for {
-		select {
-		case <-time.After(time.Until(l.renewAt(held))):
-		case <-ctx.Done():
+		if !wait.For(ctx, time.Until(l.renewAt(held))) {
 			return ctx.Err()
 		}
 		limited, cancel := context.WithDeadline(ctx, l.terminateAt(held))
