@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,12 +28,17 @@ func ForCommand(files Files, endpoints []string) (*tls.Config, error) {
 	return keys.Client(), keys.CheckDates()
 }
 
+var hostName = regexp.MustCompile(`^[\w.:%-]+$`)
+
+// IsHost admits names and IP addresses, and nothing that means something to a shell or in a URL.
+func IsHost(host string) bool { return hostName.MatchString(host) }
+
 // Address returns HOST:PORT of one of a command's --endpoints, which should be a node's listener of that name.
 func Address(endpoint, listener string) (string, error) {
 	address := strings.TrimPrefix(strings.TrimPrefix(strings.TrimSpace(endpoint), "http://"), "https://")
 	address = strings.TrimSuffix(address, "/")
-	_, port, _ := net.SplitHostPort(address)
-	if _, err := strconv.ParseUint(port, 10, 16); err != nil || strings.ContainsAny(address, "/?#@ ") {
+	host, port, _ := net.SplitHostPort(address)
+	if number, err := strconv.ParseUint(port, 10, 16); err != nil || number == 0 || !IsHost(host) {
 		return "", fmt.Errorf("--endpoints: want a node's %s address as HOST:PORT, not %q", listener, endpoint)
 	}
 	return address, nil

@@ -13,6 +13,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 
+	"github.com/mpcal-link/mpcal-link/internal/secure"
 	"github.com/mpcal-link/mpcal-link/internal/usertext"
 )
 
@@ -159,12 +160,9 @@ func (f *File) check() error {
 	return nil
 }
 
-// hostName admits names and IP addresses, and nothing that means something to a shell or in a URL.
-var hostName = regexp.MustCompile(`^[\w.:%-]+$`)
-
 func checkAddress(e entry) error {
 	host, port, err := net.SplitHostPort(e.text)
-	if e.kind != unstable.String || err != nil || !hostName.MatchString(host) {
+	if e.kind != unstable.String || err != nil || !secure.IsHost(host) {
 		return fmt.Errorf("%s: %s must be a string of the form \"HOST:PORT\", not %q", e.at, e.key, e.text)
 	}
 	if number, err := strconv.ParseUint(port, 10, 16); err != nil || number == 0 {

@@ -10,6 +10,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/url"
 	"time"
 
 	"github.com/mpcal-link/mpcal-link/internal/secure"
@@ -25,12 +26,12 @@ type Node struct {
 // NodeAt returns the node at HOST:PORT. With a nil config it is called without TLS.
 // It follows no redirect, and ignores the environment's proxy, which is for the command.
 func NodeAt(address string, config *tls.Config) Node {
-	node := Node{scheme: "http://", address: address, client: &http.Client{
+	node := Node{scheme: "http", address: address, client: &http.Client{
 		Transport:     &http.Transport{TLSClientConfig: config},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
 	if config != nil {
-		node.scheme = "https://"
+		node.scheme = "https"
 	}
 	return node
 }
@@ -90,7 +91,8 @@ func (n Node) post(ctx context.Context, route string, r request) (Standing, erro
 	if err != nil {
 		return Standing{}, err
 	}
-	post, err := http.NewRequestWithContext(ctx, http.MethodPost, n.scheme+n.address+"/v1/"+route, bytes.NewReader(body))
+	target := url.URL{Scheme: n.scheme, Host: n.address, Path: "/v1/" + route}
+	post, err := http.NewRequestWithContext(ctx, http.MethodPost, target.String(), bytes.NewReader(body))
 	if err != nil {
 		return Standing{}, err
 	}
