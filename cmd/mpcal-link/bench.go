@@ -14,9 +14,6 @@ import (
 	"github.com/mpcal-link/mpcal-link/cmd/mpcal-link/internal/bench"
 )
 
-// benchIncomplete is the exit status of a benchmark that was interrupted.
-const benchIncomplete exitStatus = 3
-
 func init() {
 	var options bench.Options
 	experiment := bench.Experiment{Composition: "raft+kv"}
@@ -97,7 +94,7 @@ func runBench(cmd *cobra.Command, options bench.Options, asJSON bool, out string
 	}
 	if interrupted && err == nil {
 		fmt.Fprintln(options.Progress, "interrupted")
-		return benchIncomplete
+		return incomplete
 	}
 	return err
 }

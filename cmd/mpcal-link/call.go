@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -96,10 +95,8 @@ func (f *callFlags) call(command *cobra.Command, argument string) (err error) {
 		return err
 	}
 	fmt.Fprintln(command.ErrOrStderr(), err)
-	return exitStatus(1)
+	return failed
 }
-
-type notRunning struct{ error }
 
 // addresses lists the nodes to try, with those that serve first.
 func (f *callFlags) addresses(ctx context.Context) (addresses []string, err error) {
@@ -113,36 +110,24 @@ func (f *callFlags) addresses(ctx context.Context) (addresses []string, err erro
 	if len(addresses) > 0 {
 		return addresses, nil
 	}
-	health, err := link.Status(ctx, link.Target{Data: f.Data})
+	composition, doors, err := findDoors(ctx, f.Data, f.listener)
 	if err != nil {
 		return nil, err
 	}
-	var status struct {
-		Composition, Error string
-		Nodes              []map[string]json.RawMessage // a listener's name is a key
-	}
-	text, err := json.Marshal(health)
-	if err := errors.Join(err, json.Unmarshal(text, &status)); err != nil {
-		return nil, err
-	}
-	if status.Error != "" {
-		return nil, notRunning{errors.New(status.Error)}
-	}
 	var others []string
-	for _, node := range status.Nodes {
-		var address string
+	for _, d := range doors {
 		switch {
-		case f.node != 0 && string(node["id"]) != fmt.Sprint(f.node):
-		case json.Unmarshal(node[f.listener], &address) != nil:
-			return nil, fmt.Errorf("%s has no listener named %s; call needs a module whose client-requests binding has accepts", status.Composition, f.listener)
-		case string(node["serving"]) == "true":
-			addresses = append(addresses, address)
+		case f.node != 0 && d.node != f.node:
+		case d.address == "":
+			return nil, fmt.Errorf("%s has no listener named %s; call needs a module whose client-requests binding has accepts", composition, f.listener)
+		case d.serving:
+			addresses = append(addresses, d.address)
 		default:
-			others = append(others, address)
+			others = append(others, d.address)
 		}
 	}
 	if addresses = slices.Concat(addresses, others); len(addresses) == 0 {
-		return nil, fmt.Errorf("%s has no node %d here", status.Composition, f.node)
+		return nil, fmt.Errorf("%s has no node %d here", composition, f.node)
 	}
 	return addresses, nil
 }

@@ -8,12 +8,10 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/dustin/go-humanize"
@@ -24,9 +22,6 @@ import (
 )
 
 const (
-	checkViolated   exitStatus = 1
-	checkIncomplete exitStatus = 3
-
 	// memoryShare is the default limit, as a part of what the machine or container has.
 	memoryShare = 0.7
 	leastMemory = 16 << 20
@@ -69,7 +64,7 @@ Exit status: 0 all holds, 1 something is violated, 2 bad input, 3 incomplete.`,
 	flags.StringArrayVar(&f.Constants, "const", nil, "set a constant, as `NAME=VALUE` (repeatable)")
 	linkFlag(cmd, &f.links)
 	flags.BoolVar(&f.Whole, "whole", false, "search a composition as one model, as a cross-check")
-	flags.StringArrayVarP(&f.SearchPath, "include", "I", nil, "also look for TLA+ modules in `DIR` (repeatable)")
+	includeFlag(cmd, &f.SearchPath)
 	flags.BoolVar(&f.Translation, "translation", false, "check the TLA+ between the translation markers, not the algorithm")
 	flags.BoolVar(&f.PartialDeadlock, "partial-deadlock", false, "also look for a process that is stuck for good while others run on")
 	flags.IntVar(&f.Workers, "workers", 0, "search on `N` threads (default: one for each core)")
@@ -117,9 +112,8 @@ func (f *checkFlags) run(cmd *cobra.Command, targets []string) error {
 	if f.json {
 		f.Output, annotations = nil, progress
 	}
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := interruptible(cmd)
 	defer stop()
-	context.AfterFunc(ctx, stop) // so that a second Ctrl-C ends the process at once
 	f.Resolve = func(target string) (*core.Composition, error) { return resolve(ctx, target, f.links) }
 
 	// GitHub obeys commands in any line of a log, so they are turned off while a spec's own text is printed.
@@ -175,18 +169,6 @@ func isJoined(target string) bool {
 		_, err := os.Stat(path)
 		return err == nil
 	})
-}
-
-func statusOf(verdict string) error {
-	switch verdict {
-	case "ok":
-		return nil
-	case "error":
-		return exitStatus(badInput)
-	case "incomplete":
-		return checkIncomplete
-	}
-	return checkViolated
 }
 
 // settle checks the flags that are the command's own, and fills in their defaults.

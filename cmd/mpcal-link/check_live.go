@@ -1,14 +1,12 @@
 package main
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -43,11 +41,9 @@ func (l *liveFlags) refuseOthers(flags *pflag.FlagSet) (err error) {
 			err = fmt.Errorf("--%s is for --live", flag.Name)
 		case l.on && !liveOnly && !slices.Contains(sharedFlags, flag.Name):
 			err = fmt.Errorf("--%s is for a search of a model, and does not go with --live", flag.Name)
-		case flag.Name == "nodes" && l.cluster.Nodes == 0:
-			err = errors.New("--nodes must be from 1 to 9, not 0")
 		}
 	})
-	return err
+	return cmp.Or(err, checkNodes(flags))
 }
 
 func (f *checkFlags) runLive(cmd *cobra.Command, targets []string) error {
@@ -59,9 +55,8 @@ func (f *checkFlags) runLive(cmd *cobra.Command, targets []string) error {
 	if err := addBuiltins(&options); err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := interruptible(cmd)
 	defer stop()
-	context.AfterFunc(ctx, stop) // so that a second Ctrl-C ends the process at once
 	report, err := link.CheckLive(ctx, options, link.LiveOptions{Seed: f.Seed, Faults: f.live.faults, Timeout: f.Timeout})
 	if err != nil {
 		return err

@@ -1,12 +1,9 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -44,9 +41,8 @@ A certificate guards against mistakes, not against a hostile plugin.`,
 			if err := errors.Join(addBuiltins(&options), addGate(&options, certificates)); err != nil {
 				return err
 			}
-			ctx, restore := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
-			defer restore()
-			context.AfterFunc(ctx, restore) // a second Ctrl-C kills
+			ctx, stop := interruptible(command)
+			defer stop()
 			err := link.Compose(ctx, options)
 			if refusal, ok := errors.AsType[*link.Refusal](err); ok {
 				fmt.Fprintln(os.Stderr, refusal)
@@ -54,24 +50,21 @@ A certificate guards against mistakes, not against a hostile plugin.`,
 			}
 			if errors.Is(err, link.ErrBreach) {
 				fmt.Fprintln(os.Stderr, err)
-				return checkViolated
+				return failed
 			}
 			return err
 		},
 	}
 	flags := command.Flags()
-	flags.IntVar(&options.Nodes, "nodes", 0, "run `N` nodes, from 1 to 9 (default 3, or what a module asks for)")
 	flags.StringVar(&options.Data, "data", "", "keep data in `DIR` (default ./mpcal-link-data/COMPOSITION)")
 	flags.IntVar(&options.Port, "port", 2379, "serve the first node's clients on `PORT`; 0 picks free ports")
-	flags.StringArrayVar(&options.Set, "set", nil, "override a setting, as `[module.]NAME=VALUE`; may be repeated")
-	linkFlag(command, &options.Links)
+	clusterFlags(command, &options)
 	flags.StringVar(&options.Restore, "restore", "", "start a new cluster with the data that snapshot save wrote to `FILE`")
 	flags.IntVar(&options.Replace, "replace", 0, "if node `ID` has lost its data, have it rejoin as a new node")
 	flags.StringArrayVar(&certificates, "certificates", nil, "also accept the certificates that check wrote to `FILE`; may be repeated")
 	flags.BoolVar(&options.Unchecked, "unchecked", false, "run without certificates or checks")
 	flags.StringVar(&options.ClusterFile, "cluster", "", "run one node of the cluster that the TOML `FILE` lists")
 	flags.IntVar(&options.Node, "node", 0, "the `ID` of that node")
-	flags.BoolVar(&options.Fuse, "fuse", false, "run each node's modules in one process; for built-in modules only")
 	flags.StringVar(&options.Record, "record", "", "log steps and events in `DIR`, for trace check")
 	securityFlags(command, &options)
 	root.AddCommand(command)
@@ -90,16 +83,6 @@ func securityFlags(command *cobra.Command, options *link.Options) {
 	flags.Bool("peer-client-cert-auth", false, "refuse to start without --peer-trusted-ca-file")
 	flags.BoolVar(&options.AllowPlaintext, "allow-plaintext", false, "listen beyond loopback without TLS")
 	flags.BoolVar(&options.AllowUDP, "allow-udp", false, "let a lossy link use UDP beyond loopback, which TLS does not cover")
-}
-
-// checkPaths refuses an empty one, as from an unset variable, which would otherwise turn its flag off.
-func checkPaths(command *cobra.Command, flags ...string) error {
-	for _, flag := range flags {
-		if command.Flags().Changed(flag) && command.Flag(flag).Value.String() == "" {
-			return fmt.Errorf("--%s needs a path, and was given an empty one", flag)
-		}
-	}
-	return nil
 }
 
 // addGate gives compose the certificates, and the defaults of check for what they do not cover.
@@ -122,10 +105,6 @@ func addGate(options *link.Options, files []string) error {
 	return nil
 }
 
-func linkFlag(command *cobra.Command, links *[]string) {
-	command.Flags().StringArrayVar(links, "link", nil, "join two ports, as `module.port=module.port`; may be repeated")
-}
-
 func checkComposeFlags(command *cobra.Command) error {
 	given := command.Flags().Changed
 	if err := checkPaths(command, "data", "cluster", "record", "restore",
@@ -146,8 +125,6 @@ func checkComposeFlags(command *cobra.Command) error {
 		return errors.New("--nodes and --port do not go with --cluster, whose file lists the nodes and their ports")
 	case given("replace") && command.Flag("replace").Value.String() == "0":
 		return errors.New("--replace must be a node's id, and those start at 1")
-	case given("nodes") && command.Flag("nodes").Value.String() == "0":
-		return errors.New("--nodes must be from 1 to 9, not 0")
 	}
-	return nil
+	return checkNodes(command.Flags())
 }

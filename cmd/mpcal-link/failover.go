@@ -44,7 +44,7 @@ The exit status is 0 if another node was told, and 1 if none answered.`,
 			told, err := link.Failover(command.Context(), target, node)
 			if errors.Is(err, link.ErrNoSurvivor) {
 				fmt.Fprintln(os.Stderr, err)
-				return exitStatus(1)
+				return failed
 			}
 			for _, other := range told {
 				fmt.Printf("node %d takes node %d for dead\n", other, node)

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -22,9 +21,7 @@ const guardCommand = "run-guard"
 
 func init() {
 	var job locking.Job
-	var data string
-	var endpoints []string
-	var files link.TLS
+	var target link.Target
 	command := &cobra.Command{
 		Use:   "lock [flags] NAME... -- COMMAND [ARG...]",
 		Short: "Run a command while holding locks of a cluster such as raft+lock",
@@ -42,10 +39,6 @@ The exit status is the command's, or 1 if the locks were not granted, 2 for bad 
 			switch {
 			case dash < 1 || dash == len(args):
 				return errors.New("give the names of the locks, then --, then the command, as in: mpcal-link lock backup -- tar cf out.tar data")
-			case given("data") && given("endpoints"):
-				return errors.New("give --data or --endpoints, not both")
-			case given("data") && data == "", given("endpoints") && len(endpoints) == 0:
-				return errors.New("--data and --endpoints cannot be empty")
 			case job.TTL < time.Second || job.TTL > time.Hour:
 				return fmt.Errorf("--ttl must be from 1s to 1h, not %v", job.TTL)
 			case job.Wait < 0:
@@ -58,10 +51,10 @@ The exit status is the command's, or 1 if the locks were not granted, 2 for bad 
 			}
 			job.Locks, job.Command = args[:dash], exec.Command(args[dash], args[dash+1:]...)
 			job.Command.Stdin, job.Command.Stdout, job.Command.Stderr = os.Stdin, os.Stdout, os.Stderr
-			if err := checkPaths(command, "cacert", "cert", "key"); err != nil {
+			if err := checkTargetFlags(command, target); err != nil {
 				return err
 			}
-			if job.Nodes, err = lockNodes(command.Context(), data, endpoints, files); err != nil {
+			if job.Nodes, err = lockNodes(command.Context(), target); err != nil {
 				return err
 			}
 			self, err := os.Executable()
@@ -77,9 +70,9 @@ The exit status is the command's, or 1 if the locks were not granted, 2 for bad 
 		},
 	}
 	flags := command.Flags()
-	flags.StringVar(&data, "data", "", "use the cluster whose data folder is `DIR`")
-	flags.StringSliceVar(&endpoints, "endpoints", nil, "use the nodes at this comma-separated `LIST` of lock addresses")
-	tlsFlags(command, &files)
+	flags.StringVar(&target.Data, "data", "", "use the cluster whose data folder is `DIR`")
+	flags.StringSliceVar(&target.Endpoints, "endpoints", nil, "use the nodes at this comma-separated `LIST` of lock addresses")
+	tlsFlags(command, &target.TLS)
 	flags.DurationVar(&job.TTL, "ttl", 10*time.Second, "how long the locks outlast a holder that has died")
 	flags.DurationVar(&job.Wait, "wait", 0, "give up after waiting this long for others, or at once if 0 (default: never)")
 	root.AddCommand(command, &cobra.Command{
@@ -88,10 +81,11 @@ The exit status is the command's, or 1 if the locks were not granted, 2 for bad 
 	})
 }
 
-func lockNodes(ctx context.Context, data string, endpoints []string, files link.TLS) (nodes []locking.Node, err error) {
-	config, err := secure.ForCommand(secure.Files(files), endpoints)
+func lockNodes(ctx context.Context, target link.Target) (nodes []locking.Node, err error) {
+	endpoints := target.Endpoints
+	config, err := secure.ForCommand(secure.Files(target.TLS), endpoints)
 	if err == nil && len(endpoints) == 0 {
-		endpoints, err = lockAddressesIn(ctx, data)
+		endpoints, err = lockAddressesIn(ctx, target.Data)
 	}
 	if err != nil {
 		return nil, err
@@ -107,29 +101,15 @@ func lockNodes(ctx context.Context, data string, endpoints []string, files link.
 }
 
 func lockAddressesIn(ctx context.Context, data string) (addresses []string, err error) {
-	health, err := link.Status(ctx, link.Target{Data: data})
+	composition, doors, err := findDoors(ctx, data, "lock")
 	if err != nil {
 		return nil, err
 	}
-	text, err := json.Marshal(health)
-	if err != nil {
-		return nil, err
-	}
-	var status struct {
-		Composition, Error string
-		Nodes              []struct{ Lock string }
-	}
-	if err := json.Unmarshal(text, &status); err != nil {
-		return nil, err
-	}
-	if status.Error != "" {
-		return nil, errors.New(status.Error)
-	}
-	for _, node := range status.Nodes {
-		if node.Lock == "" {
-			return nil, fmt.Errorf("%s serves no locks; start a cluster that does with: mpcal-link compose raft+lock", status.Composition)
+	for _, d := range doors {
+		if d.address == "" {
+			return nil, fmt.Errorf("%s serves no locks; start a cluster that does with: mpcal-link compose raft+lock", composition)
 		}
-		addresses = append(addresses, node.Lock)
+		addresses = append(addresses, d.address)
 	}
 	return addresses, nil
 }

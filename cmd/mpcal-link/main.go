@@ -4,15 +4,15 @@ package main
 //go:generate go test -run TestTheCommandReferenceIsFresh . -update
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/spf13/cobra"
 )
-
-// badInput is the exit status for a mistake in a file or on the command line.
-const badInput = 2
 
 var root = &cobra.Command{
 	Use:   "mpcal-link",
@@ -27,7 +27,32 @@ var root = &cobra.Command{
 // exitStatus ends a command that has already printed its result.
 type exitStatus int
 
+const (
+	failed     exitStatus = 1 // something is violated or refused, or no node answers
+	badInput   exitStatus = 2 // a mistake in a file or on the command line
+	incomplete exitStatus = 3
+)
+
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+func statusOf(verdict string) error {
+	switch verdict {
+	case "ok":
+		return nil
+	case "error":
+		return badInput
+	case "incomplete":
+		return incomplete
+	}
+	return failed
+}
+
+// interruptible returns a context that ends at Ctrl-C, SIGTERM or one of more. A second signal ends the process at once.
+func interruptible(command *cobra.Command, more ...os.Signal) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(command.Context(), append(more, os.Interrupt, syscall.SIGTERM)...)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}
 
 func main() {
 	addCompletion()
@@ -37,6 +62,6 @@ func main() {
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
-		os.Exit(badInput)
+		os.Exit(int(badInput))
 	}
 }

@@ -1,11 +1,8 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -35,9 +32,8 @@ cluster under ./mpcal-link-data. A stopped cluster is run for a moment, on free 
 			if err := errors.Join(checkTargetFlags(command, backup.Target), addBuiltins(&options)); err != nil {
 				return err
 			}
-			ctx, restore := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
-			defer restore()
-			context.AfterFunc(ctx, restore) // a second Ctrl-C kills
+			ctx, stop := interruptible(command)
+			defer stop()
 			return link.Save(ctx, backup, options)
 		},
 	}

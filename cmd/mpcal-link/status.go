@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 
@@ -38,7 +37,7 @@ The exit status is 0 if a node served a request just now, and 1 if none did.`,
 				_, err = fmt.Println(health)
 			}
 			if err == nil && !health.Serving() {
-				return exitStatus(1)
+				return failed
 			}
 			return err
 		},
@@ -46,29 +45,4 @@ The exit status is 0 if a node served a request just now, and 1 if none did.`,
 	targetFlags(command, &target)
 	command.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
 	root.AddCommand(command)
-}
-
-func targetFlags(command *cobra.Command, target *link.Target) {
-	flags := command.Flags()
-	flags.StringVar(&target.Data, "data", "", "ask the cluster whose data folder is `DIR`")
-	flags.StringSliceVar(&target.Endpoints, "endpoints", nil, "ask the nodes at this comma-separated `LIST` of http addresses")
-	tlsFlags(command, &target.TLS)
-}
-
-// tlsFlags are named as etcdctl's are.
-func tlsFlags(command *cobra.Command, files *link.TLS) {
-	flags := command.Flags()
-	flags.StringVar(&files.CA, "cacert", "", "use TLS, and trust the authorities in `FILE`")
-	flags.StringVar(&files.Cert, "cert", "", "use TLS, and show the certificate in `FILE`")
-	flags.StringVar(&files.Key, "key", "", "the key of that certificate, in `FILE`")
-}
-
-func checkTargetFlags(command *cobra.Command, target link.Target) error {
-	switch given := command.Flags().Changed; {
-	case given("data") && given("endpoints"):
-		return errors.New("give --data or --endpoints, not both")
-	case given("data") && target.Data == "", given("endpoints") && len(target.Endpoints) == 0:
-		return errors.New("--data and --endpoints cannot be empty")
-	}
-	return checkPaths(command, "cacert", "cert", "key")
 }

@@ -49,21 +49,18 @@ The exit status is 0 if the run passes, 1 if the cluster is at fault, 2 for bad 
 	}
 	flags := command.Flags()
 	flags.DurationVar(&f.Faults.Duration, "duration", time.Minute, "how long faults go on")
-	flags.IntVar(&f.Cluster.Nodes, "nodes", 0, "run `N` nodes, from 1 to 9 (default 3, or what a module asks for)")
 	flags.IntVar(&f.Clients, "clients", 16, "run `N` clients in all, and at least one at each node")
 	flags.Uint64Var(&f.Faults.Seed, "seed", 0, "deal the faults and calls from seed `N` (default a random one)")
 	flags.DurationVar(&f.Faults.Timeout, "timeout", 30*time.Second, "how long the cluster may take to serve again after faults")
-	flags.StringArrayVar(&f.Cluster.Set, "set", nil, "override a setting, as `[module.]NAME=VALUE`; may be repeated")
-	linkFlag(command, &f.Cluster.Links)
-	flags.BoolVar(&f.Cluster.Fuse, "fuse", false, "run each node's modules in one process; for built-in modules only")
+	clusterFlags(command, &f.Cluster)
 	flags.StringVar(&f.page, "report", "torture.html", "write the HTML report to `FILE`, or none if it is empty")
 	flags.BoolVar(&f.json, "json", false, "print the result as one JSON object")
 	root.AddCommand(command)
 }
 
 func (f *tortureFlags) run(command *cobra.Command, composition string) error {
-	if command.Flags().Changed("nodes") && f.Cluster.Nodes == 0 {
-		return errors.New("--nodes must be from 1 to 9, not 0")
+	if err := checkNodes(command.Flags()); err != nil {
+		return err
 	}
 	if !command.Flags().Changed("seed") {
 		f.Faults.Seed = rand.Uint64N(1_000_000)
@@ -72,15 +69,14 @@ func (f *tortureFlags) run(command *cobra.Command, composition string) error {
 	if err := errors.Join(f.checkPage(), addBuiltins(&f.Cluster)); err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := interruptible(command, syscall.SIGHUP)
 	defer stop()
-	context.AfterFunc(ctx, stop)                            // so that a second Ctrl-C ends the process at once
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // piped into `head`, the run must still reach its clean-up
 
 	report, err := torture.Run(ctx, f.Options)
 	if errors.Is(err, context.Canceled) {
 		fmt.Fprintln(command.ErrOrStderr(), "interrupted")
-		return checkIncomplete
+		return incomplete
 	} else if err != nil {
 		return err
 	}

@@ -36,7 +36,7 @@ Exit status: 0 all fits, 1 a step does not, 2 the record cannot be checked.`,
 				_, err = fmt.Fprint(command.OutOrStdout(), report)
 			}
 			if err == nil && !report.Fits() {
-				return checkViolated
+				return failed
 			}
 			return err
 		},

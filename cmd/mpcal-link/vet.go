@@ -47,10 +47,6 @@ Each mistake is printed as file:line:column. Exit status: 0 none, 2 some.`,
 	root.AddCommand(cmd)
 }
 
-func includeFlag(cmd *cobra.Command, searchPath *[]string) {
-	cmd.Flags().StringArrayVarP(searchPath, "include", "I", nil, "also look for TLA+ modules in `DIR` (repeatable)")
-}
-
 func warn(cmd *cobra.Command, warnings []string) {
 	for _, warning := range warnings {
 		fmt.Fprintln(cmd.ErrOrStderr(), warning)
