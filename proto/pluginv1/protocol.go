@@ -1,7 +1,7 @@
 // Package pluginv1 is version 1 of the protocol between a node's host and a module's plugin.
 //
 // One envelope carries every contract's events, so a new contract needs no new message. Events cross
-// the host as bytes that it does not decode. Each direction of a link has a window of its own, so a slow
+// the host as bytes that only its monitor reads. Each direction of a link has a window of its own, so a slow
 // module holds up its partner and nothing else: not pings, not Close, and not its other links.
 package pluginv1
 

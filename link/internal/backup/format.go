@@ -1,4 +1,4 @@
-// Package backup is the file that `snapshot save` writes, and the route on which a node's host serves one.
+// Package backup is the file that `snapshot save` writes.
 //
 // The file holds each module's data as its plugin gave it, and nothing here looks inside. One hash at the
 // end covers every byte before it, so nothing that was read may be relied on until Read has returned.
