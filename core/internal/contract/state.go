@@ -2,11 +2,9 @@ package contract
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/eval"
 	"github.com/mpcal-link/mpcal-link/core/internal/resource"
-	"github.com/mpcal-link/mpcal-link/core/internal/source"
 	"github.com/mpcal-link/mpcal-link/core/internal/tla"
 	"github.com/mpcal-link/mpcal-link/core/internal/value"
 )
@@ -77,7 +75,7 @@ func (s *State) Happen(node int, event value.Value) {
 		holds, err := s.direct.Value(e)
 		return err == nil && holds == value.True
 	})
-	value.Fail("the contract %s does not allow %s\n%s: it breaks the clause `%s` of %s", s.Name, event.Brief(), clause.Pos(), s.Quote(clause), action.Name)
+	value.Fail("the contract %s does not allow %s\n%s: it breaks the clause `%s` of %s", s.Name, event.Brief(), clause.Pos(), s.Spec.Quote(clause.Extent()), action.Name)
 }
 
 // Bind gives a parameter its value, for Value.
@@ -88,10 +86,4 @@ func (s *State) Value(e tla.Expr) value.Value {
 	v, err := s.direct.Value(e)
 	s.evaluated(err)
 	return v
-}
-
-// Quote returns a part of the contract's text, on one line.
-func (c *Contract) Quote(e tla.Expr) string {
-	i := slices.IndexFunc(c.Spec.Files, func(f source.File) bool { return f.Path == e.Pos().File })
-	return strings.Join(strings.Fields(c.Spec.Files[max(i, 0)].Quote(e.Extent())), " ")
 }

@@ -41,7 +41,7 @@ func (l Loaded) blame(duty Duty, e value.Value, s search.State) (source.Pos, str
 		v, err := l.Built.Evaluate(tla.Call(action.Span, part, call.Args...), s, nil)
 		return err == nil && v == value.True
 	})
-	return clause.Pos(), fmt.Sprintf("breaks the clause `%s` of %s", l.quote(clause), action.Name)
+	return clause.Pos(), fmt.Sprintf("breaks the clause `%s` of %s", l.Spec.Quote(clause.Extent()), action.Name)
 }
 
 func definedAt(decl tla.Decl) source.Pos {

@@ -12,7 +12,6 @@ import (
 	"github.com/mpcal-link/mpcal-link/core/internal/resource"
 	"github.com/mpcal-link/mpcal-link/core/internal/search"
 	"github.com/mpcal-link/mpcal-link/core/internal/source"
-	"github.com/mpcal-link/mpcal-link/core/internal/tla"
 	"github.com/mpcal-link/mpcal-link/core/internal/tlamodel"
 	"github.com/mpcal-link/mpcal-link/core/internal/value"
 )
@@ -73,7 +72,7 @@ func (l Loaded) Explain(result *report.Result, found search.Finding) {
 			result.Events = append(result.Events, report.Event{Node: culprit[0].String(), What: "next comes", Event: eventText(culprit[1]), Breaks: true})
 		}
 	} else if def := l.definitionAround(pos); def != nil && duty.Pos == (source.Pos{}) {
-		problem += fmt.Sprintf(": it breaks the clause %s, `%s`", def.Name, l.quote(def.Body))
+		problem += fmt.Sprintf(": it breaks the clause %s, `%s`", def.Name, l.Spec.Quote(def.Body.Extent()))
 	}
 	result.Problems = []report.Note{report.At(pos, problem)}
 }
@@ -137,14 +136,4 @@ func eventText(e value.Value) string {
 		return name
 	}
 	return name + "(" + strings.Join(args, ", ") + ")"
-}
-
-// quote gives an expression as it is written, on one line.
-func (l Loaded) quote(e tla.Expr) string {
-	span := e.Extent()
-	i := slices.IndexFunc(l.Spec.Files, func(f source.File) bool { return f.Path == span.Start.File })
-	if i < 0 {
-		return ""
-	}
-	return strings.Join(strings.Fields(l.Spec.Files[i].Quote(span)), " ")
 }

@@ -71,7 +71,7 @@ func (c *Consumer) settle() {
 		}
 	}
 	if clause := unkept(c.state, sending); clause != nil {
-		wait.lacking = fmt.Sprintf("%s: the clause `%s` of Progress is still false", clause.Pos(), c.state.Quote(clause))
+		wait.lacking = fmt.Sprintf("%s: the clause `%s` of Progress is still false", clause.Pos(), c.state.Spec.Quote(clause.Extent()))
 	} else if complete {
 		c.settling = nil
 		close(wait.over)

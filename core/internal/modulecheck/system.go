@@ -7,7 +7,6 @@ import (
 
 	"github.com/mpcal-link/mpcal-link/core/internal/contract"
 	"github.com/mpcal-link/mpcal-link/core/internal/flow"
-	"github.com/mpcal-link/mpcal-link/core/internal/source"
 	"github.com/mpcal-link/mpcal-link/core/internal/stock"
 	"github.com/mpcal-link/mpcal-link/core/internal/tla"
 	"github.com/mpcal-link/mpcal-link/core/internal/wiring"
@@ -108,7 +107,7 @@ func (s *system) Wiped() *system {
 }
 
 func (s *system) place(m *wiring.Module, instance *wiring.Instance) {
-	ids := "(" + quote(m, instance.ID.Extent()) + ")"
+	ids := "(" + m.Spec.Text(instance.ID.Extent()) + ")"
 	if !instance.Set {
 		ids = "{" + ids + "}"
 	}
@@ -124,10 +123,6 @@ func (s *system) place(m *wiring.Module, instance *wiring.Instance) {
 			}
 		}
 	}
-}
-
-func quote(m *wiring.Module, span source.Span) string {
-	return m.Spec.Files[slices.IndexFunc(m.Spec.Files, func(f source.File) bool { return f.Path == span.Start.File })].Quote(span)
 }
 
 // take removes a variable from those that a crash keeps.

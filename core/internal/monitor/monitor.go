@@ -156,17 +156,7 @@ func (m *Monitor) breach(r *rule, broken *clause, failure error) error {
 	case broken == nil:
 		return fmt.Errorf("%s, and LocalNext at %s has no value: %w", sent, m.contract.LocalNext.Pos(), failure)
 	case failure != nil:
-		return fmt.Errorf("%s, and the clause at %s has no value (%w): %s", sent, broken.Pos(), failure, m.quote(broken.Span))
+		return fmt.Errorf("%s, and the clause at %s has no value (%w): %s", sent, broken.Pos(), failure, m.contract.Spec.Quote(broken.Span))
 	}
-	return fmt.Errorf("%s, which breaks the clause at %s: %s", sent, broken.Pos(), m.quote(broken.Span))
-}
-
-// quote gives a part of the contract on one line.
-func (m *Monitor) quote(span source.Span) string {
-	for _, file := range m.contract.Spec.Files {
-		if file.Path == span.Start.File {
-			return strings.Join(strings.Fields(file.Quote(span)), " ")
-		}
-	}
-	return "(in a standard module)"
+	return fmt.Errorf("%s, which breaks the clause at %s: %s", sent, broken.Pos(), m.contract.Spec.Quote(broken.Span))
 }
