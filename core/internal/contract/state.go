@@ -4,10 +4,14 @@ import (
 	"slices"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/eval"
+	"github.com/mpcal-link/mpcal-link/core/internal/plug"
 	"github.com/mpcal-link/mpcal-link/core/internal/resource"
 	"github.com/mpcal-link/mpcal-link/core/internal/tla"
 	"github.com/mpcal-link/mpcal-link/core/internal/value"
 )
+
+// CloseRecord is the value of CloseEvent, for State.Happen.
+var CloseRecord = value.NewShape(resource.EventField).Record(value.String(plug.Close))
 
 // State is the state of a whole contract, as one end of a real link has seen it on all nodes.
 // Its methods fail as value.Fail does.

@@ -152,7 +152,7 @@ func (c *Consumer) converse(ctx context.Context, node int, conn net.Conn) error 
 		if decoder.Decode(&events) != nil {
 			return c.locked(func() {
 				if c.sessions[node-1] = nil; s.stream != 0 {
-					c.happen(node, closeEvent)
+					c.happen(node, contract.CloseRecord)
 				}
 			})
 		}
@@ -174,8 +174,6 @@ func (s *session) write(ctx context.Context) {
 		}
 	}
 }
-
-var closeEvent = value.NewShape(resource.EventField).Record(value.String(plug.Close))
 
 func (c *Consumer) receive(s *session, event plug.Event) error {
 	c.mu.Lock()

@@ -46,7 +46,7 @@ func New(c *contract.Contract, nodes int) (*Monitor, error) {
 	for _, event := range c.Events {
 		r := rule{Event: event, pos: c.Definition(event.Name).Pos()}
 		for _, arg := range event.Args {
-			r.kinds = append(r.kinds, argumentKinds[arg.Type])
+			r.kinds = append(r.kinds, resource.ArgumentKinds[arg.Type])
 		}
 		m.rules = append(m.rules, r)
 	}
@@ -58,8 +58,6 @@ func New(c *contract.Contract, nodes int) (*Monitor, error) {
 	m.Reset()
 	return m, nil
 }
-
-var argumentKinds = map[string]plug.Kind{"integer": plug.KindInt, "value": plug.KindValue, "opaque": plug.KindOpaque, "blob": plug.KindBlob}
 
 // Reset is Close: it starts a new stream.
 func (m *Monitor) Reset() { m.frame.cells = append(m.frame.cells[:0], m.initial...) }
@@ -130,7 +128,7 @@ func (m *Monitor) load(r *rule, args []plug.Arg) error {
 		case arg.Kind == plug.KindInt:
 			v = value.Int(arg.Int)
 		case arg.Kind == plug.KindBlob:
-			v = blobShape.Record(value.String(string(arg.Blob.SHA256[:])), value.Int(arg.Blob.Size))
+			v = resource.BlobHandle(arg.Blob)
 		case arg.Kind == plug.KindValue:
 			if v, err = value.Decode(arg.Bytes); err != nil {
 				return fmt.Errorf("it sent %s, whose %s is declared as a value at %s, and is %w", r.Name, r.Args[i].Name, r.pos, err)
@@ -140,8 +138,6 @@ func (m *Monitor) load(r *rule, args []plug.Arg) error {
 	}
 	return nil
 }
-
-var blobShape = value.NewShape("sha256", "size")
 
 // breach describes a clause that is false or has no value, or else the failure of LocalNext.
 func (m *Monitor) breach(r *rule, broken *clause, failure error) error {

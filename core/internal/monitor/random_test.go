@@ -52,7 +52,7 @@ func drawEvent(random *rand.Rand, e resource.Event) ([]byte, value.Value) {
 	for _, arg := range e.Args {
 		n := random.Int64N(6) - 1
 		wire, v := integer(n), value.Int(n)
-		switch argumentKinds[arg.Type] {
+		switch resource.ArgumentKinds[arg.Type] {
 		case plug.KindValue:
 			v = value.Tuple([]value.Value{v, v}[:random.IntN(3)]...)
 			wire = encoded(value.Encode(nil, v))

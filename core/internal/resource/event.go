@@ -28,6 +28,9 @@ type Event struct {
 // An opaque argument is any value to a consumer, and a string of bytes to a provider.
 type Argument struct{ Name, Type string }
 
+// ArgumentKinds gives the form on the wire of each Type.
+var ArgumentKinds = map[string]plug.Kind{"integer": plug.KindInt, "value": plug.KindValue, "opaque": plug.KindOpaque, "blob": plug.KindBlob}
+
 // EventField is the field of an event's record that holds its name.
 const EventField = "event"
 
@@ -52,13 +55,12 @@ type EventCodec struct {
 
 // NewEventCodec makes the codec of the provider's side, or of the consumer's.
 func NewEventCodec(contract Contract, provides bool) *EventCodec {
-	kinds := map[string]plug.Kind{"integer": plug.KindInt, "value": plug.KindValue, "opaque": plug.KindOpaque, "blob": plug.KindBlob}
 	c := &EventCodec{contract: contract.Name, provides: provides, sent: map[string]*eventForm{}, received: map[string]*eventForm{}}
 	for _, event := range append([]Event{{Name: plug.Close, ByProvider: !provides}}, contract.Events...) {
 		form, names := &eventForm{name: value.Name(event.Name)}, []string{EventField}
 		for _, arg := range event.Args {
 			names = append(names, arg.Name)
-			form.fields, form.kinds = append(form.fields, value.Name(arg.Name)), append(form.kinds, kinds[arg.Type])
+			form.fields, form.kinds = append(form.fields, value.Name(arg.Name)), append(form.kinds, ArgumentKinds[arg.Type])
 		}
 		form.shape = value.NewShape(names...)
 		if event.ByProvider == provides {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 
+	"github.com/mpcal-link/mpcal-link/core/internal/contract"
 	"github.com/mpcal-link/mpcal-link/core/internal/record"
 	"github.com/mpcal-link/mpcal-link/core/internal/value"
 )
@@ -107,7 +108,7 @@ func (n *node) judgeStart(start *record.Start) {
 			p.view = newView(p.Contract, n.module, n.running.in.Direct)
 		}
 		if n.begun > 1 {
-			p.view.Happen(n.id, closeEvent)
+			p.view.Happen(n.id, contract.CloseRecord)
 		}
 	}
 }

@@ -10,8 +10,6 @@ import (
 	"github.com/mpcal-link/mpcal-link/core/internal/wiring"
 )
 
-var closeEvent = value.NewShape(resource.EventField).Record(value.String(plug.Close))
-
 // port is one end of a link, on all nodes.
 type port struct {
 	*wiring.Resource
