@@ -83,11 +83,7 @@ func Update(f Value, change func(Value) Value, path ...Value) Value {
 }
 
 // Permutations is that of the module TLC.
-func Permutations(set Value) Value {
-	return value.Filter(value.FunctionSet(set, set), func(f Value) bool {
-		return value.Equal(value.SetOf(slices.Clone(value.Results(f))...), set)
-	})
-}
+func Permutations(set Value) Value { return value.Permutations(set) }
 
 // ToString is that of the module TLC.
 func ToString(v Value) Value { return value.String(value.Printed(v)) }

@@ -124,7 +124,7 @@ var unary = map[tla.Builtin]func(value.Value) value.Value{
 	tla.Cardinality:  func(v value.Value) value.Value { return value.Int(value.Cardinality(v)) },
 	tla.IsFiniteSet:  func(v value.Value) value.Value { return value.Bool(value.IsFinite(v)) },
 	tla.ToString:     func(v value.Value) value.Value { return value.String(value.Printed(v)) },
-	tla.Permutations: permutations,
+	tla.Permutations: value.Permutations,
 }
 
 var binary = map[tla.Builtin]func(a, b value.Value) value.Value{

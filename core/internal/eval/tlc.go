@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"time"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/tla"
@@ -143,27 +142,4 @@ func (m *Machine) draw(set value.Value) value.Value {
 	}
 	m.draws++
 	return value.Nth(set, rand.New(rand.NewPCG(seed, m.draws)).Int64N(size))
-}
-
-const maxPermuted = 9
-
-func permutations(set value.Value) value.Value {
-	items := slices.Clone(value.Elements(set))
-	if len(items) > maxPermuted {
-		value.Fail("a set of %d elements has too many permutations to list", len(items))
-	}
-	var all []value.Value
-	var arrange func(i int)
-	arrange = func(i int) {
-		if i == len(items) {
-			all = append(all, value.Function(set, slices.Clone(items)))
-		}
-		for j := i; j < len(items); j++ {
-			items[i], items[j] = items[j], items[i]
-			arrange(i + 1)
-			items[i], items[j] = items[j], items[i]
-		}
-	}
-	arrange(0)
-	return value.SetOf(all...)
 }
