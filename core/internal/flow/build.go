@@ -89,9 +89,6 @@ func newBuilder(scope *resolve.Scope, a *syntax.Algorithm, config Config) *build
 	if a.Main != nil {
 		b.processes = []*syntax.Process{{Body: *a.Main}}
 	}
-	for _, archetype := range a.Archetypes {
-		b.program.Archetypes = append(b.program.Archetypes, archetype.Name.Name)
-	}
 	seen := names{}
 	for _, m := range a.Mappings {
 		seen.add(b.unit, "mapping macro", m.Name)

@@ -25,7 +25,6 @@ type Program struct {
 	Globals      []*Var
 	Procedures   []*Procedure  // plain procedures, then each copy as first called
 	Processes    []*Process    // plain processes, then instances
-	Archetypes   []string      // all that are declared, instantiated or not
 	PC           *tla.Variable // nil in PlusCal if each process only ever repeats one step
 	Stack        *tla.Variable // nil if there are no Procedures
 	ProcSet      *tla.Def      // nil if Uniprocess, or if there is no process

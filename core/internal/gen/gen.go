@@ -42,9 +42,8 @@ func File(module *wiring.Module, packageName string) ([]byte, error) {
 	g := &generator{Module: module, laziness: newLaziness(module), methods: map[tla.Decl]string{},
 		top: newNames("Module", "spec", "specSources", "specRecords", "configure"), members: newNames("cluster", "memo")}
 	for _, r := range module.Resources {
-		g.top.reserve(r.Settings.Function())
-		for _, front := range r.Settings.Also {
-			g.top.reserve(front.Frontend)
+		for _, function := range append(r.Settings.Frontends(), r.Settings.Open) {
+			g.top.reserve(function)
 		}
 	}
 	var processes, definitions text

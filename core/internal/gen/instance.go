@@ -85,7 +85,7 @@ func (i *instance) code() string {
 	t.line("// %s is a process of %s, an instance of the archetype %s (%s).", i.typeName, i.Source, i.Archetype, where(i.Pos()))
 	t.line("type %s struct {\nsp *spec\nself rt.Value\n", i.typeName)
 	for _, ref := range i.Refs {
-		t.line("%s %s", i.handles[ref.Target], map[bool]string{true: "rt.Variable", false: "rt.Device"}[i.Resources[ref.Target].IsVariable()])
+		t.line("%s %s", i.handles[ref.Target], map[bool]string{true: "rt.Variable", false: "rt.Device"}[i.Resources[ref.Target].Variable])
 	}
 	t.line("")
 	for _, v := range i.vars {
@@ -125,7 +125,7 @@ func (i *instance) constructor() string {
 	for _, ref := range i.Refs {
 		r, handle := i.Resources[ref.Target], i.handles[ref.Target]
 		switch {
-		case !r.IsVariable():
+		case !r.Variable:
 			t.line("p.%s = rt.BindDevice(node, %q)", handle, r.Name)
 		case r.Owner != nil:
 			t.line("p.%s = rt.BindVariable(node, %q, %s)", handle, r.Name, f.value(r.Var.Init))
@@ -186,7 +186,7 @@ func (f *function) access(e *flow.Access) code {
 	switch {
 	case r == nil:
 		whole = f.variable(&tla.Current{Span: e.Span, Var: target.Var.Decl}).text
-	case r.IsVariable():
+	case r.Variable:
 		whole, index = call("p."+f.instance.handles[target]+".Get", append([]string{"s"}, index[:r.Holes]...)...), index[r.Holes:]
 	default:
 		return f.refuse(e.Pos(), "a read of %s, a %s, inside the index of another; bind it first with `with`", e.Ref.Name, r.Kind)

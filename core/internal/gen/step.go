@@ -211,7 +211,7 @@ func (w *stepWriter) write(stmt *flow.Write) string {
 		return call("s.Set", "&"+field, stored(field, contents, index)) + "\n"
 	}
 	handle, at, deeper := "p."+w.instance.handles[target], index[:r.Holes], index[r.Holes:]
-	if r.IsVariable() {
+	if r.Variable {
 		contents = stored(call(handle+".Get", append([]string{"s"}, at...)...), contents, deeper)
 		return call(handle+".Set", append([]string{"s", contents}, at...)...) + "\n"
 	}

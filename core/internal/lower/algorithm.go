@@ -18,10 +18,6 @@ type Algorithm struct {
 	Defs      []*tla.Def      // each after those that it uses
 	Actions   []*Action
 	Branches  []*tla.Branch // each distinct branch once
-	// Initial holds, for each variable, the set of values that it may start with. It takes the process id
-	// if the variable is a function of one. A module that extends the algorithm's calls it Initial!x.
-	// If it depends on an earlier local or value argument y of its process, it is an action that reads y'.
-	Initial []*tla.Def
 }
 
 // Action is the definition made for one label.

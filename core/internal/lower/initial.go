@@ -81,13 +81,15 @@ func (v *view) firstLabel() tla.Expr {
 	return choice
 }
 
-// initialValues defines Initial!x for each variable.
+// initialValues defines Initial!x for each variable: the set of values that it may start with. It takes the process id
+// if the variable is a function of one. If it depends on an earlier local or value argument y of its process, it is
+// an action that reads y'.
 func (l *lowering) initialValues() {
 	sets := map[*tla.Variable]*tla.Def{}
 	members := map[string]*tla.Def{}
 	define := func(v *tla.Variable, self *tla.Param, set tla.Expr) {
 		def := l.newDef(v.Span, "Initial!"+v.Name, self, set)
-		sets[v], members[v.Name], l.result.Initial = def, def, append(l.result.Initial, def)
+		sets[v], members[v.Name] = def, def
 	}
 	l.eachVar(func(v *flow.Var, owner *flow.Process) {
 		as, self := l.enter(owner)

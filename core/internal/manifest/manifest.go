@@ -96,9 +96,6 @@ func (b Binding) Options() []string {
 	return slices.Sorted(maps.Keys(options))
 }
 
-// Function returns the name of the hand-written Go function that the binding needs, or "".
-func (b Binding) Function() string { return b.Frontend + b.Open }
-
 // Word matches the names of modules and listeners, which appear in compositions, paths and flags.
 var Word = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
 

@@ -107,7 +107,7 @@ func (r *running) start(logged record.Process) *process {
 		p.values = append(p.values, find(logged.Locals, v.Decl.Name, value.Model("defaultInitValue")))
 	}
 	for _, ref := range instance.Refs {
-		if v := instance.Resources[ref.Target]; v.IsVariable() && !slices.Contains(r.variables, v) {
+		if v := instance.Resources[ref.Target]; v.Variable && !slices.Contains(r.variables, v) {
 			r.variables = append(r.variables, v)
 		}
 	}

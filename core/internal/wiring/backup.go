@@ -35,7 +35,7 @@ func (w *wirer) checkBackup() {
 		case r.Kind == stock.DurableVariable || r.Kind == stock.LazyVariable:
 			variables = append(variables, r.Name)
 		}
-		if r.Kind == stock.File || r.IsVariable() && r.Stored {
+		if r.Kind == stock.File || r.Variable && r.Stored {
 			stored = append(stored, r.Name)
 		}
 	}

@@ -34,9 +34,6 @@ type Resource struct {
 	Accepts, Probe tla.Expr           // of client requests that have the stock front end; Probe may be nil
 }
 
-// IsVariable reports whether the resource is a variable, log or map.
-func (r *Resource) IsVariable() bool { return r.Variable }
-
 // Provides reports whether a port is the providing end.
 func (r *Resource) Provides() bool { return r.Settings.Provides != "" }
 
@@ -96,7 +93,7 @@ func (w *wirer) checkShape(r *Resource, ref *flow.Ref) {
 	switch empty := strings.Repeat("[n \\in Nodes |-> ", r.Holes) + r.StartsAs + strings.Repeat("]", r.Holes); {
 	case r.StartsAs != "" && (r.Var.In || written(r.Var.Init, r.Holes) != r.StartsAs):
 		w.mistakes.Add(r.Var.Init.Pos(), "%s is a %s (%s), so it must start as %s", ref.Name, r.Kind, r.Pos, empty)
-	case r.Var.In && r.IsVariable():
+	case r.Var.In && r.Variable:
 		w.mistakes.Add(r.Var.Init.Pos(), "%s is a %s (%s), so it needs one initial value, not a choice", ref.Name, r.Kind, r.Pos)
 	}
 }

@@ -64,7 +64,7 @@ func (w *wirer) joinSnapshot(r *Resource) {
 		ref := refs[slices.IndexFunc(refs, func(ref *flow.Ref) bool { return ref.Name == name })] // flow has found it
 		switch part := r.Owner.Resources[ref.Target]; {
 		case part == nil:
-		case !part.IsVariable() || part.Owner == nil:
+		case !part.Variable || part.Owner == nil:
 			w.mistakes.Add(pos, "a snapshot holds only variables, logs and maps that are passed an expression, and %s is not one", name)
 		case len(r.Of) > 0 && part.Survival != r.Of[0].Survival:
 			w.mistakes.Add(pos, "%s is a %s and %s is a %s, so a crash could undo half of an install",

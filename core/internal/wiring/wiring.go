@@ -140,7 +140,7 @@ func (w *wirer) instance(process *flow.Process, settings manifest.Instance) {
 	var reportable []string
 	for _, ref := range process.Refs {
 		if r := w.bind(instance, ref); r != nil {
-			if instance.Resources[ref.Target] = r; r.IsVariable() {
+			if instance.Resources[ref.Target] = r; r.Variable {
 				reportable = append(reportable, ref.Name)
 			}
 		}
