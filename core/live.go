@@ -10,6 +10,8 @@ import (
 
 // LiveConsumer is how a host tries a running provider. On all nodes at once, it sends random events that the
 // contract allows, and holds those that come back against the whole contract.
+// Run drives the stand-ins, Break ends a node's stream, Settle waits for the contract's Progress,
+// Note writes a line in the log, and Counts says how often each event has happened.
 type LiveConsumer = live.Consumer
 
 // ErrLiveBreach matches the error of LiveConsumer.Run if the provider broke its contract.

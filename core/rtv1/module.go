@@ -14,19 +14,20 @@ import (
 
 // The parts of a compiled module.
 type (
-	Program  = driver.Program
-	Binding  = driver.Binding
-	Front    = driver.Front
-	Cluster  = driver.Cluster
-	Node     = driver.Node
-	Backup   = driver.Backup
-	Contract = resource.Contract
-	Event    = resource.Event
-	Argument = resource.Argument
-	Code     = machine.Code
-	Local    = machine.Local
-	Step     = machine.Step
-	Label    = machine.Label
+	Program   = driver.Program
+	Binding   = driver.Binding
+	Front     = driver.Front
+	Cluster   = driver.Cluster
+	Placement = driver.Placement
+	Node      = driver.Node
+	Backup    = driver.Backup
+	Contract  = resource.Contract
+	Event     = resource.Event
+	Argument  = resource.Argument
+	Code      = machine.Code
+	Local     = machine.Local
+	Step      = machine.Step
+	Label     = machine.Label
 )
 
 // What a step returns other than the next label.
