@@ -20,7 +20,9 @@ type Script struct {
 func Replay(ctx context.Context, model Model, script Script, options Options) (result Result, followed int) {
 	m := &scripted{Model: model, script: script, plan: *model.Plan()}
 	m.plan.Width++
-	m.plan.Keyed, m.plan.Postconditions = false, nil
+	m.plan.Keyed = false
+	// These speak of all the behaviours, and a script leaves out all but one.
+	m.plan.Postconditions, m.plan.Witnesses, m.plan.Calm = nil, nil, 0
 	m.plan.Constraints = append([]Pred{onScript}, m.plan.Constraints...)
 	options.Workers, options.Simulation = 1, nil
 	result = Run(ctx, m, options)
