@@ -17,6 +17,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/source"
+	"github.com/mpcal-link/mpcal-link/internal/cluster"
 	"github.com/mpcal-link/mpcal-link/internal/usertext"
 )
 
@@ -24,9 +25,7 @@ import (
 const FileName = "module.toml"
 
 const (
-	format   = 1
-	maxNodes = 9 // as many as compose runs
-
+	format      = 1
 	wrongFormat = "expected format = %d, which is the one that this version reads"
 )
 
@@ -168,8 +167,8 @@ func (m *Manifest) check() error {
 		mistakes.Add(m.Pos("cluster"), "expected [cluster] to name the constant that --nodes sets: "+
 			"either nodes, for the set 1..N, or count, for N")
 	}
-	if size := m.Cluster.Default; size != nil && (*size < 1 || *size > maxNodes) {
-		mistakes.Add(m.Pos("cluster", "default"), "expected a default of 1 to %d nodes, found %d", maxNodes, *size)
+	if size := m.Cluster.Default; size != nil && (*size < 1 || *size > cluster.MaxNodes) {
+		mistakes.Add(m.Pos("cluster", "default"), "expected a default of 1 to %d nodes, found %d", cluster.MaxNodes, *size)
 	}
 	return mistakes.Err()
 }

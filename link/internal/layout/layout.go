@@ -13,12 +13,13 @@ import (
 	"strconv"
 	"syscall"
 
+	"github.com/mpcal-link/mpcal-link/internal/cluster"
 	"github.com/mpcal-link/mpcal-link/link/internal/plan"
 	"github.com/mpcal-link/mpcal-link/proto/pluginv1"
 )
 
 // MaxNodes is the largest cluster.
-const MaxNodes = 9
+const MaxNodes = cluster.MaxNodes
 
 // Loopback is where a local cluster listens.
 const Loopback = "127.0.0.1"

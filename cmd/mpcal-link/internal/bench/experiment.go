@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/mpcal-link/mpcal-link/internal/cluster"
 )
 
 // The peers that are not compositions.
@@ -26,7 +28,7 @@ const (
 	etcdProgram  = "etcd"
 	redisProgram = "redis-server"
 	maxClients   = 10_000
-	maxNodes     = 9
+	maxNodes     = cluster.MaxNodes
 )
 
 // An Experiment sets a composition against a peer, under every combination of its lists.
