@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/store"
+	"github.com/mpcal-link/mpcal-link/internal/disk"
 	"github.com/mpcal-link/mpcal-link/proto/pluginv1"
 )
 
@@ -71,7 +72,7 @@ func (n *Node) CreateBlob(write func(io.Writer) error) (Blob, error) {
 }
 
 func (n *Node) syncBlobNames() error {
-	return errors.Join(store.SyncDir(n.blobDir()), store.SyncDir(n.Dir))
+	return errors.Join(disk.SyncDir(n.blobDir()), disk.SyncDir(n.Dir))
 }
 
 // steadyFile syncs as it goes, so that no one sync holds up the stores on its disk, and leaves them their room.

@@ -13,6 +13,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/plug"
+	"github.com/mpcal-link/mpcal-link/internal/wait"
 )
 
 const blobRetry = 200 * time.Millisecond
@@ -63,7 +64,7 @@ func (b *Blobs) runInGoroutine(ctx context.Context, work func(context.Context) e
 	b.running.Go(func() {
 		err := work(ctx)
 		if err != nil {
-			pause(ctx, blobRetry)
+			wait.For(ctx, blobRetry)
 		}
 		end(err)
 	})

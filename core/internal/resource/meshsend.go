@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/rs/zerolog"
+
+	"github.com/mpcal-link/mpcal-link/internal/wait"
 )
 
 const (
@@ -72,7 +74,7 @@ func newSender(peers Peers, to int) *sender {
 func (s *sender) run(ctx context.Context) {
 	for messages := range s.batches(ctx) {
 		if done := s.write(messages) || s.dial(ctx) && s.write(messages); !done {
-			pause(ctx, redialPause)
+			wait.For(ctx, redialPause)
 		}
 	}
 }

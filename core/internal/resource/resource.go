@@ -7,7 +7,6 @@
 package resource
 
 import (
-	"context"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -67,11 +66,4 @@ func (readOnly) Write(*machine.Step, Index, value.Value) bool {
 // thinned is for warnings whose cause keeps coming back.
 func thinned(log zerolog.Logger) zerolog.Logger {
 	return log.Sample(&zerolog.BurstSampler{Burst: 3, Period: 10 * time.Second})
-}
-
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 
 	"github.com/dgraph-io/badger/v4"
+
+	"github.com/mpcal-link/mpcal-link/internal/disk"
 )
 
 // A checkpoint holds up the module, so it is made while it is small.
@@ -60,7 +62,7 @@ func (d badgerTable) write(changes batch) error {
 	if err := d.upkeep.write(func() error { return d.apply(changes) }); err != nil {
 		return err
 	}
-	return SyncDir(d.dir) // Badger does not sync the names of its new files
+	return disk.SyncDir(d.dir) // Badger does not sync the names of its new files
 }
 
 func (d *database) endEpoch() error {

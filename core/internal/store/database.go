@@ -12,6 +12,8 @@ import (
 	"github.com/dgraph-io/badger/v4"
 	"github.com/dgraph-io/badger/v4/options"
 	"github.com/rs/zerolog"
+
+	"github.com/mpcal-link/mpcal-link/internal/disk"
 )
 
 const (
@@ -68,7 +70,7 @@ func (d *database) openBadger() (err error) {
 	if err := os.MkdirAll(d.dir, 0o700); err != nil {
 		return err
 	}
-	if err := errors.Join(SyncDir(filepath.Dir(d.dir)), d.awaitRoom(0)); err != nil {
+	if err := errors.Join(disk.SyncDir(filepath.Dir(d.dir)), d.awaitRoom(0)); err != nil {
 		return err
 	}
 	settings := badger.DefaultOptions(d.dir).WithLogger(d.log).WithSyncWrites(true).
@@ -91,18 +93,9 @@ func (d *database) openBadger() (err error) {
 func (d *database) openJournal(epoch uint64) (*journal, batch, error) {
 	j, changes, err := openJournal(filepath.Join(d.dir, journalName), epoch)
 	if err == nil {
-		err = SyncDir(d.dir)
+		err = disk.SyncDir(d.dir)
 	}
 	return j, changes, err
-}
-
-// SyncDir makes the names in a folder durable.
-func SyncDir(path string) error {
-	dir, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
 }
 
 // close makes no checkpoint, so that every start takes the path that a start after a crash does.
