@@ -2,11 +2,8 @@ package rtv1
 
 import "github.com/mpcal-link/mpcal-link/core/internal/value"
 
-// Value is a TLA+ value, and Shape the fields of a record.
-type (
-	Value = value.Value
-	Shape = value.Shape
-)
+// Value is a TLA+ value.
+type Value = value.Value
 
 // The values that need no construction.
 var (
@@ -31,7 +28,7 @@ func Name(text string) Value { return value.Name(text) }
 func Model(name string) Value { return value.Model(name) }
 
 // NewShape makes the shape of a record.
-func NewShape(fields ...string) *Shape { return value.NewShape(fields...) }
+func NewShape(fields ...string) *value.Shape { return value.NewShape(fields...) }
 
 // Eq is a = b.
 func Eq(a, b Value) bool { return value.Eq(a, b) }
@@ -112,7 +109,7 @@ func Single(key, result Value) Value { return value.Single(key, result) }
 func Merge(f, g Value) Value { return value.Merge(f, g) }
 
 // Tuple is <<a, b>>.
-func Tuple(items ...Value) Value { return value.Tuple(items...) }
+func Tuple(items ...Value) Value { return value.TupleOf(items...) }
 
 // Len is the length of a sequence or string.
 func Len(seq Value) int64 { return value.Len(seq) }

@@ -8,7 +8,7 @@ import (
 )
 
 // The encoding is stored on disk and sent between nodes, so a tag never changes its meaning.
-// docs/resources.md describes it.
+// docs/formats.md describes it.
 const (
 	tagFalse byte = iota
 	tagTrue
@@ -142,6 +142,17 @@ func (d *decoder) values(n, depth int) []Value {
 	return items
 }
 
+func (d *decoder) function(domain *object, n, depth int) Value {
+	if n > maxInline {
+		return function(domain, vec{flat: d.values(n, depth)})
+	}
+	o := blank(KindFunction, domain, n)
+	for i := range n {
+		o.items.flat[i] = d.value(depth + 1)
+	}
+	return Value{o: o}
+}
+
 func (d *decoder) value(depth int) Value {
 	if depth > maxDepth {
 		Fail("it is nested too deeply")
@@ -170,13 +181,13 @@ func (d *decoder) value(depth int) Value {
 	case tagSet:
 		return SetOf(d.values(d.count(), depth)...)
 	case tagSequence:
-		return Tuple(d.values(d.count(), depth)...)
+		return d.function(nil, d.count(), depth)
 	case tagFunction:
 		encoded := d.text()
-		domain := Value{o: findInterned(interned.shapes, encoded)}
-		if domain.Absent() {
-			domain = decodeAll(encoded, depth+1)
+		if shape := findInterned(interned.shapes, encoded); shape != nil {
+			return d.function(shape, shape.items.len(), depth)
 		}
+		domain := decodeAll(encoded, depth+1)
 		return Function(domain, d.values(int(Cardinality(domain)), depth))
 	default:
 		Fail("it has the unknown tag %d", tag)

@@ -18,7 +18,7 @@ func Difference(v Value) Value {
 		for r := range m.cleared.All() {
 			cleared = append(cleared, Tuple(String(r.Lo), String(r.Hi)))
 		}
-		return Tuple(Int(ofMap), Tuple(cleared...), Value{o: m.puts})
+		return Tuple(Int(ofMap), Tuple(cleared...), Value{o: m.sorted()})
 	}
 	return Tuple(Int(wholly), v)
 }

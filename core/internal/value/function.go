@@ -105,6 +105,14 @@ func InDomain(key, f Value) bool {
 
 // Apply is f[key], and f.key.
 func Apply(f, key Value) Value {
+	// A record's field, which is most of what a spec reads.
+	if domain := f.o.domain; domain != nil && len(f.o.items.flat) <= maxScanned && f.o.items.tree == nil {
+		for i, field := range domain.items.flat {
+			if field == key {
+				return f.o.items.flat[i]
+			}
+		}
+	}
 	result, found := Lookup(f, key)
 	if !found {
 		Fail("%s is not in the domain of %s", key.Brief(), f.Brief())
@@ -122,7 +130,18 @@ func Except(f, key, result Value) Value {
 	if !found || o.items.at(i) == result {
 		return f
 	}
-	return function(o.domain, o.items.set(i, Own(result)))
+	return o.with(i, Own(result))
+}
+
+// with returns a listed function with another i-th result.
+func (o *object) with(i int, result Value) Value {
+	if o.items.tree != nil || len(o.items.flat) > maxInline {
+		return function(o.domain, o.items.set(i, result))
+	}
+	changed := blank(KindFunction, o.domain, len(o.items.flat))
+	copy(changed.items.flat, o.items.flat)
+	changed.items.flat[i] = result
+	return Value{o: changed}
 }
 
 // Update is [f EXCEPT ![path[0]][path[1]]... = change(@)].
@@ -161,14 +180,17 @@ func Merge(f, g Value) Value {
 // put returns a listed function with key mapped to result, whether or not key was in its domain.
 func (o *object) put(key, result Value) Value {
 	n := o.items.len()
-	if i, found := o.index(key); found {
-		return function(o.domain, o.items.set(i, result))
+	i, found := o.index(key)
+	if found {
+		return o.with(i, result)
 	}
 	if o.domain == nil && key == Int(int64(n+1)) {
 		return function(nil, o.items.insert(n, result))
 	}
 	keys := Domain(Value{o: o}).elements()
-	i, _ := keys.search(key)
+	if o.domain == nil {
+		i, _ = keys.search(key)
+	}
 	return function(domainOf(setFrom(keys.insert(i, key)).o), o.items.insert(i, result))
 }
 

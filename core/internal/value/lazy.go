@@ -59,14 +59,24 @@ func Interval(lo, hi int64) Value {
 	if lo > hi {
 		return EmptySet
 	}
-	// One allocation for the three parts, since intervals are made in inner loops.
-	all := &struct {
-		object
-		view view
-		set  lazySet
-	}{}
-	all.set.lo, all.set.hi = lo, hi
-	all.view.set = &all.set
+	if lo == 1 && hi <= int64(len(fromOne)) {
+		return fromOne[hi-1]
+	}
+	return newInterval(lo, hi)
+}
+
+// fromOne holds the domains of short sequences, which inner loops ask for.
+var fromOne = func() (intervals [64]Value) {
+	for i := range intervals {
+		intervals[i] = newInterval(1, int64(i+1))
+	}
+	return intervals
+}()
+
+func newInterval(lo, hi int64) Value {
+	all := &withView[lazySet]{}
+	all.contents.lo, all.contents.hi = lo, hi
+	all.view.set = &all.contents
 	all.kind, all.object.view = KindSet, &all.view
 	return Value{o: &all.object}
 }

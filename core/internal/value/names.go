@@ -63,11 +63,11 @@ func NewShape(fields ...string) *Shape {
 
 // Record makes a record from one value per field, in the order given to NewShape. It copies values.
 func (s *Shape) Record(values ...Value) Value {
-	items := make([]Value, len(s.slots))
+	o := blank(KindFunction, s.domain, len(s.slots))
 	for i, slot := range s.slots {
-		items[slot] = Own(values[i])
+		o.items.flat[slot] = Own(values[i])
 	}
-	return Value{o: &object{kind: KindFunction, domain: s.domain, items: vec{flat: items}}}
+	return Value{o: o}
 }
 
 // Set makes [field: set, ...] from one set per field, in the order given to NewShape.

@@ -46,7 +46,7 @@ func MapDeleteRange(m Value, r Range) Value {
 func MapRange(m Value, r Range, limit int64) Value {
 	var pairs []Value
 	scan(m, r, true, func(key string, result Value) bool {
-		pairs = append(pairs, Tuple(String(key), result))
+		pairs = append(pairs, TupleOf(String(key), result))
 		return int64(len(pairs)) != limit
 	})
 	return Tuple(pairs...)
@@ -62,7 +62,7 @@ func MapLoad(m Value, r Range, limit int64, field Value, overhead, room int64) V
 			return false
 		}
 		room -= int64(len(key)) + Len(Apply(result, field)) + overhead
-		pairs = append(pairs, Tuple(String(key), result))
+		pairs = append(pairs, TupleOf(String(key), result))
 		return room >= 0 && int64(len(pairs)) != limit
 	})
 	if room < 0 {

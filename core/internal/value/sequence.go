@@ -55,7 +55,14 @@ func Concat(a, b Value) Value {
 	if stored := a.storedSeq(); stored != nil {
 		return stored.concat(b.sequence())
 	}
-	return function(nil, a.sequence().concat(b.sequence()))
+	switch first, second := a.sequence(), b.sequence(); {
+	case second.len() == 0 && a.o.view == nil:
+		return a
+	case first.len() == 0 && b.o.view == nil:
+		return b
+	default:
+		return function(nil, first.concat(second))
+	}
 }
 
 // Head returns the first item of a sequence.
@@ -88,18 +95,25 @@ func SubSeq(seq Value, from, to int64) Value {
 	if stored := seq.storedSeq(); stored != nil {
 		return stored.sub(int(from-1), int(to))
 	}
-	return function(nil, seq.sequence().sub(int(from-1), int(to)))
+	items := seq.sequence()
+	if from > to {
+		return EmptySeq
+	}
+	return function(nil, items.sub(int(from-1), int(to)))
 }
 
 // SelectSeq returns the items of a sequence that pass a test.
 func SelectSeq(seq Value, keep func(Value) bool) Value {
-	var kept []Value
+	kept := make([]Value, 0, leafSize)
 	for _, item := range Items(seq) {
 		if keep(item) {
 			kept = append(kept, item)
 		}
 	}
-	return Tuple(kept...)
+	if len(kept) == 0 {
+		return EmptySeq
+	}
+	return TupleOf(kept...)
 }
 
 // SortSeq sorts a sequence. Items that before does not tell apart keep their order.

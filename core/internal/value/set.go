@@ -213,7 +213,7 @@ func UnionOf(sets []Value) Value {
 
 // Filter is {x \in set : keep(x)} for a finite set. It does not hold on to keep.
 func Filter(set Value, keep func(Value) bool) Value {
-	var kept []Value
+	kept := make([]Value, 0, maxInline)
 	for x := range All(set) {
 		if keep(x) {
 			kept = append(kept, x)
@@ -222,5 +222,5 @@ func Filter(set Value, keep func(Value) bool) Value {
 	if len(kept) == 0 {
 		return EmptySet
 	}
-	return SortedSet(kept)
+	return filled(KindSet, nil, kept)
 }

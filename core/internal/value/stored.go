@@ -46,7 +46,7 @@ type storedSeq struct {
 
 // StoredSeq returns a view of the first length items of source.
 func StoredSeq(source SeqSource, length int) Value {
-	return (&storedSeq{source: source, kept: length}).value()
+	return storedSeq{source: source, kept: length}.value()
 }
 
 // OwnSeq returns a sequence in a form that depends on no store but source.
@@ -72,7 +72,11 @@ func (v Value) storedSeq() *storedSeq {
 	return v.o.view.seq
 }
 
-func (s *storedSeq) value() Value { return Value{o: &object{kind: KindFunction, view: &view{seq: s}}} }
+func (s storedSeq) value() Value {
+	all := viewed(KindFunction, s)
+	all.view.seq = &all.contents
+	return Value{o: &all.object}
+}
 
 func (s *storedSeq) len() int { return s.kept + s.tail.len() }
 
@@ -84,12 +88,12 @@ func (s *storedSeq) at(i int) Value {
 }
 
 func (s *storedSeq) concat(more vec) Value {
-	return (&storedSeq{s.source, s.dropped, s.kept, s.tail.concat(more)}).value()
+	return storedSeq{s.source, s.dropped, s.kept, s.tail.concat(more)}.value()
 }
 
 func (s *storedSeq) sub(lo, hi int) Value {
 	from, to := min(lo, s.kept), min(hi, s.kept)
-	return (&storedSeq{s.source, s.dropped + from, to - from, s.tail.sub(lo-from, hi-to)}).value()
+	return storedSeq{s.source, s.dropped + from, to - from, s.tail.sub(lo-from, hi-to)}.value()
 }
 
 func (s *storedSeq) load() *object {
@@ -98,4 +102,10 @@ func (s *storedSeq) load() *object {
 		items[i] = s.at(i)
 	}
 	return Tuple(items...).o
+}
+
+// IsViewOfSeq reports whether v is a view of source.
+func IsViewOfSeq(v Value, source SeqSource) bool {
+	stored := v.storedSeq()
+	return stored != nil && stored.source == source
 }

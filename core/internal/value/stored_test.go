@@ -81,8 +81,9 @@ func TestMapsMatchGoMapsWhetherStoredOrNot(t *testing.T) {
 			source.pairs[randomKey(r)] = Int(-i)
 		}
 		want, both := maps.Clone(source.pairs), []Value{StoredMap(source), Own(StoredMap(source))}
+		rarity := pick(r, 4, 2*maxLatest) // of deletes, which sort the latest puts
 		for step := range int64(100) {
-			key, span, limit, deleting := randomKey(r), randomRange(r), r.Int64N(4), r.IntN(4) == 0
+			key, span, limit, deleting := randomKey(r), randomRange(r), r.Int64N(4), r.IntN(rarity) == 0
 			if deleting {
 				maps.DeleteFunc(want, func(key string, _ Value) bool { return span.Contains(key) })
 			} else {
