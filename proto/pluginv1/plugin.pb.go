@@ -77,9 +77,11 @@ type Description struct {
 	// A node of this module may start on an empty folder in place of one that lost its data.
 	Replaceable bool `protobuf:"varint,9,opt,name=replaceable,proto3" json:"replaceable,omitempty"`
 	// The plugin obeys Start.tls. A host gives TLS to no other, which would listen without it.
-	ObeysTls      bool `protobuf:"varint,10,opt,name=obeys_tls,json=obeysTls,proto3" json:"obeys_tls,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	ObeysTls bool `protobuf:"varint,10,opt,name=obeys_tls,json=obeysTls,proto3" json:"obeys_tls,omitempty"`
+	// The plugin obeys Start.frame_socket.
+	TakesFrameSocket bool `protobuf:"varint,11,opt,name=takes_frame_socket,json=takesFrameSocket,proto3" json:"takes_frame_socket,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *Description) Reset() {
@@ -178,6 +180,13 @@ func (x *Description) GetReplaceable() bool {
 func (x *Description) GetObeysTls() bool {
 	if x != nil {
 		return x.ObeysTls
+	}
+	return false
+}
+
+func (x *Description) GetTakesFrameSocket() bool {
+	if x != nil {
+		return x.TakesFrameSocket
 	}
 	return false
 }
@@ -709,7 +718,10 @@ type Start struct {
 	// 0 on a node that has its first data. Each replacement of a node has a greater number than the one before.
 	Generation int64 `protobuf:"varint,9,opt,name=generation,proto3" json:"generation,omitempty"`
 	// Absent if the cluster runs without TLS.
-	Tls           *TLS `protobuf:"bytes,10,opt,name=tls,proto3" json:"tls,omitempty"`
+	Tls *TLS `protobuf:"bytes,10,opt,name=tls,proto3" json:"tls,omitempty"`
+	// If not 0, an inherited Unix stream socket that carries all later frames both ways, each after its length as a varint.
+	// The stream of Run then carries nothing more, and still lasts as long as the module does.
+	FrameSocket   uint32 `protobuf:"varint,11,opt,name=frame_socket,json=frameSocket,proto3" json:"frame_socket,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -812,6 +824,13 @@ func (x *Start) GetTls() *TLS {
 		return x.Tls
 	}
 	return nil
+}
+
+func (x *Start) GetFrameSocket() uint32 {
+	if x != nil {
+		return x.FrameSocket
+	}
+	return 0
 }
 
 // TLS is for the plugin to put on its sockets.
@@ -1680,7 +1699,7 @@ var File_plugin_proto protoreflect.FileDescriptor
 const file_plugin_proto_rawDesc = "" +
 	"\n" +
 	"\fplugin.proto\x12\x13mpcallink.plugin.v1\"\x11\n" +
-	"\x0fDescribeRequest\"\xeb\x03\n" +
+	"\x0fDescribeRequest\"\x99\x04\n" +
 	"\vDescription\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1f\n" +
 	"\vsource_hash\x18\x02 \x01(\tR\n" +
@@ -1694,7 +1713,8 @@ const file_plugin_proto_rawDesc = "" +
 	"\rdefault_nodes\x18\b \x01(\rR\fdefaultNodes\x12 \n" +
 	"\vreplaceable\x18\t \x01(\bR\vreplaceable\x12\x1b\n" +
 	"\tobeys_tls\x18\n" +
-	" \x01(\bR\bobeysTls\x1a;\n" +
+	" \x01(\bR\bobeysTls\x12,\n" +
+	"\x12takes_frame_socket\x18\v \x01(\bR\x10takesFrameSocket\x1a;\n" +
 	"\rSettingsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xe2\x01\n" +
@@ -1734,7 +1754,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\vPluginFrame\x125\n" +
 	"\aparcels\x18\x01 \x03(\v2\x1b.mpcallink.plugin.v1.ParcelR\aparcels\x123\n" +
 	"\x06report\x18\x02 \x01(\v2\x1b.mpcallink.plugin.v1.ReportR\x06report\x12\x14\n" +
-	"\x05ready\x18\x03 \x01(\bR\x05ready\"\x94\x04\n" +
+	"\x05ready\x18\x03 \x01(\bR\x05ready\"\xb7\x04\n" +
 	"\x05Start\x12\x12\n" +
 	"\x04node\x18\x01 \x01(\rR\x04node\x12\x18\n" +
 	"\acluster\x18\x02 \x01(\x04R\acluster\x12\x10\n" +
@@ -1749,7 +1769,8 @@ const file_plugin_proto_rawDesc = "" +
 	"generation\x18\t \x01(\x03R\n" +
 	"generation\x12*\n" +
 	"\x03tls\x18\n" +
-	" \x01(\v2\x18.mpcallink.plugin.v1.TLSR\x03tls\x1a;\n" +
+	" \x01(\v2\x18.mpcallink.plugin.v1.TLSR\x03tls\x12!\n" +
+	"\fframe_socket\x18\v \x01(\rR\vframeSocket\x1a;\n" +
 	"\rSettingsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a>\n" +

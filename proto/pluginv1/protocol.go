@@ -22,7 +22,7 @@ const (
 	MaxBatch = 1 << 20
 	// ParcelOverhead is what a parcel counts for in a frame, beside its content.
 	ParcelOverhead = 32
-	// MaxFrame bounds a gRPC message: batches that are nearly full, and then the largest event.
+	// MaxFrame bounds an encoded frame: batches that are nearly full, and then the largest event.
 	MaxFrame = MaxEvent + 4*MaxBatch
 	// Window is how many bytes of events may be on their way over a link before the sender must wait.
 	Window = 4 << 20

@@ -11,7 +11,7 @@ import (
 // By default Go lets a heap double between collections. That is too often for a small one, and too
 // much for a large one, which here is mostly buffers that cost nothing to mark.
 const (
-	leastHeadroom = 24 << 20
+	leastHeadroom = 20 << 20
 	leastPercent  = 30
 	mostPercent   = 400
 )

@@ -12,6 +12,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/mpcal-link/mpcal-link/internal/brisk"
 	"github.com/mpcal-link/mpcal-link/proto/pluginv1"
 )
 
@@ -68,7 +69,7 @@ func newNode(module Module, start *pluginv1.Start, host pluginv1.Module_RunServe
 		if err != nil {
 			return nil, fmt.Errorf("listener %s: %w", name, err)
 		}
-		n.listeners[name] = listener
+		n.listeners[name] = brisk.Listener{Listener: listener}
 	}
 	return n, nil
 }

@@ -35,7 +35,7 @@ func Embed(module Module, log io.Writer) pluginv1.ModuleServer {
 
 func (s *server) Describe(context.Context, *pluginv1.DescribeRequest) (*pluginv1.Description, error) {
 	d := &pluginv1.Description{Name: s.module.Name, SourceHash: s.module.SourceHash, TestedOnly: s.module.SourceHash == "", Settings: s.module.Settings}
-	d.PerfectDetectors, d.ObeysTls = s.module.PerfectDetectors, true
+	d.PerfectDetectors, d.ObeysTls, d.TakesFrameSocket = s.module.PerfectDetectors, true, true
 	d.DefaultNodes, d.Replaceable = uint32(s.module.DefaultNodes), s.module.Replaceable
 	for _, p := range s.module.Ports {
 		d.Ports = append(d.Ports, &pluginv1.Port{Name: p.Name, Contract: p.Contract, Version: uint32(p.Version), Provides: p.Provides, Files: p.Files})
@@ -88,6 +88,14 @@ func (s *server) run(ctx context.Context, host pluginv1.Module_RunServer) error 
 	first, err := host.Recv()
 	if err != nil {
 		return err
+	}
+	if descriptor := first.Start.GetFrameSocket(); descriptor != 0 {
+		direct, err := openFrameSocket(host, descriptor)
+		if err != nil {
+			return err
+		}
+		context.AfterFunc(host.Context(), func() { direct.socket.Close() })
+		host = direct
 	}
 	node, err := newNode(s.module, first.Start, host, s.log)
 	if err != nil {

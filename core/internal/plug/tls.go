@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/net/netutil"
 
+	"github.com/mpcal-link/mpcal-link/internal/brisk"
 	"github.com/mpcal-link/mpcal-link/internal/secure"
 	"github.com/mpcal-link/mpcal-link/proto/pluginv1"
 )
@@ -57,7 +58,8 @@ func (n *Node) secureListeners(listeners []Listener, settings *pluginv1.TLS) err
 func (n *Node) Dial(ctx context.Context, address string) (net.Conn, error) {
 	dialer := &net.Dialer{Control: limitUnacknowledged}
 	if n.dialling == nil {
-		return dialer.DialContext(ctx, "tcp", address)
+		conn, err := dialer.DialContext(ctx, "tcp", address)
+		return brisk.Conn(conn), err
 	}
 	return (&tls.Dialer{NetDialer: dialer, Config: n.dialling}).DialContext(ctx, "tcp", address)
 }

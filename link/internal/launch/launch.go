@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -20,6 +21,7 @@ import (
 	"github.com/rs/zerolog"
 	"google.golang.org/grpc"
 
+	"github.com/mpcal-link/mpcal-link/internal/frames"
 	"github.com/mpcal-link/mpcal-link/link/internal/child"
 	"github.com/mpcal-link/mpcal-link/link/internal/logs"
 	"github.com/mpcal-link/mpcal-link/proto/pluginv1"
@@ -60,6 +62,7 @@ type process struct {
 	client  *plugin.Client
 	kill    context.CancelFunc
 	release func()
+	socket  *frames.Socket
 }
 
 // Start runs a plugin, which inherits files from FirstInherited on. Its output goes to log.
@@ -71,14 +74,19 @@ func Start(ctx context.Context, command []string, files []*os.File, log zerolog.
 	// The one connection outlives its name, so that kill -9 leaves nothing behind.
 	defer os.RemoveAll(sockets)
 
+	socket, inherited, err := socketPair()
+	if err != nil {
+		return nil, err
+	}
+	defer inherited.Close()
 	alive, kill := context.WithCancel(context.Background())
 	starting, cancel := context.WithTimeout(ctx, startLimit)
 	defer cancel()
 	defer context.AfterFunc(starting, kill)()
 
-	p := &process{cmd: exec.CommandContext(alive, command[0], command[1:]...), kill: kill}
+	p := &process{cmd: exec.CommandContext(alive, command[0], command[1:]...), kill: kill, socket: socket}
 	p.cmd.Env = append(os.Environ(), plugin.EnvUnixSocketDir+"="+sockets)
-	p.cmd.ExtraFiles = files
+	p.cmd.ExtraFiles = append(slices.Clip(files), inherited)
 	var said firstLine
 	p.client = plugin.NewClient(&plugin.ClientConfig{
 		HandshakeConfig:  plugin.HandshakeConfig{MagicCookieKey: pluginv1.CookieKey, MagicCookieValue: pluginv1.CookieValue},
@@ -98,6 +106,9 @@ func Start(ctx context.Context, command []string, files []*os.File, log zerolog.
 	})
 	started := &Plugin{life: p}
 	if p.release, err = child.Tie(p.cmd, func() error { return started.connect(starting, p.client) }); err == nil {
+		if started.Description.TakesFrameSocket {
+			started.ModuleClient = socketClient{started.ModuleClient, socket, uint32(FirstInherited + len(files))}
+		}
 		return started, nil
 	}
 	kill()
@@ -150,6 +161,7 @@ func (p *process) Thaw() { _ = p.cmd.Process.Signal(syscall.SIGCONT) }
 func (p *process) Kill() { p.kill() }
 
 func (p *process) Close() {
+	defer p.socket.Close()
 	defer p.release()
 	defer p.kill()
 	defer time.AfterFunc(exitLimit, p.kill).Stop()
