@@ -6,6 +6,10 @@
 (* until it is accepted. A lane carries one batch at a time, so remembering  *)
 (* its latest one is enough to know any duplicate, however late it comes.    *)
 (*                                                                           *)
+(* A read waits for a barrier, or rides with a batch that is made after it   *)
+(* came: all that was decided before then precedes that batch. So while      *)
+(* writes flow, reads cost the provider nothing.                             *)
+(*                                                                           *)
 (* A request is [kind, size, op]. Its kind is "write", "read", or "local"    *)
 (* for a read that may be stale. Its op is one of Operations, or a pipeline  *)
 (* of the commands in Redis.                                                 *)
@@ -19,7 +23,7 @@ CONSTANTS Nodes,
 
 ASSUME Lanes >= 1 /\ Batch >= 1 /\ BatchBytes >= 1
 
-Free == [counter |-> 0, requests |-> <<>>]
+Free == [counter |-> 0, requests |-> <<>>, riders |-> <<>>]
 
 OfKind(requests, kind) == SelectSeq(requests, LAMBDA r : r.body.kind = kind)
 
@@ -39,15 +43,6 @@ IsNew(id, latest) ==
             \/ id.generation = last.generation /\ id.incarnation > last.incarnation
             \/ id.generation = last.generation /\ id.incarnation = last.incarnation /\ id.counter > last.counter
 
-\* The replies to the batches of some lanes, which took effect within a snapshot.
-RECURSIVE LostReplies(_, _, _)
-LostReplies(lanes, skipped, revision) ==
-    IF skipped = {} THEN <<>>
-    ELSE LET lane == CHOOSE l \in skipped : TRUE
-             lost == [error |-> "reply lost", revision |-> revision, result |-> <<>>]
-         IN  [i \in DOMAIN lanes[lane].requests |-> [id |-> lanes[lane].requests[i].id, body |-> lost]]
-             \o LostReplies(lanes, skipped \ {lane}, revision)
-
 \* The changes that one request makes and its reply, and the same for several in turn.
 Perform(map, revision, op) == IF op.type = "pipeline" THEN Pipeline(map, revision, op) ELSE Execute(map, revision, op)
 RECURSIVE PerformAll(_, _, _)
@@ -61,6 +56,15 @@ PerformAll(map, revision, ops) ==
 ReadReplies(map, revision, requests) ==
     [i \in DOMAIN requests |-> [id |-> requests[i].id, body |-> Perform(map, revision, requests[i].body.op).reply]]
 
+\* The replies to the batches of some lanes, which took effect within a snapshot.
+RECURSIVE LostReplies(_, _, _, _)
+LostReplies(lanes, skipped, map, revision) ==
+    IF skipped = {} THEN <<>>
+    ELSE LET lane == CHOOSE l \in skipped : TRUE
+             lost == [error |-> "reply lost", revision |-> revision, result |-> <<>>]
+         IN  [i \in DOMAIN lanes[lane].requests |-> [id |-> lanes[lane].requests[i].id, body |-> lost]]
+             \o ReadReplies(map, revision, lanes[lane].riders) \o LostReplies(lanes, skipped \ {lane}, map, revision)
+
 (* --mpcal KV {
 
 macro resume() {
@@ -73,7 +77,8 @@ macro apply(id, ops) {
         revision := done.revision;
         latest := (<<id.node, id.lane>> :> id) @@ latest;
         if (id.lane \in 1..Lanes /\ id = ProposalID(self, generation, incarnation, id.lane, lanes[id.lane].counter)) {
-            clients := [i \in DOMAIN ops |-> [id |-> lanes[id.lane].requests[i].id, body |-> done.replies[i]]];
+            clients := [i \in DOMAIN ops |-> [id |-> lanes[id.lane].requests[i].id, body |-> done.replies[i]]]
+                       \o ReadReplies(data, revision, lanes[id.lane].riders);
             lanes[id.lane] := Free
         }
     }
@@ -82,7 +87,7 @@ macro apply(id, ops) {
 macro restore(blob) {
     snapshot := blob;
     with (skipped = {l \in 1..Lanes : lanes[l] # Free /\ ~IsNew(ProposalID(self, generation, incarnation, l, lanes[l].counter), latest)}) {
-        clients := LostReplies(lanes, skipped, revision);
+        clients := LostReplies(lanes, skipped, data, revision);
         lanes := [l \in 1..Lanes |-> IF l \in skipped THEN Free ELSE lanes[l]]
     }
 }
@@ -94,8 +99,8 @@ variables
     lanes = [lane \in 1..Lanes |-> Free],
     counter = 0,
     saving = 0,       \* the index of the snapshot that is being saved
-    reads = <<>>,     \* waiting for a barrier to begin
-    reading = <<>>;   \* waiting for it to be reached
+    reads = <<>>,     \* waiting for a barrier or a batch to begin
+    reading = <<>>;   \* waiting for that barrier to be reached
 {
 boot:
     incarnation := incarnation + 1;
@@ -129,7 +134,8 @@ serve:
             await writes # <<>> /\ \E lane \in 1..Lanes : lanes[lane].counter = 0;
             with (lane = CHOOSE l \in 1..Lanes : lanes[l].counter = 0, count = BatchLength(writes, 0, BatchBytes)) {
                 counter := counter + 1;
-                lanes[lane] := [counter |-> counter, requests |-> SubSeq(writes, 1, count)];
+                lanes[lane] := [counter |-> counter, requests |-> SubSeq(writes, 1, count), riders |-> reads];
+                reads := <<>>;
                 writes := SubSeq(writes, count + 1, Len(writes))
             }
         } or {
@@ -141,7 +147,7 @@ serve:
                                          ops |-> [i \in DOMAIN batch.requests |-> batch.requests[i].body.op]]]
             }
         } or {
-            await reading = <<>> /\ reads # <<>>;
+            await reading = <<>> /\ reads # <<>> /\ writes = <<>>;
             reading := reads;
             reads := <<>>;
             order[self] := [event |-> "Barrier"]

@@ -7,7 +7,7 @@ import rt "github.com/mpcal-link/mpcal-link/core/rtv1"
 // Module is the module kv, ready to run as a plugin.
 var Module = rt.NewModule(rt.Program{
 	Name:       "kv",
-	SourceHash: "81f0b125795ba0ffdafafb8598010e5509e23b84af9ef8c944fa0364310b3215",
+	SourceHash: "d45e01a3db190c71c100601e6f787948786ff4cf38482ceee58cfd15f957a9b1",
 	Constants: map[string]rt.Value{
 		"Batch":      rt.Int(256),
 		"BatchBytes": rt.Int(1000000),
@@ -176,7 +176,7 @@ var Module = rt.NewModule(rt.Program{
 func configure(cluster *rt.Cluster) func(*rt.Node) {
 	sp := &spec{cluster: cluster}
 	if !(sp.Lanes().Int() >= 1 && sp.Batch().Int() >= 1 && sp.BatchBytes().Int() >= 1) {
-		rt.Fail("KV.tla:20: these settings break the assumption: ASSUME Lanes >= 1 /\\ Batch >= 1 /\\ BatchBytes >= 1")
+		rt.Fail("KV.tla:24: these settings break the assumption: ASSUME Lanes >= 1 /\\ Batch >= 1 /\\ BatchBytes >= 1")
 	}
 	storePlacement := cluster.Place("store", sp.Nodes(), cluster.Nodes(), nil)
 	return func(node *rt.Node) {
@@ -186,7 +186,7 @@ func configure(cluster *rt.Cluster) func(*rt.Node) {
 	}
 }
 
-// storeProcess is a process of store, an instance of the archetype Store (KV.tla:162).
+// storeProcess is a process of store, an instance of the archetype Store (KV.tla:168).
 type storeProcess struct {
 	sp   *spec
 	self rt.Value
@@ -237,8 +237,8 @@ func startStore(sp *spec, node *rt.Node, self rt.Value) {
 	p.applied = rt.BindVariable(node, "store-applied", rt.Int(0))
 	p.latest = rt.BindVariable(node, "store-latest", rt.EmptySeq)
 	node.Add("store", self, []rt.Code{
-		storeBoot:  {Label: "boot", Pos: "KV.tla:100", Run: p.boot},
-		storeServe: {Label: "serve", Pos: "KV.tla:103", Run: p.serve},
+		storeBoot:  {Label: "boot", Pos: "KV.tla:105", Run: p.boot},
+		storeServe: {Label: "serve", Pos: "KV.tla:108", Run: p.serve},
 	},
 		rt.Local{Name: "writes", Value: &p.writes},
 		rt.Local{Name: "lanes", Value: &p.lanes},
@@ -249,20 +249,20 @@ func startStore(sp *spec, node *rt.Node, self rt.Value) {
 	)
 }
 
-// boot is the step at label boot (KV.tla:100).
+// boot is the step at label boot (KV.tla:105).
 func (p *storeProcess) boot(s *rt.Step) rt.Label {
-	// KV.tla:101: incarnation := incarnation + 1;
+	// KV.tla:106: incarnation := incarnation + 1;
 	p.incarnation.Set(s, rt.Int(rt.Add(p.incarnation.Get(s).Int(), 1)))
-	// KV.tla:67: order[self] := [event |-> "Resume", index |-> applied]
+	// KV.tla:71: order[self] := [event |-> "Resume", index |-> applied]
 	if !p.order.Write(s, _shapeEventIndex.Record(_Resume, p.applied.Get(s)), p.self) {
 		return rt.Blocked
 	}
 	return storeServe
 }
 
-// serve is the step at label serve (KV.tla:103).
+// serve is the step at label serve (KV.tla:108).
 func (p *storeProcess) serve(s *rt.Step) rt.Label {
-	// KV.tla:105: either {
+	// KV.tla:110: either {
 	switch s.Choose(7) {
 	case 0:
 		if !p.serveArm1(s) {
@@ -296,20 +296,20 @@ func (p *storeProcess) serve(s *rt.Step) rt.Label {
 	return storeServe
 }
 
-// serveArm1 is an arm of an either in serve (KV.tla:106). It reports whether the step goes on.
+// serveArm1 is an arm of an either in serve (KV.tla:111). It reports whether the step goes on.
 func (p *storeProcess) serveArm1(s *rt.Step) bool {
-	// KV.tla:106: with (requests = clients, local = OfKind(requests, "local")) {
+	// KV.tla:111: with (requests = clients, local = OfKind(requests, "local")) {
 	fromClients, ok := p.clients.Read(s)
 	if !ok {
 		return false
 	}
 	requests := fromClients
 	local := p.sp.OfKind(requests, _local)
-	// KV.tla:107: writes := writes \o OfKind(requests, "write");
+	// KV.tla:112: writes := writes \o OfKind(requests, "write");
 	s.Set(&p.writes, rt.Concat(p.writes, p.sp.OfKind(requests, _write)))
-	// KV.tla:108: reads := reads \o OfKind(requests, "read");
+	// KV.tla:113: reads := reads \o OfKind(requests, "read");
 	s.Set(&p.reads, rt.Concat(p.reads, p.sp.OfKind(requests, _read)))
-	// KV.tla:109: if (local # <<>>) { clients := ReadReplies(data, revision, local) }
+	// KV.tla:114: if (local # <<>>) { clients := ReadReplies(data, revision, local) }
 	if !rt.Eq(local, rt.EmptySeq) {
 		if !p.clients.Write(s, p.sp.ReadReplies(p.data.Get(s), p.revision.Get(s), local)) {
 			return false
@@ -318,32 +318,32 @@ func (p *storeProcess) serveArm1(s *rt.Step) bool {
 	return true
 }
 
-// serveArm2 is an arm of an either in serve (KV.tla:112). It reports whether the step goes on.
+// serveArm2 is an arm of an either in serve (KV.tla:117). It reports whether the step goes on.
 func (p *storeProcess) serveArm2(s *rt.Step) bool {
-	// KV.tla:112: with (e = order[self]) {
+	// KV.tla:117: with (e = order[self]) {
 	fromOrder, ok := p.order.Read(s, p.self)
 	if !ok {
 		return false
 	}
 	e := fromOrder
-	// KV.tla:113: if (e.event = "Accept") {
+	// KV.tla:118: if (e.event = "Accept") {
 	if rt.Eq(e.At(_event), _Accept) {
-		// KV.tla:114: applied := e.index;
+		// KV.tla:119: applied := e.index;
 		p.applied.Set(s, e.At(_index))
-		// KV.tla:115: if (IsNew(e.cmd.id, latest)) { apply(e.cmd.id, e.cmd.ops) }
+		// KV.tla:120: if (IsNew(e.cmd.id, latest)) { apply(e.cmd.id, e.cmd.ops) }
 		if p.sp.IsNew(e.At(_cmd).At(_id), p.latest.Get(s)) {
-			// KV.tla:71: with (done = PerformAll(data, revision, ops)) {
+			// KV.tla:75: with (done = PerformAll(data, revision, ops)) {
 			done := p.sp.PerformAll(rt.Known(p.data.Get(s)), p.revision.Get(s), e.At(_cmd).At(_ops))
-			// KV.tla:72: data := Changed(data, done.changes);
+			// KV.tla:76: data := Changed(data, done.changes);
 			p.data.Set(s, p.sp.Changed(rt.Known(p.data.Get(s)), done.At(_changes)))
-			// KV.tla:73: revision := done.revision;
+			// KV.tla:77: revision := done.revision;
 			p.revision.Set(s, done.At(_revision))
-			// KV.tla:74: latest := (<<id.node, id.lane>> :> id) @@ latest;
+			// KV.tla:78: latest := (<<id.node, id.lane>> :> id) @@ latest;
 			p.latest.Set(s, rt.Merge(rt.Single(
 				rt.Tuple(e.At(_cmd).At(_id).At(_node), e.At(_cmd).At(_id).At(_lane)),
 				e.At(_cmd).At(_id),
 			), p.latest.Get(s)))
-			// KV.tla:75: if (id.lane \in 1..Lanes /\ id = ProposalID(self, generation, incarnation, id.lane, lanes[id.lane].counter)) {
+			// KV.tla:79: if (id.lane \in 1..Lanes /\ id = ProposalID(self, generation, incarnation, id.lane, lanes[id.lane].counter)) {
 			fromGeneration, ok := p.generation.Read(s)
 			if !ok {
 				return false
@@ -356,32 +356,39 @@ func (p *storeProcess) serveArm2(s *rt.Step) bool {
 					e.At(_cmd).At(_id).At(_lane),
 					p.lanes.At(e.At(_cmd).At(_id).At(_lane)).At(_counter),
 				)) {
-				// KV.tla:76: clients := [i \in DOMAIN ops |-> [id |-> lanes[id.lane].requests[i].id, body |-> done.replies[i]]];
-				if !p.clients.Write(s, rt.Tabulate(rt.Domain(e.At(_cmd).At(_ops)), func(i rt.Value) rt.Value {
-					return _shapeIdBody.Record(
-						p.lanes.At(e.At(_cmd).At(_id).At(_lane)).At(_requests).At(i).At(_id),
-						done.At(_replies).At(i),
-					)
-				})) {
+				// KV.tla:80: clients := [i \in DOMAIN ops |-> [id |-> lanes[id.lane].requests[i].id, body |-> done.replies[i]]]
+				if !p.clients.Write(
+					s,
+					rt.Concat(rt.Tabulate(rt.Domain(e.At(_cmd).At(_ops)), func(i rt.Value) rt.Value {
+						return _shapeIdBody.Record(
+							p.lanes.At(e.At(_cmd).At(_id).At(_lane)).At(_requests).At(i).At(_id),
+							done.At(_replies).At(i),
+						)
+					}), p.sp.ReadReplies(
+						p.data.Get(s),
+						p.revision.Get(s),
+						p.lanes.At(e.At(_cmd).At(_id).At(_lane)).At(_riders),
+					)),
+				) {
 					return false
 				}
-				// KV.tla:77: lanes[id.lane] := Free
+				// KV.tla:82: lanes[id.lane] := Free
 				s.Set(&p.lanes, rt.Store(p.lanes, p.sp.Free(), e.At(_cmd).At(_id).At(_lane)))
 			}
 		}
 	} else if rt.Eq(e.At(_event), _Reached) {
-		// KV.tla:117: clients := ReadReplies(data, revision, reading);
+		// KV.tla:122: clients := ReadReplies(data, revision, reading);
 		if !p.clients.Write(s, p.sp.ReadReplies(p.data.Get(s), p.revision.Get(s), p.reading)) {
 			return false
 		}
-		// KV.tla:118: reading := <<>>
+		// KV.tla:123: reading := <<>>
 		s.Set(&p.reading, rt.EmptySeq)
 	} else if rt.Eq(e.At(_event), _Restore) {
-		// KV.tla:83: snapshot := blob;
+		// KV.tla:88: snapshot := blob;
 		if !p.snapshot.Write(s, e.At(_blob)) {
 			return false
 		}
-		// KV.tla:84: with (skipped = {l \in 1..Lanes : lanes[l] # Free /\ ~IsNew(ProposalID(self, generation, incarnation, l, lanes[l].counter), latest)}) {
+		// KV.tla:89: with (skipped = {l \in 1..Lanes : lanes[l] # Free /\ ~IsNew(ProposalID(self, generation, incarnation, l, lanes[l].counter), latest)}) {
 		fromGeneration, ok := p.generation.Read(s)
 		if !ok {
 			return false
@@ -395,11 +402,14 @@ func (p *storeProcess) serveArm2(s *rt.Step) bool {
 					)
 			})
 		})
-		// KV.tla:85: clients := LostReplies(lanes, skipped, revision);
-		if !p.clients.Write(s, p.sp.LostReplies(p.lanes, skipped.Get(), p.revision.Get(s))) {
+		// KV.tla:90: clients := LostReplies(lanes, skipped, data, revision);
+		if !p.clients.Write(
+			s,
+			p.sp.LostReplies(p.lanes, skipped.Get(), p.data.Get(s), p.revision.Get(s)),
+		) {
 			return false
 		}
-		// KV.tla:86: lanes := [l \in 1..Lanes |-> IF l \in skipped THEN Free ELSE lanes[l]]
+		// KV.tla:91: lanes := [l \in 1..Lanes |-> IF l \in skipped THEN Free ELSE lanes[l]]
 		s.Set(
 			&p.lanes,
 			rt.Tabulate(rt.Interval(1, p.sp.Lanes().Int()), func(l rt.Value) rt.Value {
@@ -410,15 +420,15 @@ func (p *storeProcess) serveArm2(s *rt.Step) bool {
 			}),
 		)
 	} else {
-		// KV.tla:122: assert e.event = "Close";
+		// KV.tla:127: assert e.event = "Close";
 		if !rt.Eq(e.At(_event), _Close) {
-			rt.Fail("KV.tla:122: assertion failed")
+			rt.Fail("KV.tla:127: assertion failed")
 		}
-		// KV.tla:123: reads := reading \o reads;
+		// KV.tla:128: reads := reading \o reads;
 		s.Set(&p.reads, rt.Concat(p.reading, p.reads))
-		// KV.tla:124: reading := <<>>;
+		// KV.tla:129: reading := <<>>;
 		s.Set(&p.reading, rt.EmptySeq)
-		// KV.tla:67: order[self] := [event |-> "Resume", index |-> applied]
+		// KV.tla:71: order[self] := [event |-> "Resume", index |-> applied]
 		if !p.order.Write(s, _shapeEventIndex.Record(_Resume, p.applied.Get(s)), p.self) {
 			return false
 		}
@@ -426,46 +436,48 @@ func (p *storeProcess) serveArm2(s *rt.Step) bool {
 	return true
 }
 
-// serveArm3 is an arm of an either in serve (KV.tla:129). It reports whether the step goes on.
+// serveArm3 is an arm of an either in serve (KV.tla:134). It reports whether the step goes on.
 func (p *storeProcess) serveArm3(s *rt.Step) bool {
-	// KV.tla:129: await writes # <<>> /\ \E lane \in 1..Lanes : lanes[lane].counter = 0;
+	// KV.tla:134: await writes # <<>> /\ \E lane \in 1..Lanes : lanes[lane].counter = 0;
 	if !(!rt.Eq(p.writes, rt.EmptySeq) &&
 		rt.Exists(rt.Interval(1, p.sp.Lanes().Int()), func(lane rt.Value) bool {
 			return rt.Eq(p.lanes.At(lane).At(_counter), rt.Int(0))
 		})) {
 		return false
 	}
-	// KV.tla:130: with (lane = CHOOSE l \in 1..Lanes : lanes[l].counter = 0, count = BatchLength(writes, 0, BatchBytes)) {
+	// KV.tla:135: with (lane = CHOOSE l \in 1..Lanes : lanes[l].counter = 0, count = BatchLength(writes, 0, BatchBytes)) {
 	lane := rt.Choose(rt.Interval(1, p.sp.Lanes().Int()), func(l rt.Value) bool {
 		return rt.Eq(p.lanes.At(l).At(_counter), rt.Int(0))
 	})
 	count := p.sp.BatchLength(p.writes, rt.Int(0), rt.Known(p.sp.BatchBytes()))
-	// KV.tla:131: counter := counter + 1;
+	// KV.tla:136: counter := counter + 1;
 	s.Set(&p.counter, rt.Int(rt.Add(p.counter.Int(), 1)))
-	// KV.tla:132: lanes[lane] := [counter |-> counter, requests |-> SubSeq(writes, 1, count)];
-	s.Set(&p.lanes, rt.Store(
-		p.lanes,
-		_shapeCounterRequests.Record(p.counter, rt.SubSeq(p.writes, 1, count.Int())),
-		lane,
-	))
-	// KV.tla:133: writes := SubSeq(writes, count + 1, Len(writes))
+	// KV.tla:137: lanes[lane] := [counter |-> counter, requests |-> SubSeq(writes, 1, count), riders |-> reads];
+	s.Set(&p.lanes, rt.Store(p.lanes, _shapeCounterRequestsRiders.Record(
+		p.counter,                           // counter
+		rt.SubSeq(p.writes, 1, count.Int()), // requests
+		p.reads,                             // riders
+	), lane))
+	// KV.tla:138: reads := <<>>;
+	s.Set(&p.reads, rt.EmptySeq)
+	// KV.tla:139: writes := SubSeq(writes, count + 1, Len(writes))
 	s.Set(&p.writes, rt.SubSeq(p.writes, rt.Add(count.Int(), 1), rt.Len(p.writes)))
 	return true
 }
 
-// serveArm4 is an arm of an either in serve (KV.tla:136). It reports whether the step goes on.
+// serveArm4 is an arm of an either in serve (KV.tla:142). It reports whether the step goes on.
 func (p *storeProcess) serveArm4(s *rt.Step) bool {
-	// KV.tla:136: with (lane \in 1..Lanes, batch = lanes[lane]) {
+	// KV.tla:142: with (lane \in 1..Lanes, batch = lanes[lane]) {
 	lane, ok := s.Pick(rt.Interval(1, p.sp.Lanes().Int()))
 	if !ok {
 		return false
 	}
 	batch := p.lanes.At(lane)
-	// KV.tla:137: await batch.counter # 0;
+	// KV.tla:143: await batch.counter # 0;
 	if !!rt.Eq(batch.At(_counter), rt.Int(0)) {
 		return false
 	}
-	// KV.tla:138: await retry[lane][batch.counter];
+	// KV.tla:144: await retry[lane][batch.counter];
 	fromRetry, ok := p.retry.Read(s, lane, batch.At(_counter))
 	if !ok {
 		return false
@@ -473,12 +485,12 @@ func (p *storeProcess) serveArm4(s *rt.Step) bool {
 	if !fromRetry.Bool() {
 		return false
 	}
-	// KV.tla:140: cmd |-> [id |-> ProposalID(self, generation, incarnation, lane, batch.counter),
+	// KV.tla:146: cmd |-> [id |-> ProposalID(self, generation, incarnation, lane, batch.counter),
 	fromGeneration, ok := p.generation.Read(s)
 	if !ok {
 		return false
 	}
-	// KV.tla:139: order[self] := [event |-> "Propose",
+	// KV.tla:145: order[self] := [event |-> "Propose",
 	if !p.order.Write(s, _shapeEventCmd.Record(_Propose, _shapeIdOps.Record(
 		p.sp.ProposalID(p.self, fromGeneration, p.incarnation.Get(s), lane, batch.At(_counter)),
 		rt.Tabulate(rt.Domain(batch.At(_requests)), func(i rt.Value) rt.Value {
@@ -490,45 +502,47 @@ func (p *storeProcess) serveArm4(s *rt.Step) bool {
 	return true
 }
 
-// serveArm5 is an arm of an either in serve (KV.tla:144). It reports whether the step goes on.
+// serveArm5 is an arm of an either in serve (KV.tla:150). It reports whether the step goes on.
 func (p *storeProcess) serveArm5(s *rt.Step) bool {
-	// KV.tla:144: await reading = <<>> /\ reads # <<>>;
-	if !(rt.Eq(p.reading, rt.EmptySeq) && !rt.Eq(p.reads, rt.EmptySeq)) {
+	// KV.tla:150: await reading = <<>> /\ reads # <<>> /\ writes = <<>>;
+	if !(rt.Eq(p.reading, rt.EmptySeq) &&
+		!rt.Eq(p.reads, rt.EmptySeq) &&
+		rt.Eq(p.writes, rt.EmptySeq)) {
 		return false
 	}
-	// KV.tla:145: reading := reads;
+	// KV.tla:151: reading := reads;
 	s.Set(&p.reading, p.reads)
-	// KV.tla:146: reads := <<>>;
+	// KV.tla:152: reads := <<>>;
 	s.Set(&p.reads, rt.EmptySeq)
-	// KV.tla:147: order[self] := [event |-> "Barrier"]
+	// KV.tla:153: order[self] := [event |-> "Barrier"]
 	if !p.order.Write(s, _shapeEvent.Record(_Barrier), p.self) {
 		return false
 	}
 	return true
 }
 
-// serveArm6 is an arm of an either in serve (KV.tla:149). It reports whether the step goes on.
+// serveArm6 is an arm of an either in serve (KV.tla:155). It reports whether the step goes on.
 func (p *storeProcess) serveArm6(s *rt.Step) bool {
-	// KV.tla:149: await saving = 0 /\ applied > 0;
+	// KV.tla:155: await saving = 0 /\ applied > 0;
 	if !(rt.Eq(p.saving, rt.Int(0)) && p.applied.Get(s).Int() > 0) {
 		return false
 	}
-	// KV.tla:150: snapshot := <<>>;
+	// KV.tla:156: snapshot := <<>>;
 	if !p.snapshot.Write(s, rt.EmptySeq) {
 		return false
 	}
-	// KV.tla:151: saving := applied
+	// KV.tla:157: saving := applied
 	s.Set(&p.saving, p.applied.Get(s))
 	return true
 }
 
-// serveArm7 is an arm of an either in serve (KV.tla:153). It reports whether the step goes on.
+// serveArm7 is an arm of an either in serve (KV.tla:159). It reports whether the step goes on.
 func (p *storeProcess) serveArm7(s *rt.Step) bool {
-	// KV.tla:153: await saving # 0;
+	// KV.tla:159: await saving # 0;
 	if !!rt.Eq(p.saving, rt.Int(0)) {
 		return false
 	}
-	// KV.tla:154: order[self] := [event |-> "Checkpoint", index |-> saving, blob |-> snapshot];
+	// KV.tla:160: order[self] := [event |-> "Checkpoint", index |-> saving, blob |-> snapshot];
 	fromSnapshot, ok := p.snapshot.Read(s)
 	if !ok {
 		return false
@@ -540,7 +554,7 @@ func (p *storeProcess) serveArm7(s *rt.Step) bool {
 	), p.self) {
 		return false
 	}
-	// KV.tla:155: saving := 0
+	// KV.tla:161: saving := 0
 	s.Set(&p.saving, rt.Int(0))
 	return true
 }
@@ -580,19 +594,23 @@ func (sp *spec) Nodes() rt.Value {
 	return sp.memo.Nodes.Get(func() rt.Value { return sp.cluster.Nodes() })
 }
 
-// Free is defined at KV.tla:22.
+// Free is defined at KV.tla:26.
 func (sp *spec) Free() rt.Value {
 	return sp.memo.Free.Get(func() rt.Value {
-		return _shapeCounterRequests.Record(rt.Int(0), rt.EmptySeq)
+		return _shapeCounterRequestsRiders.Record(
+			rt.Int(0),   // counter
+			rt.EmptySeq, // requests
+			rt.EmptySeq, // riders
+		)
 	})
 }
 
-// OfKind is defined at KV.tla:24.
+// OfKind is defined at KV.tla:28.
 func (sp *spec) OfKind(requests rt.Value, kind rt.Value) rt.Value {
 	return rt.SelectSeq(requests, func(r rt.Value) bool { return rt.Eq(r.At(_body).At(_kind), kind) })
 }
 
-// ReadReplies is defined at KV.tla:61.
+// ReadReplies is defined at KV.tla:56.
 func (sp *spec) ReadReplies(map_ rt.Value, revision rt.Value, requests rt.Value) rt.Value {
 	return rt.Tabulate(rt.Domain(requests), func(i rt.Value) rt.Value {
 		return _shapeIdBody.Record(
@@ -602,7 +620,7 @@ func (sp *spec) ReadReplies(map_ rt.Value, revision rt.Value, requests rt.Value)
 	})
 }
 
-// IsNew is defined at KV.tla:34.
+// IsNew is defined at KV.tla:38.
 func (sp *spec) IsNew(id rt.Value, latest rt.Value) bool {
 	return !rt.InDomain(rt.Tuple(id.At(_node), id.At(_lane)), latest) ||
 		func() bool {
@@ -641,7 +659,7 @@ func (sp *spec) Changed(map_ rt.Lazy, changes rt.Value) rt.Value {
 	}), rt.SubSeq(changes, rt.Add(half, 1), rt.Len(changes)))
 }
 
-// ProposalID is defined at KV.tla:31.
+// ProposalID is defined at KV.tla:35.
 func (sp *spec) ProposalID(node2 rt.Value, generation rt.Value, incarnation rt.Value, lane rt.Value, counter rt.Value) rt.Value {
 	return _shapeClusterNodeGenerationIncarn.Record(
 		sp.Cluster(), // cluster
@@ -653,7 +671,7 @@ func (sp *spec) ProposalID(node2 rt.Value, generation rt.Value, incarnation rt.V
 	)
 }
 
-// PerformAll is defined at KV.tla:54.
+// PerformAll is defined at KV.tla:49.
 func (sp *spec) PerformAll(map_ rt.Lazy, revision rt.Value, ops rt.Value) rt.Value {
 	if rt.Eq(ops, rt.EmptySeq) {
 		return _shapeChangesRepliesRevision.Record(
@@ -675,8 +693,8 @@ func (sp *spec) PerformAll(map_ rt.Lazy, revision rt.Value, ops rt.Value) rt.Val
 	)
 }
 
-// LostReplies is defined at KV.tla:44.
-func (sp *spec) LostReplies(lanes rt.Value, skipped rt.Value, revision rt.Value) rt.Value {
+// LostReplies is defined at KV.tla:61.
+func (sp *spec) LostReplies(lanes rt.Value, skipped rt.Value, map_ rt.Value, revision rt.Value) rt.Value {
 	if rt.Eq(skipped, rt.EmptySet) {
 		return rt.EmptySeq
 	}
@@ -688,12 +706,15 @@ func (sp *spec) LostReplies(lanes rt.Value, skipped rt.Value, revision rt.Value)
 			rt.EmptySeq, // result
 		)
 	})
-	return rt.Concat(rt.Tabulate(rt.Domain(lanes.At(lane).At(_requests)), func(i rt.Value) rt.Value {
-		return _shapeIdBody.Record(lanes.At(lane).At(_requests).At(i).At(_id), lost.Get())
-	}), sp.LostReplies(lanes, rt.Minus(skipped, rt.SetOf(lane)), revision))
+	return rt.Concat(
+		rt.Concat(rt.Tabulate(rt.Domain(lanes.At(lane).At(_requests)), func(i rt.Value) rt.Value {
+			return _shapeIdBody.Record(lanes.At(lane).At(_requests).At(i).At(_id), lost.Get())
+		}), sp.ReadReplies(map_, revision, lanes.At(lane).At(_riders))),
+		sp.LostReplies(lanes, rt.Minus(skipped, rt.SetOf(lane)), map_, revision),
+	)
 }
 
-// BatchLength is defined at KV.tla:27.
+// BatchLength is defined at KV.tla:31.
 func (sp *spec) BatchLength(requests rt.Value, taken rt.Value, room rt.Lazy) rt.Value {
 	if rt.Eq(taken, rt.Int(rt.Len(requests))) ||
 		rt.Eq(taken, sp.Batch()) ||
@@ -708,7 +729,7 @@ func (sp *spec) BatchLength(requests rt.Value, taken rt.Value, room rt.Lazy) rt.
 	}))
 }
 
-// Perform is defined at KV.tla:52.
+// Perform is defined at KV.tla:47.
 func (sp *spec) Perform(map_ rt.Lazy, revision rt.Value, op rt.Value) rt.Value {
 	if rt.Eq(op.At(_type), _pipeline) {
 		return sp.Pipeline(map_, revision, op)
@@ -1500,12 +1521,13 @@ var (
 	_requests                         = rt.Name("requests")
 	_result                           = rt.Name("result")
 	_revision                         = rt.Name("revision")
+	_riders                           = rt.Name("riders")
 	_room                             = rt.Name("room")
 	_shapeChangesRepliesRevision      = rt.NewShape("changes", "replies", "revision")
 	_shapeChangesReply                = rt.NewShape("changes", "reply")
 	_shapeChangesResultReadsPastLeft  = rt.NewShape("changes", "result", "readsPast", "left")
 	_shapeClusterNodeGenerationIncarn = rt.NewShape("cluster", "node", "generation", "incarnation", "lane", "counter")
-	_shapeCounterRequests             = rt.NewShape("counter", "requests")
+	_shapeCounterRequestsRiders       = rt.NewShape("counter", "requests", "riders")
 	_shapeCreateVersion               = rt.NewShape("create", "version")
 	_shapeErrorRevisionResult         = rt.NewShape("error", "revision", "result")
 	_shapeEvent                       = rt.NewShape("event")
@@ -1555,7 +1577,7 @@ var specRecords = []string{
 	"cmd, event",
 	"count, more, pairs, revision",
 	"count, pairs, revision",
-	"counter, requests",
+	"counter, requests, riders",
 	"create, mod, value, version",
 	"create, version",
 	"entry, key, type",
@@ -1622,6 +1644,10 @@ var specSources = map[string]string{
 		"(* until it is accepted. A lane carries one batch at a time, so remembering  *)\n" +
 		"(* its latest one is enough to know any duplicate, however late it comes.    *)\n" +
 		"(*                                                                           *)\n" +
+		"(* A read waits for a barrier, or rides with a batch that is made after it   *)\n" +
+		"(* came: all that was decided before then precedes that batch. So while      *)\n" +
+		"(* writes flow, reads cost the provider nothing.                             *)\n" +
+		"(*                                                                           *)\n" +
 		"(* A request is [kind, size, op]. Its kind is \"write\", \"read\", or \"local\"    *)\n" +
 		"(* for a read that may be stale. Its op is one of Operations, or a pipeline  *)\n" +
 		"(* of the commands in Redis.                                                 *)\n" +
@@ -1635,7 +1661,7 @@ var specSources = map[string]string{
 		"\n" +
 		"ASSUME Lanes >= 1 /\\ Batch >= 1 /\\ BatchBytes >= 1\n" +
 		"\n" +
-		"Free == [counter |-> 0, requests |-> <<>>]\n" +
+		"Free == [counter |-> 0, requests |-> <<>>, riders |-> <<>>]\n" +
 		"\n" +
 		"OfKind(requests, kind) == SelectSeq(requests, LAMBDA r : r.body.kind = kind)\n" +
 		"\n" +
@@ -1655,15 +1681,6 @@ var specSources = map[string]string{
 		"            \\/ id.generation = last.generation /\\ id.incarnation > last.incarnation\n" +
 		"            \\/ id.generation = last.generation /\\ id.incarnation = last.incarnation /\\ id.counter > last.counter\n" +
 		"\n" +
-		"\\* The replies to the batches of some lanes, which took effect within a snapshot.\n" +
-		"RECURSIVE LostReplies(_, _, _)\n" +
-		"LostReplies(lanes, skipped, revision) ==\n" +
-		"    IF skipped = {} THEN <<>>\n" +
-		"    ELSE LET lane == CHOOSE l \\in skipped : TRUE\n" +
-		"             lost == [error |-> \"reply lost\", revision |-> revision, result |-> <<>>]\n" +
-		"         IN  [i \\in DOMAIN lanes[lane].requests |-> [id |-> lanes[lane].requests[i].id, body |-> lost]]\n" +
-		"             \\o LostReplies(lanes, skipped \\ {lane}, revision)\n" +
-		"\n" +
 		"\\* The changes that one request makes and its reply, and the same for several in turn.\n" +
 		"Perform(map, revision, op) == IF op.type = \"pipeline\" THEN Pipeline(map, revision, op) ELSE Execute(map, revision, op)\n" +
 		"RECURSIVE PerformAll(_, _, _)\n" +
@@ -1677,6 +1694,15 @@ var specSources = map[string]string{
 		"ReadReplies(map, revision, requests) ==\n" +
 		"    [i \\in DOMAIN requests |-> [id |-> requests[i].id, body |-> Perform(map, revision, requests[i].body.op).reply]]\n" +
 		"\n" +
+		"\\* The replies to the batches of some lanes, which took effect within a snapshot.\n" +
+		"RECURSIVE LostReplies(_, _, _, _)\n" +
+		"LostReplies(lanes, skipped, map, revision) ==\n" +
+		"    IF skipped = {} THEN <<>>\n" +
+		"    ELSE LET lane == CHOOSE l \\in skipped : TRUE\n" +
+		"             lost == [error |-> \"reply lost\", revision |-> revision, result |-> <<>>]\n" +
+		"         IN  [i \\in DOMAIN lanes[lane].requests |-> [id |-> lanes[lane].requests[i].id, body |-> lost]]\n" +
+		"             \\o ReadReplies(map, revision, lanes[lane].riders) \\o LostReplies(lanes, skipped \\ {lane}, map, revision)\n" +
+		"\n" +
 		"(* --mpcal KV {\n" +
 		"\n" +
 		"macro resume() {\n" +
@@ -1689,7 +1715,8 @@ var specSources = map[string]string{
 		"        revision := done.revision;\n" +
 		"        latest := (<<id.node, id.lane>> :> id) @@ latest;\n" +
 		"        if (id.lane \\in 1..Lanes /\\ id = ProposalID(self, generation, incarnation, id.lane, lanes[id.lane].counter)) {\n" +
-		"            clients := [i \\in DOMAIN ops |-> [id |-> lanes[id.lane].requests[i].id, body |-> done.replies[i]]];\n" +
+		"            clients := [i \\in DOMAIN ops |-> [id |-> lanes[id.lane].requests[i].id, body |-> done.replies[i]]]\n" +
+		"                       \\o ReadReplies(data, revision, lanes[id.lane].riders);\n" +
 		"            lanes[id.lane] := Free\n" +
 		"        }\n" +
 		"    }\n" +
@@ -1698,7 +1725,7 @@ var specSources = map[string]string{
 		"macro restore(blob) {\n" +
 		"    snapshot := blob;\n" +
 		"    with (skipped = {l \\in 1..Lanes : lanes[l] # Free /\\ ~IsNew(ProposalID(self, generation, incarnation, l, lanes[l].counter), latest)}) {\n" +
-		"        clients := LostReplies(lanes, skipped, revision);\n" +
+		"        clients := LostReplies(lanes, skipped, data, revision);\n" +
 		"        lanes := [l \\in 1..Lanes |-> IF l \\in skipped THEN Free ELSE lanes[l]]\n" +
 		"    }\n" +
 		"}\n" +
@@ -1710,8 +1737,8 @@ var specSources = map[string]string{
 		"    lanes = [lane \\in 1..Lanes |-> Free],\n" +
 		"    counter = 0,\n" +
 		"    saving = 0,       \\* the index of the snapshot that is being saved\n" +
-		"    reads = <<>>,     \\* waiting for a barrier to begin\n" +
-		"    reading = <<>>;   \\* waiting for it to be reached\n" +
+		"    reads = <<>>,     \\* waiting for a barrier or a batch to begin\n" +
+		"    reading = <<>>;   \\* waiting for that barrier to be reached\n" +
 		"{\n" +
 		"boot:\n" +
 		"    incarnation := incarnation + 1;\n" +
@@ -1745,7 +1772,8 @@ var specSources = map[string]string{
 		"            await writes # <<>> /\\ \\E lane \\in 1..Lanes : lanes[lane].counter = 0;\n" +
 		"            with (lane = CHOOSE l \\in 1..Lanes : lanes[l].counter = 0, count = BatchLength(writes, 0, BatchBytes)) {\n" +
 		"                counter := counter + 1;\n" +
-		"                lanes[lane] := [counter |-> counter, requests |-> SubSeq(writes, 1, count)];\n" +
+		"                lanes[lane] := [counter |-> counter, requests |-> SubSeq(writes, 1, count), riders |-> reads];\n" +
+		"                reads := <<>>;\n" +
 		"                writes := SubSeq(writes, count + 1, Len(writes))\n" +
 		"            }\n" +
 		"        } or {\n" +
@@ -1757,7 +1785,7 @@ var specSources = map[string]string{
 		"                                         ops |-> [i \\in DOMAIN batch.requests |-> batch.requests[i].body.op]]]\n" +
 		"            }\n" +
 		"        } or {\n" +
-		"            await reading = <<>> /\\ reads # <<>>;\n" +
+		"            await reading = <<>> /\\ reads # <<>> /\\ writes = <<>>;\n" +
 		"            reading := reads;\n" +
 		"            reads := <<>>;\n" +
 		"            order[self] := [event |-> \"Barrier\"]\n" +

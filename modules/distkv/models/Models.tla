@@ -74,6 +74,14 @@ AnsweredOnce ==
 \* So a snapshot holds just what the index that it was offered under says.
 AppliedIsTheCursor == Settled => \A n \in Nodes : order_stream[n].open => applied[n] = order_stream[n].cursor
 
+\* A read that has no answer yet waits somewhere, unless its node has crashed.
+NoReadIsForgotten ==
+    Settled => \A i \in DOMAIN clients \ Answered :
+        LET n == clients[i].node
+            Has(requests) == \E j \in DOMAIN requests : requests[j].id = clients[i].id
+        IN  clients[i].id # 0 /\ clients[i].body.kind = "read" =>
+                Has(reads[n]) \/ Has(reading[n]) \/ \E lane \in 1..Lanes : Has(lanes[n][lane].riders)
+
 ReplicasAgree ==
     \A a, b \in Nodes : applied[a] = applied[b] => data[a] = data[b] /\ revision[a] = revision[b] /\ latest[a] = latest[b]
 -----------------------------------------------------------------------------
@@ -87,6 +95,7 @@ Symmetry == Permutations(Nodes)
 
 \* For _POSSIBLE: the bounds must leave room for it.
 AllAnswered == Cardinality(Answered) = Stock!MaxRequests
+ReadRides == \E n \in Nodes, lane \in 1..Lanes : lanes[n][lane].riders # <<>>
 ReplyIsLost == Lost # {}
 ReplacementAnswers == \E i \in Answered : clients[i].id # 0 /\ generation[clients[i].node] > 0
 
