@@ -35,14 +35,14 @@ func (p Program) run(ctx context.Context, host *plug.Node) (err error) {
 	for _, detector := range n.detectors {
 		defer detector.Close()
 	}
-	if n.store != nil {
-		defer func() {
-			if stop(); n.blobs != nil {
-				n.blobs.Close()
-			}
+	defer func() {
+		if stop(); n.blobs != nil {
+			n.blobs.Close()
+		}
+		if n.store != nil {
 			err = errors.Join(err, n.store.Close())
-		}()
-	}
+		}
+	}()
 	if err != nil {
 		return err
 	}
@@ -146,8 +146,12 @@ func (n *Node) turn(now time.Time, arrived []plug.Event) (again time.Time, err e
 	if err := n.sendOutput(); err != nil {
 		return again, err
 	}
+	reportBy, err := n.publishReport(now)
+	if err != nil {
+		return again, err
+	}
 	n.commitBy, err = n.commitLazily(now, n.commitBy)
-	return earlier(again, n.commitBy), err
+	return earlier(earlier(again, reportBy), n.commitBy), err
 }
 
 // earlier takes the zero time for never.
@@ -186,10 +190,7 @@ func (n *Node) sendOutput() error {
 			return err
 		}
 	}
-	if err := n.saves.serve(); err != nil {
-		return err
-	}
-	return n.machine.Inspect(n.publishReport)
+	return n.saves.serve()
 }
 
 func (n *Node) commit() error {

@@ -34,6 +34,7 @@ type Node struct {
 	mustSync  bool
 	commitBy  time.Time // for lazily durable writes; zero if none wait
 	reported  []reported
+	lastTold  time.Time // when they were last published
 
 	backup *Backup
 	saves  *liveBackups
