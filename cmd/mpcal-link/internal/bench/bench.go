@@ -10,6 +10,7 @@ import (
 	"errors"
 	"io"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"time"
 )
@@ -39,6 +40,8 @@ func (o Options) Validate() error {
 	return nil
 }
 
+const clientGCPercent = 800
+
 type runner struct {
 	Options
 	report *Report
@@ -47,6 +50,8 @@ type runner struct {
 // Run starts, measures and removes the clusters of each experiment. The options must be valid.
 // With an error, the report holds what was finished before it.
 func Run(ctx context.Context, o Options) (*Report, error) {
+	// The clients share the cores with the servers, so what they spend hides the difference between those.
+	defer debug.SetGCPercent(debug.SetGCPercent(clientGCPercent))
 	r := runner{o, &Report{Cores: runtime.NumCPU(), Rounds: o.Rounds, RoundSeconds: o.Duration.Seconds()}}
 	for _, e := range o.Experiments {
 		for _, nodes := range e.Nodes {

@@ -32,8 +32,10 @@ type turn struct {
 // drive runs a closed loop: each client starts its next operation when the last one is answered.
 func (l load) drive(ctx context.Context, d dataset) turn {
 	end := time.Now().Add(l.duration)
-	ctx, cancel := context.WithDeadline(ctx, end.Add(patience))
+	// Not a deadline, which gRPC would send with each request. YCSB's clients send none.
+	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	defer time.AfterFunc(l.duration+patience, cancel).Stop()
 
 	shares := make([]turn, l.clients)
 	var running sync.WaitGroup
