@@ -25,6 +25,7 @@ import (
 	"github.com/mpcal-link/mpcal-link/core/internal/plug"
 	"github.com/mpcal-link/mpcal-link/core/internal/resource"
 	"github.com/mpcal-link/mpcal-link/core/internal/value"
+	"github.com/mpcal-link/mpcal-link/internal/wait"
 )
 
 const (
@@ -112,7 +113,7 @@ func (c *Consumer) Run(ctx context.Context, addresses []string) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for i, address := range addresses {
 		group.Go(func() (err error) {
-			for err == nil && pause(ctx, stepPause) {
+			for err == nil && wait.For(ctx, stepPause) {
 				if conn, refused := new(net.Dialer).DialContext(ctx, "tcp", address); refused == nil {
 					err = c.converse(ctx, i+1, conn)
 				}
@@ -122,7 +123,7 @@ func (c *Consumer) Run(ctx context.Context, addresses []string) error {
 	}
 	group.Go(func() (err error) {
 		// A contract that is costly to evaluate gets fewer events, and the cluster keeps its share of the machine.
-		for spent := time.Duration(0); err == nil && pause(ctx, max(stepPause, 3*spent)); {
+		for spent := time.Duration(0); err == nil && wait.For(ctx, max(stepPause, 3*spent)); {
 			err = c.locked(func() {
 				began := time.Now()
 				c.step()
@@ -255,13 +256,4 @@ func (c *Consumer) Counts() (provider, consumer map[string]int) {
 		}
 	}
 	return provider, consumer
-}
-
-func pause(ctx context.Context, length time.Duration) (alive bool) {
-	select {
-	case <-time.After(length):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

@@ -29,8 +29,6 @@ type Identity struct {
 	Name string `json:"name,omitempty"`
 	// Restored is the checksum of the backup that the cluster began with, if any.
 	Restored string `json:"restored,omitempty"`
-	// Stamped is always true: each node's folder is given a stamp, so one without it has been wiped.
-	Stamped bool `json:"stamped,omitempty"`
 }
 
 // complete fills in a new identity. Nodes on different machines share only their cluster file,
@@ -47,7 +45,7 @@ func (id *Identity) complete() {
 		seed = rand.Text()
 	}
 	digest := sha256.Sum256([]byte(seed))
-	id.Version, id.Stamped, id.Cluster = formatVersion, true, max(1, binary.BigEndian.Uint64(digest[:])>>1)
+	id.Version, id.Cluster = formatVersion, max(1, binary.BigEndian.Uint64(digest[:])>>1)
 }
 
 // ErrOtherComposition matches the refusal of a folder that other modules made.
