@@ -1,4 +1,4 @@
-// Package disk measures the room that is left for data, and syncs folders.
+// Package disk measures the room that is left for data, and syncs files and folders.
 package disk
 
 import (
@@ -6,11 +6,11 @@ import (
 	"os"
 )
 
-// SyncDir makes the names in a folder durable.
-func SyncDir(path string) error {
-	dir, err := os.Open(path)
+// Sync makes a file's contents durable, or the names in a folder.
+func Sync(path string) error {
+	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
-	return errors.Join(dir.Sync(), dir.Close())
+	return errors.Join(file.Sync(), file.Close())
 }

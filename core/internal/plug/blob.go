@@ -72,7 +72,7 @@ func (n *Node) CreateBlob(write func(io.Writer) error) (Blob, error) {
 }
 
 func (n *Node) syncBlobNames() error {
-	return errors.Join(disk.SyncDir(n.blobDir()), disk.SyncDir(n.Dir))
+	return errors.Join(disk.Sync(n.blobDir()), disk.Sync(n.Dir))
 }
 
 // steadyFile syncs as it goes, so that no one sync holds up the stores on its disk, and leaves them their room.

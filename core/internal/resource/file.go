@@ -97,7 +97,7 @@ func (f *Files) Flush() error {
 
 func (f *Files) replace(path, contents string) error {
 	if _, err := os.Stat(filepath.Dir(path)); err != nil {
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), disk.SyncDir(f.dir), disk.SyncDir(filepath.Dir(f.dir))); err != nil {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), disk.Sync(f.dir), disk.Sync(filepath.Dir(f.dir))); err != nil {
 			return err
 		}
 	}
@@ -117,5 +117,5 @@ func replaceFile(path, scratch string, contents []byte) error {
 	if err := os.Rename(scratch, path); err != nil {
 		return err
 	}
-	return disk.SyncDir(filepath.Dir(path))
+	return disk.Sync(filepath.Dir(path))
 }

@@ -62,7 +62,7 @@ func (d badgerTable) write(changes batch) error {
 	if err := d.upkeep.write(func() error { return d.apply(changes) }); err != nil {
 		return err
 	}
-	return disk.SyncDir(d.dir) // Badger does not sync the names of its new files
+	return disk.Sync(d.dir) // Badger does not sync the names of its new files
 }
 
 func (d *database) endEpoch() error {
@@ -91,6 +91,11 @@ func (d *database) recover(openJournal func(epoch uint64) (*journal, batch, erro
 		epoch = binary.BigEndian.Uint64(stored)
 	}
 	if d.journal, d.pending, err = openJournal(epoch); err != nil {
+		return err
+	}
+	// A process that died before its sync leaves a record that can be read, and still lost. A power cut
+	// in this checkpoint would then keep part of that commit, and nothing to finish it from.
+	if err := d.journal.file.Sync(); err != nil {
 		return err
 	}
 	d.pending.set(formatKey, []byte(format))

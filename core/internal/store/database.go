@@ -70,7 +70,7 @@ func (d *database) openBadger() (err error) {
 	if err := os.MkdirAll(d.dir, 0o700); err != nil {
 		return err
 	}
-	if err := errors.Join(disk.SyncDir(filepath.Dir(d.dir)), d.awaitRoom(0)); err != nil {
+	if err := errors.Join(disk.Sync(filepath.Dir(d.dir)), d.awaitRoom(0), syncBadgerLogs(d.dir)); err != nil {
 		return err
 	}
 	settings := badger.DefaultOptions(d.dir).WithLogger(d.log).WithSyncWrites(true).
@@ -90,10 +90,21 @@ func (d *database) openBadger() (err error) {
 	return err
 }
 
+// syncBadgerLogs makes durable what a killed process wrote last. Badger would build on that without syncing it.
+func syncBadgerLogs(dir string) error {
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		if kind := filepath.Ext(entry.Name()); kind == ".mem" || kind == ".vlog" {
+			err = errors.Join(err, disk.Sync(filepath.Join(dir, entry.Name())))
+		}
+	}
+	return err
+}
+
 func (d *database) openJournal(epoch uint64) (*journal, batch, error) {
 	j, changes, err := openJournal(filepath.Join(d.dir, journalName), epoch)
 	if err == nil {
-		err = disk.SyncDir(d.dir)
+		err = disk.Sync(d.dir)
 	}
 	return j, changes, err
 }

@@ -6,12 +6,14 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/dgraph-io/badger/v4"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/value"
+	"github.com/mpcal-link/mpcal-link/internal/world"
 )
 
 // A power cut leaves any mix of the old and the new bytes of the record that was being written.
@@ -139,4 +141,26 @@ func FuzzJournal(f *testing.F) {
 			t.Errorf("%v comes back as %v, %v", decoded, again, err)
 		}
 	})
+}
+
+// diary notes the syncs of a journal and the writes to a table, in order.
+type diary struct {
+	world.File
+	entries []string
+}
+
+func (d *diary) Sync() error       { d.entries = append(d.entries, "sync"); return nil }
+func (d *diary) write(batch) error { d.entries = append(d.entries, "write"); return nil }
+func (*diary) now() moment         { return rows{} }
+func (*diary) close() error        { return nil }
+
+func TestRecoverySyncsTheJournalBeforeItBuildsOnIt(t *testing.T) {
+	seen := &diary{}
+	d := &database{table: seen}
+	err := d.recover(func(epoch uint64) (*journal, batch, error) {
+		return &journal{file: seen, epoch: epoch}, batch{{key: "unsynced"}}, nil
+	})
+	if want := []string{"sync", "write"}; err != nil || !slices.Equal(seen.entries, want) {
+		t.Errorf("it did %v (%v), want %v", seen.entries, err, want)
+	}
 }

@@ -86,7 +86,7 @@ func (d *Draft) Keep() error {
 	if err := os.Rename(d.file.Name(), d.path); err != nil {
 		return err
 	}
-	return disk.SyncDir(filepath.Dir(d.path))
+	return disk.Sync(filepath.Dir(d.path))
 }
 
 // Close removes a draft that was not kept.

@@ -160,7 +160,7 @@ func (f *Folder) create(fill func() error) error {
 	f.Identity.complete()
 	var unfilled error
 	err := replace(filepath.Join(f.path, identityFile), f.Identity, func() error {
-		err := disk.SyncDir(f.path)
+		err := disk.Sync(f.path)
 		for _, dir := range f.Identity.moduleDirs(f.path) {
 			err = errors.Join(err, makeDir(dir))
 		}

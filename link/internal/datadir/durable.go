@@ -29,7 +29,7 @@ func replace[T Identity | Running | stamp | []Incarnation](path string, content 
 	if err := os.Rename(file.Name(), path); err != nil {
 		return err
 	}
-	return disk.SyncDir(filepath.Dir(path))
+	return disk.Sync(filepath.Dir(path))
 }
 
 // makeDir is os.MkdirAll, with each new name synced into its parent.
@@ -45,5 +45,5 @@ func makeDir(path string) error {
 	if err := os.Mkdir(path, 0o700); err != nil && !errors.Is(err, os.ErrExist) {
 		return err
 	}
-	return disk.SyncDir(parent)
+	return disk.Sync(parent)
 }

@@ -151,7 +151,7 @@ func (f *Folder) renew(fill func() error) error {
 	if err := os.Remove(filepath.Join(dir, stampFile)); err != nil && !errors.Is(err, os.ErrNotExist) {
 		return err
 	}
-	if err := errors.Join(makeDir(dir), disk.SyncDir(dir)); err != nil {
+	if err := errors.Join(makeDir(dir), disk.Sync(dir)); err != nil {
 		return err
 	}
 	for _, module := range f.Identity.modules() {

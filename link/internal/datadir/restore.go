@@ -46,7 +46,7 @@ func (f *Folder) discardRestore() error {
 			return fmt.Errorf("cannot remove an unfinished restore: %w", err)
 		}
 	}
-	return errors.Join(disk.SyncDir(f.path), os.Remove(marker))
+	return errors.Join(disk.Sync(f.path), os.Remove(marker))
 }
 
 // LocalNodes lists the nodes whose data is in the folder.
