@@ -17,6 +17,9 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"mpcal-link":
 // runScripts runs the scripts in a folder of testdata. Besides testscript's commands they have
 // `exits N ARGS...`, which runs mpcal-link and requires that exit status, `edit FILE OLD NEW`, `build`, `serves` and `swaps`.
 func runScripts(t *testing.T, folder string) {
+	if testing.Short() && folder != "check" {
+		t.Skip("these only run the same checker for longer, or Go's compiler")
+	}
 	testscript.Run(t, testscript.Params{
 		Dir: filepath.Join("testdata", folder),
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){

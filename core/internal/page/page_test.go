@@ -83,6 +83,9 @@ func (r reader) hasInView(selector, box string) {
 }
 
 func TestPages(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it starts a browser")
+	}
 	r := reader{browser.Start(t), t}
 	enterSpecs(t)
 	r.Quietly(func() {

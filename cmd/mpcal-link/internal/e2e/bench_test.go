@@ -68,6 +68,7 @@ func TestBenchComparesWithEtcd(t *testing.T) {
 }
 
 func TestBenchComparesWithRedis(t *testing.T) {
+	heavy(t)
 	installed(t, "redis-server")
 	report := runBench(t, "pb+kv", "--fuse", "--against", "redis", "--nodes", "2", "--clients", "4", "--duration", "400ms")
 	wantComparisons(t, report, 1, "pb+kv --fuse", "Redis ")
@@ -77,6 +78,7 @@ func TestBenchComparesWithRedis(t *testing.T) {
 }
 
 func TestBenchTimesSets(t *testing.T) {
+	heavy(t)
 	report := runBench(t, "crdt+sets", "--fuse", "--workloads", "sets", "--nodes", "2")
 	if len(report.Convergences) != 1 || report.Convergences[0].Ratio <= 0 {
 		t.Errorf("got %+v", report)
