@@ -77,10 +77,11 @@ func (c *cluster) watchFootprint() (peak func() footprint) {
 	}
 }
 
-// restartSeconds is the median time from a start after kill -9 until every node serves.
-func (c *cluster) restartSeconds() float64 {
+// restartSeconds is the median time from a start after kill -9 until every node serves. It calls before ahead of each try.
+func (c *cluster) restartSeconds(before func()) float64 {
 	var times []float64
-	for range 5 {
+	for range 7 {
+		before()
 		c.killAll()
 		began := time.Now()
 		c.resume()
@@ -105,9 +106,11 @@ func BenchmarkHistory(b *testing.B) {
 				}
 				return peak()
 			}
-			early, earlyRestart := write(200_000), c.restartSeconds()
+			// A start replays the log since the last snapshot, so the tries are spread over the writes between two.
+			moveOn := func() { write(4_000) }
+			early, earlyRestart := write(200_000), c.restartSeconds(moveOn)
 			write(1_600_000)
-			late, lateRestart := write(200_000), c.restartSeconds()
+			late, lateRestart := write(200_000), c.restartSeconds(moveOn)
 			if revision := get(b, c.clients[0], "any").Header.Revision; revision < 2_000_000 {
 				b.Fatalf("the store is at revision %d", revision)
 			}
@@ -181,7 +184,7 @@ func (p provider) measureLargeStore(b *testing.B, stride int) {
 	b.ReportMetric(slowest.Seconds(), "s-slowest-write")
 	b.ReportMetric(max(loaded.memory, caughtUp.memory), "MiB-memory")
 	b.ReportMetric(max(loaded.disk, caughtUp.disk), "MiB-disk")
-	b.ReportMetric(c.restartSeconds(), "s-restart")
+	b.ReportMetric(c.restartSeconds(func() {}), "s-restart")
 }
 
 // keepDown kills a node, and holds compose still so that it starts no other. comeBack returns the node once it runs.
