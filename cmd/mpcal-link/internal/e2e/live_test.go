@@ -80,17 +80,18 @@ func TestLiveCheckFindsWhatNoMonitorSees(t *testing.T) {
 	plugin := buildPlugin(t, "sharer")
 	try := func(t *testing.T, args ...string) liveReport {
 		t.Parallel()
-		return checkLive(t, append(args, plugin, "--faults=8", "--set", "folder="+t.TempDir())...)
+		return checkLive(t, append([]string{plugin, "--faults=8", "--set", "folder=" + t.TempDir()}, args...)...)
 	}
 	t.Run("sound", func(t *testing.T) { try(t).wantOK(t) })
-	for _, fault := range []struct{ name, flag, verdict, says string }{
+	for _, fault := range []struct{ name, flags, verdict, says string }{
 		{"apart", "--nodes=3", "contract", `cmd = decided\[index\]|barrier \\in`},
 		{"hasty", "--nodes=3", "contract", `barrier \\in 0\.\.stream\[n\]\.cursor`},
-		{"forgetful", "--nodes=1", "contract", `cmd = decided\[index\]|barrier \\in`},
+		// It shows only if the consumer happens to resume from an earlier index. The run ends once it does.
+		{"forgetful", "--nodes=1 --faults=40", "contract", `cmd = decided\[index\]|barrier \\in`},
 		{"deaf", "--timeout=2s", "liveness", `no progress within 2s.*TotalOrder\.tla:\d+:\d+: .*IsDecided`},
 	} {
 		t.Run(fault.name, func(t *testing.T) {
-			report := try(t, fault.flag, "--set", "fault="+fault.name)
+			report := try(t, append(strings.Fields(fault.flags), "--set", "fault="+fault.name)...)
 			if report.exit != 1 || report.Verdict != fault.verdict || !regexp.MustCompile("(?s)"+fault.says).MatchString(report.Message) {
 				t.Errorf("want %s and %q, got %+v", fault.verdict, fault.says, report)
 			}

@@ -3,9 +3,11 @@
 package e2e
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,6 +38,22 @@ func signal(t testing.TB, signal syscall.Signal, pids []int) {
 			check(t, err)
 		}
 	}
+}
+
+// awaitStopped follows SIGSTOP, which one thread receives. Until that one is scheduled, the others run on.
+func awaitStopped(t testing.TB, pids []int) {
+	t.Helper()
+	eventually(t, func() error {
+		for _, pid := range pids {
+			threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/stat", pid))
+			for _, thread := range threads {
+				if stat, err := os.ReadFile(thread); err == nil && !bytes.Contains(stat, []byte(") T ")) && !bytes.Contains(stat, []byte(") Z ")) {
+					return fmt.Errorf("not stopped: %s", stat)
+				}
+			}
+		}
+		return nil
+	})
 }
 
 // kill stops all the processes first, so that none sees another die and tidies up.
