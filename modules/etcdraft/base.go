@@ -69,7 +69,7 @@ func (s *storage) baseFor(index uint64, blob handwritten.Handle) (found base, er
 	if index <= s.base.index {
 		return base{}, nil
 	}
-	err = s.db.View(func(tx *bbolt.Tx) error {
+	err = s.view(func(tx *bbolt.Tx) error {
 		// A slot holds at most one command, so no step goes past it.
 		for e := (entry{slot: s.base.slot, index: s.base.index}); index-e.index <= s.voting.GetCommit()-e.slot; {
 			if e, err = readEntry(tx, e.slot+index-e.index); err != nil || e.index == index {
@@ -84,12 +84,17 @@ func (s *storage) baseFor(index uint64, blob handwritten.Handle) (found base, er
 
 // cut forgets the log up to a committed slot. The blob must be durable on this node.
 func (s *storage) cut(b base) error {
-	return s.update(0, func(tx *bbolt.Tx) error {
+	oversized := s.oversized()
+	err := s.update(0, func(tx *bbolt.Tx) error {
 		if err := s.putBase(tx, b); err != nil {
 			return err
 		}
 		return s.putVoting(tx)
 	})
+	if err != nil || !oversized {
+		return err
+	}
+	return s.shrink()
 }
 
 // install replaces the whole log by a leader's snapshot.

@@ -30,7 +30,7 @@ type roster struct {
 
 func openRoster(disk *storage, self, generation uint64) (r *roster, err error) {
 	r = &roster{disk: disk}
-	err = disk.db.View(func(tx *bbolt.Tx) error {
+	err = disk.view(func(tx *bbolt.Tx) error {
 		if tx.Bucket(stateBucket).Get(amnesiaKey) != nil {
 			return errAmnesia
 		}
@@ -46,7 +46,7 @@ func markKey(node uint64) []byte       { return fmt.Append(nil, "mark", node) }
 func generationKey(node uint64) []byte { return fmt.Append(nil, "generation", node) }
 
 func (r *roster) life(node uint64) (known life, err error) {
-	err = r.disk.db.View(func(tx *bbolt.Tx) error {
+	err = r.disk.view(func(tx *bbolt.Tx) error {
 		state := tx.Bucket(stateBucket)
 		return errors.Join(getAny(state, markKey(node), &known.Mark), getAny(state, generationKey(node), &known.Generation))
 	})

@@ -8,6 +8,7 @@ import (
 	"hash/crc32"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"go.etcd.io/bbolt"
@@ -52,6 +53,16 @@ type storage struct {
 	floor   reach                   // the furthest that an earlier life's log may have mattered
 	room    func(bytes int64) error // waits until the disk has it
 	touched int64                   // bytes, since releaseMapped
+
+	replacing sync.RWMutex // guards db, which the roster uses from other goroutines
+}
+
+func openFile(path string) (*bbolt.DB, error) {
+	db, err := bbolt.Open(path, 0o600, &bbolt.Options{Timeout: 5 * time.Second})
+	if err != nil {
+		return nil, fmt.Errorf("cannot open %s: %w", path, err)
+	}
+	return db, nil
 }
 
 func openStorage(dir string, nodes int, room func(bytes int64) error) (*storage, error) {
@@ -59,9 +70,9 @@ func openStorage(dir string, nodes int, room func(bytes int64) error) (*storage,
 		return nil, err
 	}
 	path := filepath.Join(dir, storageFile)
-	db, err := bbolt.Open(path, 0o600, &bbolt.Options{Timeout: 5 * time.Second})
+	db, err := openFile(path)
 	if err != nil {
-		return nil, fmt.Errorf("cannot open %s: %w", path, err)
+		return nil, err
 	}
 	s := &storage{db: db, room: room}
 	for id := range uint64(nodes) {
@@ -201,10 +212,18 @@ func (s *storage) save(ready raft.Ready) error {
 	})
 }
 
+func (s *storage) view(read func(*bbolt.Tx) error) error {
+	s.replacing.RLock()
+	defer s.replacing.RUnlock()
+	return s.db.View(read)
+}
+
 // update waits until the disk has room for a write of about that size.
 func (s *storage) update(size int64, write func(*bbolt.Tx) error) error {
 	err := s.room(size)
 	if err == nil {
+		s.replacing.RLock()
+		defer s.replacing.RUnlock()
 		err = s.db.Update(write)
 	}
 	if err != nil {
@@ -256,7 +275,7 @@ func (s *storage) dropAfter(log *bbolt.Bucket, last uint64) error {
 // read returns the slots from first to last, or as many as fit in size, but at least one.
 func (s *storage) read(first, last, size uint64) (entries []entry, err error) {
 	const overhead = 32 // of an entry in a message
-	err = s.db.View(func(tx *bbolt.Tx) error {
+	err = s.view(func(tx *bbolt.Tx) error {
 		for slot, total := first, uint64(0); slot <= last; slot++ {
 			e, err := readEntry(tx, slot)
 			if total += overhead + uint64(len(e.data)); err != nil || total > size && slot > first {
@@ -298,7 +317,7 @@ func (s *storage) Term(slot uint64) (term uint64, err error) {
 	case slot == s.last.slot:
 		return s.last.term, nil
 	}
-	err = s.db.View(func(tx *bbolt.Tx) error {
+	err = s.view(func(tx *bbolt.Tx) error {
 		e, err := readEntry(tx, slot)
 		term = e.term
 		return err

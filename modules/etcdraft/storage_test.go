@@ -199,6 +199,40 @@ func TestFileStopsGrowingWhileTheLogIsCut(t *testing.T) {
 	}
 }
 
+func TestFileShrinksAfterABurstAndLosesNothing(t *testing.T) {
+	dir := t.TempDir()
+	path := filepath.Join(dir, storageFile)
+	must(t, os.WriteFile(path+draftSuffix, []byte("left by a crash"), 0o600))
+	disk := open(t, dir)
+	known, err := openRoster(disk, 1, 0)
+	must(t, err)
+	size := func() int64 {
+		info, err := os.Stat(path)
+		must(t, err)
+		return info.Size()
+	}
+	large := strings.Repeat("x", maxCopyBytes/4)
+	write(t, disk, 1, 1, slices.Repeat([]string{large}, 16)...)
+	burst := size()
+	cutAt(t, disk, 10)
+	write(t, disk, 1, 17, "a")
+	if cutAt(t, disk, 11); size() < burst {
+		t.Error("a log beyond the limit was copied")
+	}
+	write(t, disk, 2, 18, "", "b")
+	if cutAt(t, disk, 17); size() > burst/8 {
+		t.Errorf("the file went from %d bytes to %d", burst, size())
+	}
+	write(t, disk, 2, 20, "c")
+	must(t, disk.db.Close())
+
+	disk = open(t, dir)
+	wantAccepted(t, disk, 0, "17=blob17 18=b 19=c ")
+	if again, err := openRoster(disk, 1, 0); err != nil || again.own != known.own || disk.voting.GetTerm() != 2 || disk.voting.GetVote() != 2 {
+		t.Errorf("after a restart the roster is %v (%v), and the vote %v", again, err, disk.voting)
+	}
+}
+
 func TestTheSampleOpens(t *testing.T) {
 	packed, err := os.ReadFile("testdata/format2.db.gz")
 	must(t, err)
