@@ -98,7 +98,7 @@ func (n *Node) openAmongPeers(b Binding) error {
 	}
 	switch set := n.cluster.durations; b.Kind {
 	case stock.LossyLink:
-		if device, err = resource.NewLossy(b.Name, peers, n.bell); err != nil {
+		if device, err = resource.NewLossy(n.lifetime, b.Name, peers, n.bell); err != nil {
 			return err
 		}
 	case stock.FIFOLink:

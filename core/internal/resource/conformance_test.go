@@ -49,7 +49,7 @@ func traffic(link string, every int64) func(*life, int64) []access {
 }
 
 func openLossy(l *life) {
-	link, err := resource.NewLossy("lossy", l.peers(), l.bell)
+	link, err := resource.NewLossy(l.t.Context(), "lossy", l.peers(), l.bell)
 	must(l.t, err)
 	l.serve("lossy", link)
 }

@@ -24,6 +24,7 @@ type Files struct {
 	node    int
 	global  bool // the first index is the node
 	dir     string
+	rooted  bool            // the folders above the files are synced
 	redo    *Variable       // contents by path within dir
 	touched map[string]bool // all the keys of redo, and those of writes that were dropped
 }
@@ -96,10 +97,12 @@ func (f *Files) Flush() error {
 }
 
 func (f *Files) replace(path, contents string) error {
-	if _, err := os.Stat(filepath.Dir(path)); err != nil {
+	// A folder that is there may have been made by a process that died before it synced the name.
+	if _, err := os.Stat(filepath.Dir(path)); err != nil || !f.rooted {
 		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), disk.Sync(f.dir), disk.Sync(filepath.Dir(f.dir))); err != nil {
 			return err
 		}
+		f.rooted = true
 	}
 	return replaceFile(path, filepath.Join(f.dir, f.name+".new"), []byte(contents))
 }

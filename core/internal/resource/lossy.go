@@ -28,12 +28,13 @@ type datagrams struct {
 
 // NewLossy makes a node's end of a link that may lose, repeat and reorder messages. It is idle until Serve.
 // It binds the UDP port with the number of peers.Listener, since a host binds only TCP.
-func NewLossy(name string, peers Peers, bell Bell) (*Network, error) {
+func NewLossy(lifetime context.Context, name string, peers Peers, bell Bell) (*Network, error) {
 	conn, err := net.ListenUDP("udp", net.UDPAddrFromAddrPort(peers.Listener.Addr().(*net.TCPAddr).AddrPort()))
 	if err != nil {
 		return nil, fmt.Errorf("the lossy link %s needs the UDP port of its address too: %w", name, err)
 	}
-	_ = conn.SetReadBuffer(receiveQueue) // a smaller one only loses more of a burst
+	context.AfterFunc(lifetime, func() { conn.Close() }) // for a start that fails before Serve
+	_ = conn.SetReadBuffer(receiveQueue)                 // a smaller one only loses more of a burst
 	d := &datagrams{receiver: newReceiver(peers, bell), conn: conn}
 	for range peers.Addresses {
 		d.queues = append(d.queues, &backlog{bell: NewBell()})
@@ -49,7 +50,8 @@ func (d *datagrams) Serve(ctx context.Context) error {
 	// In the group, so that the port is free for a restart once Serve has returned.
 	group.Go(func() error {
 		<-ctx.Done()
-		return d.conn.Close()
+		d.conn.Close()
+		return nil
 	})
 	for to := range d.queues {
 		group.Go(func() error { d.send(ctx, to+1); return nil })

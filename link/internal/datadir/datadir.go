@@ -148,11 +148,13 @@ func (f *Folder) create(fill func() error) error {
 			return err
 		}
 	}
-	if f.created {
-		if !f.wiped {
-			return nil
+	if f.created && f.wiped {
+		if err := f.renew(fill); err != nil {
+			return err
 		}
-		return f.renew(fill)
+	}
+	if f.created {
+		return f.syncNames()
 	}
 	if err := f.discardRestore(); err != nil {
 		return err
@@ -178,6 +180,15 @@ func (f *Folder) create(fill func() error) error {
 		return errors.Join(cmp.Or(unfilled, fmt.Errorf("cannot write in the data folder: %w", err)), f.discardRestore())
 	}
 	return nil
+}
+
+// syncNames finishes for a start that was killed between a rename and its sync.
+func (f *Folder) syncNames() error {
+	err := disk.Sync(f.path)
+	for _, node := range f.Identity.LocalNodes() {
+		err = errors.Join(err, disk.Sync(nodeDir(f.path, node)))
+	}
+	return err
 }
 
 // Cluster returns the id of a cluster file's cluster, even before Create.
