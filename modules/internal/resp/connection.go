@@ -28,6 +28,7 @@ type connection[Op any] struct {
 	*server[Op]
 	conn    *ration.Conn
 	late    time.Duration // how long the node kept the commands waiting before it read them
+	limit   *time.Timer   // of the present batch
 	inMulti bool
 	quit    bool
 	stalled bool // it has waited out the time limit, and the store has not caught up since
@@ -36,9 +37,9 @@ type connection[Op any] struct {
 func (s *server[Op]) converse(ctx context.Context, conn *ration.Conn) {
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
-	in, out := reader{from: conn, begun: conn.Receiving}, newWriter(conn)
+	in, out := reader{from: conn, begun: conn.Receiving}, newWriter(conn, s.crew)
 	defer out.flush()
-	for c := (connection[Op]{server: s, conn: conn}); ; {
+	for c := (connection[Op]{server: s, conn: conn, limit: time.NewTimer(timeLimit)}); ; {
 		commands, err := in.batch()
 		_, malformed := errors.AsType[protocolError](err)
 		var room ration.Share

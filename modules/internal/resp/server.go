@@ -54,6 +54,7 @@ type Command[Op any] struct {
 type server[Op any] struct {
 	Store[Op]
 	overdue overdue
+	crew    crew
 }
 
 // Serve answers a front end's clients until ctx ends. It fills in DiskFull.
@@ -65,7 +66,8 @@ func (store Store[Op]) Serve(ctx context.Context, clients *core.Clients) error {
 
 // serve closes the listener and its connections when ctx ends.
 func (store Store[Op]) serve(ctx context.Context, listener net.Listener) error {
-	s, meter := &server[Op]{Store: store}, ration.NewMeter()
+	s, meter := &server[Op]{Store: store, crew: newCrew()}, ration.NewMeter()
+	defer close(s.crew)
 	var connections sync.WaitGroup
 	defer connections.Wait()
 	ctx, cancel := context.WithCancel(ctx)

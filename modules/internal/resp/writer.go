@@ -15,7 +15,8 @@ const chunkOverhead = 64
 // A writer sends replies from a goroutine of its own. Most clients write a whole pipeline before they read,
 // so a server that stopped reading as soon as the socket was full would deadlock with them.
 type writer struct {
-	to *ration.Conn
+	to   *ration.Conn
+	crew crew
 
 	mu      sync.Mutex
 	changed *sync.Cond
@@ -26,8 +27,8 @@ type writer struct {
 	err     error
 }
 
-func newWriter(to *ration.Conn) *writer {
-	w := &writer{to: to}
+func newWriter(to *ration.Conn, crew crew) *writer {
+	w := &writer{to: to, crew: crew}
 	w.changed = sync.NewCond(&w.mu)
 	return w
 }
@@ -51,7 +52,7 @@ func (w *writer) send(replies ...Reply) error {
 	w.unsent, w.behind = append(w.unsent, chunk), w.behind+len(chunk)
 	if !w.sending {
 		w.sending = true
-		go w.drain()
+		w.crew.start(w.drain)
 	}
 	return w.err
 }
