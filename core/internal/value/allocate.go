@@ -1,7 +1,6 @@
 package value
 
-// Most values are small records and tuples that die young. One allocation for an object and its items
-// costs about half of what two do, and they then share a line of the cache.
+// Most values are small records and tuples that die young, so an object and its items take one allocation.
 
 type withRoom[Room any] struct {
 	object
@@ -56,8 +55,9 @@ type withView[Contents any] struct {
 	contents Contents
 }
 
-func viewed[Contents any](kind Kind, contents Contents) *withView[Contents] {
-	all := &withView[Contents]{contents: contents}
+// viewed leaves the caller to fill in the contents, and to point the view at them.
+func viewed[Contents any](kind Kind) *withView[Contents] {
+	all := new(withView[Contents])
 	all.kind, all.object.view = kind, &all.view
 	return all
 }

@@ -74,10 +74,8 @@ var fromOne = func() (intervals [64]Value) {
 }()
 
 func newInterval(lo, hi int64) Value {
-	all := &withView[lazySet]{}
-	all.contents.lo, all.contents.hi = lo, hi
-	all.view.set = &all.contents
-	all.kind, all.object.view = KindSet, &all.view
+	all := viewed[lazySet](KindSet)
+	all.contents.lo, all.contents.hi, all.view.set = lo, hi, &all.contents
 	return Value{o: &all.object}
 }
 

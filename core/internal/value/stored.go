@@ -73,8 +73,8 @@ func (v Value) storedSeq() *storedSeq {
 }
 
 func (s storedSeq) value() Value {
-	all := viewed(KindFunction, s)
-	all.view.seq = &all.contents
+	all := viewed[storedSeq](KindFunction)
+	all.contents, all.view.seq = s, &all.contents
 	return Value{o: &all.object}
 }
 

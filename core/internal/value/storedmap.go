@@ -75,8 +75,8 @@ func (v Value) storedMap() *storedMap {
 }
 
 func (s storedMap) value() Value {
-	all := viewed(KindFunction, s)
-	all.view.m = &all.contents
+	all := viewed[storedMap](KindFunction)
+	all.contents, all.view.m = s, &all.contents
 	return Value{o: &all.object}
 }
 
