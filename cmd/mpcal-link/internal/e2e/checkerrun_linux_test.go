@@ -30,9 +30,10 @@ func (u *usage) add(t testing.TB, more usage) {
 	u.states, u.times, u.peak = more.states, append(u.times, more.times...), max(u.peak, more.peak)
 }
 
-// seconds is the median time.
-func (u usage) seconds() float64 {
-	sorted := slices.Sorted(slices.Values(u.times))
+func (u usage) seconds() float64 { return medianSeconds(u.times) }
+
+func medianSeconds(times []time.Duration) float64 {
+	sorted := slices.Sorted(slices.Values(times))
 	return (sorted[len(sorted)/2] + sorted[(len(sorted)-1)/2]).Seconds() / 2
 }
 

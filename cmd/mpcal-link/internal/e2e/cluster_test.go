@@ -142,7 +142,6 @@ func (c *cluster) freeze(pids ...int) (thaw func()) {
 	c.t.Helper()
 	c.harmed = true
 	signal(c.t, syscall.SIGSTOP, pids)
-	awaitStopped(c.t, pids)
 	thaw = func() {
 		signal(c.t, syscall.SIGCONT, pids)
 		pids = nil

@@ -77,45 +77,50 @@ func (c *cluster) watchFootprint() (peak func() footprint) {
 	}
 }
 
-// restartSeconds is the median time from a start after kill -9 until every node serves. It calls before ahead of each try.
-func (c *cluster) restartSeconds(before func()) float64 {
-	var times []float64
-	for range 7 {
-		before()
-		c.killAll()
-		began := time.Now()
-		c.resume()
-		times = append(times, time.Since(began).Seconds())
-	}
-	slices.Sort(times)
-	return times[len(times)/2]
+// timeRestart is the time from a start after kill -9 until every node serves.
+func (c *cluster) timeRestart() time.Duration {
+	c.killAll()
+	began := time.Now()
+	c.resume()
+	return time.Since(began)
 }
 
-// BenchmarkHistory compares a store of 1,000 keys after 2,000,000 writes with itself after 200,000.
-// Memory and disk go up and down, so each is its peak during the last 200,000 writes, or the first.
+// overwrite sets 1,000 keys so many times in all.
+func (c *cluster) overwrite(count int) footprint {
+	host, port, _ := net.SplitHostPort(c.Nodes[0].Redis)
+	peak := c.watchFootprint()
+	load := exec.Command(installed(c.t, "redis-benchmark"), "-h", host, "-p", port, "-q", "-t", "set", "-r", "1000", "-d", "100", "-c", "64", "-P", "8", "-n", fmt.Sprint(count))
+	if output, err := load.CombinedOutput(); err != nil {
+		c.t.Fatalf("%v: %s", err, output)
+	}
+	return peak()
+}
+
+// BenchmarkHistory compares a store of 1,000 keys after 2,000,000 writes with one after 200,000.
+// Memory and disk go up and down, so each is its peak during the last 200,000 writes.
+// The two take turns to restart, so that a drift in the machine's speed touches both.
 func BenchmarkHistory(b *testing.B) {
 	for _, p := range providers {
 		b.Run(p.name, func(b *testing.B) {
-			c := composePlan(b, launch.Plan{Composition: p.name + "+kv", Nodes: p.nodes})
-			write := func(count int) footprint {
-				host, port, _ := net.SplitHostPort(c.Nodes[0].Redis)
-				peak := c.watchFootprint()
-				load := exec.Command(installed(b, "redis-benchmark"), "-h", host, "-p", port, "-q", "-t", "set", "-r", "1000", "-d", "100", "-c", "64", "-P", "8", "-n", fmt.Sprint(count))
-				if output, err := load.CombinedOutput(); err != nil {
-					b.Fatalf("%v: %s", err, output)
+			old := composePlan(b, launch.Plan{Composition: p.name + "+kv", Nodes: p.nodes})
+			old.overwrite(1_800_000)
+			late := old.overwrite(200_000)
+			young := composePlan(b, launch.Plan{Composition: p.name + "+kv", Nodes: p.nodes})
+			early := young.overwrite(200_000)
+			restarts := map[*cluster][]time.Duration{}
+			for range 7 {
+				for _, c := range []*cluster{young, old} {
+					// A start replays the log since the last snapshot, so the tries are spread over the writes between two.
+					c.overwrite(4_000)
+					restarts[c] = append(restarts[c], c.timeRestart())
 				}
-				return peak()
 			}
-			// A start replays the log since the last snapshot, so the tries are spread over the writes between two.
-			moveOn := func() { write(4_000) }
-			early, earlyRestart := write(200_000), c.restartSeconds(moveOn)
-			write(1_600_000)
-			late, lateRestart := write(200_000), c.restartSeconds(moveOn)
-			if revision := get(b, c.clients[0], "any").Header.Revision; revision < 2_000_000 {
+			if revision := get(b, old.clients[0], "any").Header.Revision; revision < 2_000_000 {
 				b.Fatalf("the store is at revision %d", revision)
 			}
 			b.ReportMetric(0, "ns/op")
-			for name, pair := range map[string][2]float64{"MiB-memory": {early.memory, late.memory}, "MiB-disk": {early.disk, late.disk}, "s-restart": {earlyRestart, lateRestart}} {
+			for name, pair := range map[string][2]float64{"MiB-memory": {early.memory, late.memory}, "MiB-disk": {early.disk, late.disk},
+				"s-restart": {medianSeconds(restarts[young]), medianSeconds(restarts[old])}} {
 				b.ReportMetric(pair[1], name)
 				b.ReportMetric(pair[1]/pair[0], name+"-ratio")
 			}
@@ -184,7 +189,7 @@ func (p provider) measureLargeStore(b *testing.B, stride int) {
 	b.ReportMetric(slowest.Seconds(), "s-slowest-write")
 	b.ReportMetric(max(loaded.memory, caughtUp.memory), "MiB-memory")
 	b.ReportMetric(max(loaded.disk, caughtUp.disk), "MiB-disk")
-	b.ReportMetric(c.restartSeconds(func() {}), "s-restart")
+	b.ReportMetric(c.timeRestart().Seconds(), "s-restart")
 }
 
 // keepDown kills a node, and holds compose still so that it starts no other. comeBack returns the node once it runs.

@@ -38,6 +38,9 @@ func signal(t testing.TB, signal syscall.Signal, pids []int) {
 			check(t, err)
 		}
 	}
+	if signal == syscall.SIGSTOP {
+		awaitStopped(t, pids)
+	}
 }
 
 // awaitStopped follows SIGSTOP, which one thread receives. Until that one is scheduled, the others run on.
