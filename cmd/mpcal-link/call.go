@@ -80,18 +80,17 @@ func (f *callFlags) call(command *cobra.Command, argument string) (err error) {
 		}
 	}
 	addresses, err := f.addresses(command.Context())
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeoutCause(command.Context(), f.timeout, fmt.Errorf("--timeout is %v", f.timeout))
+	defer cancel()
+	reply, err := calling.Call(ctx, addresses, config, request)
 	if err == nil {
-		ctx, cancel := context.WithTimeoutCause(command.Context(), f.timeout, fmt.Errorf("--timeout is %v", f.timeout))
-		defer cancel()
-		var reply []byte
-		if reply, err = calling.Call(ctx, addresses, config, request); err == nil {
-			_, err = command.OutOrStdout().Write(reply)
-			return err
-		}
-		if errors.As(err, new(calling.BadInput)) {
-			return err
-		}
-	} else if !errors.As(err, new(notRunning)) {
+		_, err = command.OutOrStdout().Write(reply)
+		return err
+	}
+	if errors.As(err, new(calling.BadInput)) {
 		return err
 	}
 	fmt.Fprintln(command.ErrOrStderr(), err)

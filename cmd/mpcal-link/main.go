@@ -60,8 +60,12 @@ func main() {
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		os.Exit(int(status))
 	}
-	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(int(badInput))
+	if err == nil {
+		return
 	}
+	fmt.Fprintln(os.Stderr, err)
+	if errors.As(err, new(notRunning)) {
+		os.Exit(int(failed))
+	}
+	os.Exit(int(badInput))
 }

@@ -189,10 +189,13 @@ func TestLockCommand(t *testing.T) {
 			{at + " name -- ./missing", "no such file"},
 			{at + " caf\xe9 -- true", "must be UTF-8"},
 			{"--endpoints nowhere name -- true", "HOST:PORT"},
-			{"name -- true", "no cluster is running"},
 		} {
 			startLogged(t, exec.CommandContext(bounded(t), binary(t), strings.Fields("lock "+bad.args)...)).wantExit(2, bad.says)
 		}
+	})
+
+	scenario("no cluster", func(t *testing.T) {
+		startLogged(t, exec.CommandContext(bounded(t), binary(t), "lock", "name", "--", "true")).wantExit(1, "no cluster is running")
 	})
 }
 

@@ -6,6 +6,8 @@ import (
 
 	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
 	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
+
+	"github.com/mpcal-link/mpcal-link/modules/distkv/internal/kvspec"
 )
 
 // apiVersion is the etcd release whose behaviour is matched. Clients parse it.
@@ -13,7 +15,7 @@ const apiVersion = "3.4.0"
 
 // localHeader needs no quorum, so that a cluster in trouble can still be inspected.
 func (s *Server) localHeader(ctx context.Context) (*pb.ResponseHeader, error) {
-	_, header, err := s.call(ctx, kindLocal, emptyRead)
+	_, header, err := s.call(ctx, kvspec.Local, emptyRead)
 	return header, err
 }
 

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/mpcal-link/mpcal-link/core"
+	"github.com/mpcal-link/mpcal-link/modules/distkv/internal/kvspec"
 )
 
 // Range reads keys.
@@ -15,9 +16,9 @@ func (s *Server) Range(ctx context.Context, r *pb.RangeRequest) (*pb.RangeRespon
 	if err := checkRange(r); err != nil {
 		return nil, err
 	}
-	kind := kindRead
+	kind := kvspec.Read
 	if r.Serializable {
-		kind = kindLocal
+		kind = kvspec.Local
 	}
 	result, header, err := s.submit(ctx, r, kind, rangeOp(r))
 	if err != nil {
@@ -34,7 +35,7 @@ func (s *Server) Put(ctx context.Context, r *pb.PutRequest) (*pb.PutResponse, er
 	if s.node.DiskFull() {
 		return nil, rpctypes.ErrGRPCNoSpace
 	}
-	result, header, err := s.submit(ctx, r, kindWrite, putOp(r))
+	result, header, err := s.submit(ctx, r, kvspec.Write, putOp(r))
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +47,7 @@ func (s *Server) DeleteRange(ctx context.Context, r *pb.DeleteRangeRequest) (*pb
 	if err := checkBounds(r.Key, r.RangeEnd); err != nil {
 		return nil, err
 	}
-	result, header, err := s.submit(ctx, r, kindWrite, deleteOp(r))
+	result, header, err := s.submit(ctx, r, kvspec.Write, deleteOp(r))
 	if err != nil {
 		return nil, err
 	}

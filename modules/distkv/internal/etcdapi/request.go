@@ -6,13 +6,13 @@ import (
 	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
 
 	"github.com/mpcal-link/mpcal-link/core"
+	"github.com/mpcal-link/mpcal-link/modules/distkv/internal/kvspec"
 )
 
 // The records that the spec takes.
 var (
-	requestShape = core.NewShape("kind", "size", "op")
-	withinShape  = core.NewShape("type", "room", "op")
-	rangeShape   = core.NewShape("type", "lo", "hi", "limit", "revision", "countOnly", "keysOnly",
+	withinShape = core.NewShape("type", "room", "op")
+	rangeShape  = core.NewShape("type", "lo", "hi", "limit", "revision", "countOnly", "keysOnly",
 		"sortBy", "descending", "minMod", "maxMod", "minCreate", "maxCreate")
 	putShape     = core.NewShape("type", "key", "value", "prevKV", "ignoreValue", "mustExist")
 	deleteShape  = core.NewShape("type", "lo", "hi", "prevKV")
@@ -21,10 +21,6 @@ var (
 )
 
 var (
-	kindWrite = core.String("write")
-	kindRead  = core.String("read")  // linearizable
-	kindLocal = core.String("local") // serializable
-
 	typeWithin = core.String("within")
 	typeRange  = core.String("range")
 	typePut    = core.String("put")
@@ -57,10 +53,6 @@ var (
 
 // emptyRead reads nothing but the revision.
 var emptyRead = rangeOp(&pb.RangeRequest{Key: []byte("health"), RangeEnd: []byte("health"), CountOnly: true})
-
-func request(kind core.Value, size int, op core.Value) core.Value {
-	return requestShape.Record(kind, core.Int(int64(size)), op)
-}
 
 // loads reports whether an operation may read values out of the store.
 func loads(op core.Value) bool {
@@ -108,7 +100,7 @@ func deleteOp(r *pb.DeleteRangeRequest) core.Value {
 }
 
 func txnOp(r *pb.TxnRequest) core.Value {
-	return txnShape.Record(typeTxn, tupleOf(r.Compare, comparison), tupleOf(r.Success, anyOp), tupleOf(r.Failure, anyOp))
+	return txnShape.Record(typeTxn, kvspec.TupleOf(r.Compare, comparison), kvspec.TupleOf(r.Success, anyOp), kvspec.TupleOf(r.Failure, anyOp))
 }
 
 func anyOp(op *pb.RequestOp) core.Value {
@@ -141,14 +133,6 @@ func comparison(c *pb.Compare) core.Value {
 	return compareShape.Record(lo, hi, compareTargets[c.Target], relations[c.Result], operand)
 }
 
-func tupleOf[T any](items []T, convert func(T) core.Value) core.Value {
-	values := make([]core.Value, len(items))
-	for i, item := range items {
-		values[i] = convert(item)
-	}
-	return core.Tuple(values...)
-}
-
 // puts reports whether any branch of a transaction has a Put.
 func puts(r *pb.TxnRequest) bool {
 	return r != nil && slices.ContainsFunc(slices.Concat(r.Success, r.Failure), func(op *pb.RequestOp) bool {
@@ -178,9 +162,9 @@ func txnKind(r *pb.TxnRequest) core.Value {
 	visit(r)
 	switch {
 	case writes:
-		return kindWrite
+		return kvspec.Write
 	case serializable && !linearizable:
-		return kindLocal
+		return kvspec.Local
 	}
-	return kindRead
+	return kvspec.Read
 }

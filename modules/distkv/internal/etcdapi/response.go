@@ -10,6 +10,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/mpcal-link/mpcal-link/core"
+	"github.com/mpcal-link/mpcal-link/modules/distkv/internal/kvspec"
 )
 
 // noRoom is the store's error for a request that would load too much.
@@ -24,7 +25,7 @@ func replyError(reply core.Value) error {
 		return nil
 	case noRoom:
 		return errLoadsTooMuch
-	case "reply lost": // the node caught up from a snapshot that holds the write
+	case kvspec.ReplyLost: // the node caught up from a snapshot that holds the write
 		return rpctypes.ErrGRPCTimeout
 	case "future revision":
 		return rpctypes.ErrGRPCFutureRev

@@ -21,6 +21,7 @@ import (
 	"google.golang.org/grpc/keepalive"
 
 	"github.com/mpcal-link/mpcal-link/core"
+	"github.com/mpcal-link/mpcal-link/modules/distkv/internal/kvspec"
 	"github.com/mpcal-link/mpcal-link/modules/internal/ration"
 )
 
@@ -78,7 +79,7 @@ func NewServer(node Node) *Server {
 	s := &Server{node: node, timeLimit: defaultTimeLimit, meter: ration.NewMeter(), inFlight: semaphore.NewWeighted(maxInFlight)}
 	s.backlog.awaitMajority = func() {
 		// With no deadline, this ends with a reply, or when the node is so busy that it refuses others too.
-		_, _ = node.Call(context.Background(), request(kindRead, emptyRead.Size(), emptyRead))
+		_, _ = node.Call(context.Background(), kvspec.Request(kvspec.Read, emptyRead.Size(), emptyRead))
 	}
 	return s
 }
@@ -111,7 +112,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 
 // Probe succeeds if the node can answer a linearizable read.
 func (s *Server) Probe(ctx context.Context) error {
-	_, _, err := s.call(ctx, kindRead, emptyRead)
+	_, _, err := s.call(ctx, kvspec.Read, emptyRead)
 	return err
 }
 
@@ -172,7 +173,7 @@ func (s *Server) handOverWithRoom(ctx context.Context, kind core.Value, size int
 
 // handOverLarge takes over room if the client gives up, since the store will load as much all the same.
 func (s *Server) handOverLarge(ctx context.Context, kind core.Value, size int, op core.Value, room *ration.Share) (core.Value, error) {
-	if kind.Text() != kindLocal.Text() {
+	if kind.Text() != kvspec.Local.Text() {
 		if err := s.backlog.awaitRoom(ctx, size); err != nil {
 			return core.Value{}, err
 		}
@@ -182,13 +183,13 @@ func (s *Server) handOverLarge(ctx context.Context, kind core.Value, size int, o
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		reply, err = s.node.Call(context.WithoutCancel(ctx), request(kind, size, op))
+		reply, err = s.node.Call(context.WithoutCancel(ctx), kvspec.Request(kind, size, op))
 	}()
 	select {
 	case <-done:
 		return reply, err
 	case <-ctx.Done():
-		if kind.Text() != kindLocal.Text() {
+		if kind.Text() != kvspec.Local.Text() {
 			s.backlog.abandon(size)
 		}
 		room.ReturnAfter(done)
@@ -197,13 +198,13 @@ func (s *Server) handOverLarge(ctx context.Context, kind core.Value, size int, o
 }
 
 func (s *Server) handOver(ctx context.Context, kind core.Value, size int, op core.Value) (core.Value, error) {
-	if kind.Text() == kindLocal.Text() {
-		return s.node.Call(ctx, request(kind, size, op))
+	if kind.Text() == kvspec.Local.Text() {
+		return s.node.Call(ctx, kvspec.Request(kind, size, op))
 	}
 	if err := s.backlog.awaitRoom(ctx, size); err != nil {
 		return core.Value{}, err
 	}
-	reply, err := s.node.Call(ctx, request(kind, size, op))
+	reply, err := s.node.Call(ctx, kvspec.Request(kind, size, op))
 	if err != nil && !errors.Is(err, core.ErrBusy) {
 		s.backlog.abandon(size)
 	}

@@ -17,6 +17,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/mpcal-link/mpcal-link/core"
+	"github.com/mpcal-link/mpcal-link/modules/distkv/internal/kvspec"
 )
 
 type callFunc = func(context.Context, core.Value) (core.Value, error)
@@ -142,7 +143,7 @@ func TestTransactionsReachTheStoreOnlyWhenValid(t *testing.T) {
 		reason := core.String("reached the store as " + request.Field("kind").Text())
 		return core.NewShape("error").Record(reason), nil
 	})
-	longest := strings.Repeat("k", MaxKeyBytes)
+	longest := strings.Repeat("k", kvspec.MaxKeyBytes)
 	wide := gets(30)
 	for range 2 {
 		wide = &pb.TxnRequest{Success: slices.Repeat([]*pb.RequestOp{nest(wide)}, 49)}

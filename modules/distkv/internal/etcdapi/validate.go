@@ -7,10 +7,9 @@ import (
 	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
-)
 
-// MaxKeyBytes is the longest key. Badger takes 65,000, with our prefix.
-const MaxKeyBytes = 64_000
+	"github.com/mpcal-link/mpcal-link/modules/distkv/internal/kvspec"
+)
 
 const (
 	maxRequestBytes = 1536 << 10 // etcd's default
@@ -33,12 +32,12 @@ func checkBounds(key, end []byte) error {
 	if len(key) == 0 {
 		return rpctypes.ErrGRPCEmptyKey
 	}
-	limit := MaxKeyBytes
+	limit := kvspec.MaxKeyBytes
 	if len(end) > 0 {
 		limit++
 	}
 	if size := max(len(key), len(end)); size > limit {
-		return status.Errorf(codes.InvalidArgument, "mpcal-link: key is too long: %d bytes, and the limit is %d", size, MaxKeyBytes)
+		return status.Errorf(codes.InvalidArgument, "mpcal-link: key is too long: %d bytes, and the limit is %d", size, kvspec.MaxKeyBytes)
 	}
 	return nil
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/mpcal-link/mpcal-link/core"
-	"github.com/mpcal-link/mpcal-link/modules/distkv/internal/etcdapi"
+	"github.com/mpcal-link/mpcal-link/modules/distkv/internal/kvspec"
 	"github.com/mpcal-link/mpcal-link/modules/internal/resp"
 )
 
@@ -48,7 +48,7 @@ var otherSetOptions = []string{"ex", "px", "exat", "pxat", "keepttl", "get"}
 
 func read(opType core.Value, reply func(core.Value) resp.Reply) func([]string) (command, error) {
 	return func(keys []string) (command, error) {
-		return command{op: keysShape.Record(opType, tupleOf(keys, core.String)), reply: reply}, checkKeys(keys...)
+		return command{op: keysShape.Record(opType, kvspec.TupleOf(keys, core.String)), reply: reply}, checkKeys(keys...)
 	}
 }
 
@@ -79,13 +79,13 @@ func store(args []string, condition string) (command, error) {
 		if err := checkKeys(pair[0]); err != nil {
 			return command{}, err
 		}
-		pairs = append(pairs, tupleOf(pair, core.String))
+		pairs = append(pairs, kvspec.TupleOf(pair, core.String))
 	}
 	return command{setShape.Record(typeSet, core.Tuple(pairs...), core.String(condition)), true, okOrNull}, nil
 }
 
 func del(keys []string) (command, error) {
-	return command{keysShape.Record(typeDel, tupleOf(keys, core.String)), true, count}, checkKeys(keys...)
+	return command{keysShape.Record(typeDel, kvspec.TupleOf(keys, core.String)), true, count}, checkKeys(keys...)
 }
 
 func incr(args []string) (command, error) {
@@ -96,8 +96,8 @@ func incr(args []string) (command, error) {
 // checkKeys keeps out what would be decided and then fail on every replica.
 func checkKeys(keys ...string) error {
 	for _, key := range keys {
-		if len(key) > etcdapi.MaxKeyBytes {
-			return fmt.Errorf("key is too long: %d bytes, and the limit is %d", len(key), etcdapi.MaxKeyBytes)
+		if len(key) > kvspec.MaxKeyBytes {
+			return fmt.Errorf("key is too long: %d bytes, and the limit is %d", len(key), kvspec.MaxKeyBytes)
 		}
 	}
 	return nil

@@ -10,17 +10,16 @@ import (
 	"slices"
 
 	"github.com/mpcal-link/mpcal-link/core"
+	"github.com/mpcal-link/mpcal-link/modules/distkv/internal/kvspec"
 	"github.com/mpcal-link/mpcal-link/modules/internal/resp"
 )
 
 var errReplyLost = errors.New("this node caught up from a snapshot, which holds no replies")
 
 var (
-	requestShape  = core.NewShape("kind", "size", "op")
 	pipelineShape = core.NewShape("type", "room", "commands")
 
-	kindWrite, kindRead = core.String("write"), core.String("read")
-	typePipeline        = core.String("pipeline")
+	typePipeline = core.String("pipeline")
 
 	refusals = map[string]error{"not an integer": resp.ErrNotInteger, "overflow": resp.ErrOverflow}
 )
@@ -34,16 +33,16 @@ func Serve(ctx context.Context, clients *core.Clients) error {
 type caller func(ctx context.Context, request core.Value) (core.Value, error)
 
 func (call caller) pipeline(ctx context.Context, batch []command, room int) ([]resp.Reply, error) {
-	kind := kindRead
+	kind := kvspec.Read
 	if slices.ContainsFunc(batch, func(c command) bool { return c.writes }) {
-		kind = kindWrite
+		kind = kvspec.Write
 	}
-	op := pipelineShape.Record(typePipeline, core.Int(int64(room)), tupleOf(batch, func(c command) core.Value { return c.op }))
-	answer, err := call(ctx, requestShape.Record(kind, core.Int(int64(op.Size())), op))
+	op := pipelineShape.Record(typePipeline, core.Int(int64(room)), kvspec.TupleOf(batch, func(c command) core.Value { return c.op }))
+	answer, err := call(ctx, kvspec.Request(kind, op.Size(), op))
 	if err != nil {
 		return nil, err
 	}
-	if answer.Field("error").Text() == "reply lost" {
+	if answer.Field("error").Text() == kvspec.ReplyLost {
 		return nil, errReplyLost
 	}
 	outcomes := answer.Field("result")
@@ -57,12 +56,4 @@ func (call caller) pipeline(ctx context.Context, batch []command, room int) ([]r
 		}
 	}
 	return replies, nil
-}
-
-func tupleOf[T any](items []T, convert func(T) core.Value) core.Value {
-	values := make([]core.Value, len(items))
-	for i, item := range items {
-		values[i] = convert(item)
-	}
-	return core.Tuple(values...)
 }
