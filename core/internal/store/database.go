@@ -20,7 +20,7 @@ const (
 	maxKeyBytes  = 65_000 // Badger's limit
 	openAttempts = 8
 	// Small memtables that are soon compacted keep down the old data that the disk holds.
-	memtableBytes = 4 << 20
+	memtableBytes = 7 << 19
 	largeValue    = 256 << 10 // goes to Badger's value log
 )
 
@@ -81,6 +81,9 @@ func (d *database) openBadger() (err error) {
 		WithDetectConflicts(false).WithMetricsEnabled(false)
 	// Badger keeps up to a dozen buffers of twice a table's size, and trebles any that a memtable does not fit.
 	settings.BaseTableSize, settings.TableSizeMultiplier = memtableBytes*3/4, 1
+	// A compaction has a table and all that it overlaps in memory, twice. Close levels keep that little when keys are scattered.
+	settings.LevelSizeMultiplier, settings.MaxLevels = 3, 10
+	settings.BaseLevelSize, settings.NumLevelZeroTablesStall = 2*settings.BaseTableSize, 5
 	for range openAttempts {
 		// A kill can leave empty files, and each fails one Open, which mends it.
 		if d.badger, err = badger.Open(settings); err == nil || !strings.Contains(err.Error(), "Create a new file") {

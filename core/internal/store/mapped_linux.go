@@ -16,18 +16,18 @@ const mappedBytes = 64 << 20
 
 // releaseMapped keeps the process's size apart from the store's. Badger maps all its files, and each
 // page that it has ever read or written would count until the file is deleted.
-func releaseMapped(db *badger.DB) {
+func releaseMapped(g *grip) {
 	if mappedNow() < mappedBytes {
 		return
 	}
-	dir, err := filepath.Abs(db.Opts().Dir)
+	dir, err := filepath.Abs(g.badger.Opts().Dir)
 	if err == nil {
 		dir, err = filepath.EvalSymlinks(dir)
 	}
 	if err != nil {
 		return
 	}
-	held, release := holdTables(db)
+	held, release := holdTables(g)
 	defer release()
 	// MADV_DONTNEED leaves the kernel's cache alone, but would wipe memory that had taken a closed file's address.
 	advise(dir, unix.MADV_DONTNEED, func(name string) bool { return held[name] })
@@ -52,23 +52,23 @@ func advise(dir string, advice uintptr, chosen func(name string) bool) {
 			continue
 		}
 		if _, err := fmt.Sscanf(line, "%x-%x", &start, &end); err == nil {
-			_, _, _ = unix.Syscall(unix.SYS_MADVISE, start, end-start, advice)
+			// An ordinary call would yield its thread's turn to the compactors, which map pages faster than this then frees them.
+			_, _, _ = unix.RawSyscall(unix.SYS_MADVISE, start, end-start, advice)
 		}
 	}
 }
 
 // holdTables returns the names of tables that stay mapped until release. An iterator holds all those
 // of its moment, which include any that was there both before and after.
-func holdTables(db *badger.DB) (held map[string]bool, release func()) {
+func holdTables(g *grip) (held map[string]bool, release func()) {
 	before := map[uint64]bool{}
-	for _, t := range db.Tables() {
+	for _, t := range g.badger.Tables() {
 		before[t.ID] = true
 	}
-	txn := db.NewTransaction(false)
-	items := txn.NewIterator(badger.IteratorOptions{})
+	items := g.take().NewIterator(badger.IteratorOptions{})
 	held = map[string]bool{}
-	for _, t := range db.Tables() {
+	for _, t := range g.badger.Tables() {
 		held[table.IDToFilename(t.ID)] = before[t.ID]
 	}
-	return held, func() { items.Close(); txn.Discard() }
+	return held, func() { items.Close(); g.letGo() }
 }

@@ -2,6 +2,4 @@
 
 package store
 
-import "github.com/dgraph-io/badger/v4"
-
-func releaseMapped(*badger.DB) {}
+func releaseMapped(*grip) {}

@@ -28,6 +28,8 @@ type upkeep struct {
 	used    chan struct{}
 	stop    func()
 
+	grip       grip
+	writing    atomic.Bool
 	unreleased atomic.Int64 // bytes
 
 	mu     sync.Mutex
@@ -37,7 +39,7 @@ type upkeep struct {
 func startUpkeep(db *badger.DB, sweep func(context.Context)) *upkeep {
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
-	u := &upkeep{badger: db, written: make(chan struct{}, 1), used: make(chan struct{}, 1)}
+	u := &upkeep{badger: db, grip: grip{badger: db}, written: make(chan struct{}, 1), used: make(chan struct{}, 1)}
 	u.stop = func() {
 		cancel()
 		running.Wait()
@@ -54,6 +56,10 @@ func (u *upkeep) write(change func() error) error {
 	defer u.mu.Unlock()
 	u.wake()
 	signal(u.written)
+	u.grip.take()
+	defer u.grip.letGo()
+	u.writing.Store(true)
+	defer u.writing.Store(false)
 	u.touched()
 	return change()
 }
@@ -72,7 +78,7 @@ func (u *upkeep) touched() { signal(u.used) }
 func (u *upkeep) read(bytes int64) {
 	if u.unreleased.Add(bytes) > releaseBytes {
 		u.unreleased.Store(0)
-		releaseMapped(u.badger)
+		releaseMapped(&u.grip)
 	}
 }
 
@@ -84,7 +90,10 @@ func (u *upkeep) release(ctx context.Context) {
 		case <-u.used:
 			// Until the next look at the compactors, which touches again if they are still at work.
 			for until := time.Now().Add(restPeriod); ctx.Err() == nil && time.Now().Before(until); time.Sleep(releasePeriod) {
-				releaseMapped(u.badger)
+				if u.writing.Load() { // which keeps that look waiting
+					until = time.Now().Add(restPeriod)
+				}
+				releaseMapped(&u.grip)
 			}
 		}
 	}
