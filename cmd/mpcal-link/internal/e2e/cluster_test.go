@@ -99,12 +99,17 @@ func (c *cluster) allBut(without ...int) (nodes []int) {
 	return nodes
 }
 
-// leader returns the node that takes itself for the leader.
 func (c *cluster) leader() (node int) {
 	c.t.Helper()
-	eventually(c.t, func() error {
-		for i, endpoint := range c.Endpoints() {
-			status, err := c.clients[i].Status(bounded(c.t), endpoint)
+	return leaderAmong(c.t, c.clients)
+}
+
+// leaderAmong waits for a node that takes itself for the leader, since its status may lag.
+func leaderAmong(t testing.TB, clients []*clientv3.Client) (node int) {
+	t.Helper()
+	eventually(t, func() error {
+		for i, client := range clients {
+			status, err := client.Status(bounded(t), client.Endpoints()[0])
 			if err == nil && status.Leader == status.Header.MemberId {
 				node = i
 				return nil

@@ -72,17 +72,10 @@ func BenchmarkFailover(b *testing.B) {
 
 // failOver sends the followers a write every 10 ms without waiting for the last, since etcd never answers one that a dead leader was sent.
 func (c contender) failOver(b *testing.B) time.Duration {
-	leader := -1
-	for i, client := range c.clients {
+	for _, client := range c.clients {
 		put(b, client, "k", "v")
-		status, err := client.Status(bounded(b), client.Endpoints()[0])
-		if check(b, err); status.Leader == status.Header.MemberId {
-			leader = i
-		}
 	}
-	if leader < 0 {
-		b.Fatal("no node is the leader")
-	}
+	leader := leaderAmong(b, c.clients)
 	followers := slices.Delete(slices.Clone(c.clients), leader, leader+1)
 
 	ctx, cancel := context.WithCancel(bounded(b))
