@@ -148,13 +148,8 @@ func (f *Folder) create(fill func() error) error {
 			return err
 		}
 	}
-	if f.created && f.wiped {
-		if err := f.renew(fill); err != nil {
-			return err
-		}
-	}
 	if f.created {
-		return f.syncNames()
+		return f.resume(fill)
 	}
 	if err := f.discardRestore(); err != nil {
 		return err
@@ -182,8 +177,14 @@ func (f *Folder) create(fill func() error) error {
 	return nil
 }
 
-// syncNames finishes for a start that was killed between a rename and its sync.
-func (f *Folder) syncNames() error {
+// resume readies a folder that has been used before.
+func (f *Folder) resume(fill func() error) error {
+	if f.wiped {
+		if err := f.renew(fill); err != nil {
+			return err
+		}
+	}
+	// An earlier start may have been killed between a rename and its sync.
 	err := disk.Sync(f.path)
 	for _, node := range f.Identity.LocalNodes() {
 		err = errors.Join(err, disk.Sync(nodeDir(f.path, node)))
