@@ -22,7 +22,10 @@ import (
 	"github.com/mpcal-link/mpcal-link/cmd/mpcal-link/internal/launch"
 )
 
-const mebibyte = 1 << 20
+const (
+	mebibyte     = 1 << 20
+	restartTries = 7
+)
 
 // residentMiB adds up processes, and counts the program's pages in each.
 func residentMiB(pids []int) (total float64) {
@@ -108,7 +111,7 @@ func BenchmarkHistory(b *testing.B) {
 			young := composePlan(b, launch.Plan{Composition: p.name + "+kv", Nodes: p.nodes})
 			early := young.overwrite(200_000)
 			restarts := map[*cluster][]time.Duration{}
-			for range 7 {
+			for range restartTries {
 				for _, c := range []*cluster{young, old} {
 					// A start replays the log since the last snapshot, so the tries are spread over the writes between two.
 					c.overwrite(4_000)
@@ -189,7 +192,11 @@ func (p provider) measureLargeStore(b *testing.B, stride int) {
 	b.ReportMetric(slowest.Seconds(), "s-slowest-write")
 	b.ReportMetric(max(loaded.memory, caughtUp.memory), "MiB-memory")
 	b.ReportMetric(max(loaded.disk, caughtUp.disk), "MiB-disk")
-	b.ReportMetric(c.timeRestart().Seconds(), "s-restart")
+	var restarts []time.Duration
+	for range restartTries {
+		restarts = append(restarts, c.timeRestart())
+	}
+	b.ReportMetric(medianSeconds(restarts), "s-restart")
 }
 
 // keepDown kills a node, and holds compose still so that it starts no other. comeBack returns the node once it runs.
