@@ -66,12 +66,9 @@ func (s *Socket) Send(frame Frame) error {
 
 // Receive fills in an empty frame.
 func (s *Socket) Receive(frame Frame) error {
-	size, err := binary.ReadUvarint(s.in)
+	size, err := s.nextSize()
 	if err != nil {
 		return err
-	}
-	if size > pluginv1.MaxFrame {
-		return fmt.Errorf("%w: it has %d bytes, and the limit is %d", ErrMalformed, size, pluginv1.MaxFrame)
 	}
 	encoded := make([]byte, size)
 	if _, err := io.ReadFull(s.in, encoded); err != nil {
@@ -81,4 +78,23 @@ func (s *Socket) Receive(frame Frame) error {
 		return fmt.Errorf("%w: %w", ErrMalformed, err)
 	}
 	return nil
+}
+
+// nextSize peeks because binary.ReadUvarint's error for an overflow cannot be told from the socket's.
+func (s *Socket) nextSize() (uint64, error) {
+	for peeked := 1; ; peeked++ {
+		head, err := s.in.Peek(peeked)
+		if err != nil {
+			return 0, err
+		}
+		switch size, width := binary.Uvarint(head); {
+		case width < 0:
+			return 0, fmt.Errorf("%w: its length does not fit in 64 bits", ErrMalformed)
+		case size > pluginv1.MaxFrame:
+			return 0, fmt.Errorf("%w: it has %d bytes, and the limit is %d", ErrMalformed, size, pluginv1.MaxFrame)
+		case width > 0:
+			_, err = s.in.Discard(width)
+			return size, err
+		}
+	}
 }

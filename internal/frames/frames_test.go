@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -78,7 +79,9 @@ func TestFramesArriveWholeAndAnyProtobufLibraryReadsThem(t *testing.T) {
 func TestAFaultOfTheSenderIsToldFromItsDeath(t *testing.T) {
 	for input, malformed := range map[string]bool{
 		string(binary.AppendUvarint(nil, pluginv1.MaxFrame+1)): true,
+		strings.Repeat("\xff", binary.MaxVarintLen64+1):        true,
 		"\x02\x0a\x05": true,
+		"\xff":         false,
 		"\x05\x0a":     false,
 	} {
 		ends := pair(t)
