@@ -81,9 +81,7 @@ func TestIndicesCountCommandsAcrossAnOverwriteAndARestart(t *testing.T) {
 		t.Errorf("the log ends at %v, with %v", disk.last, disk.voting)
 	}
 	for after, want := range []string{"1=a 2=b 3=c ", "2=b 3=c ", "3=c ", "", ""} {
-		if got, err := accepted(disk, uint64(after)); got != want || err != nil {
-			t.Errorf("after Resume(%d): got %q and %v, want %q", after, got, err, want)
-		}
+		wantAccepted(t, disk, uint64(after), want)
 	}
 }
 

@@ -79,36 +79,15 @@ AfterBounded(state, name, v) ==
         ELSE [said |-> said,
               state |-> IF name = "swap" THEN Written(state, Other :> v)
                         ELSE IF held = <<>> THEN state ELSE Written(state, Empty.values)]
-
-BoundedRequest(name, value) ==
-    LET first == [type |-> "range", lo |-> Key, hi |-> "", limit |-> 1, revision |-> 0, countOnly |-> FALSE,
-                  sortBy |-> "key", descending |-> FALSE, minMod |-> 0, maxMod |-> 0, minCreate |-> 0, maxCreate |-> 0]
-        put == [type |-> "put", key |-> Other, value |-> value, prevKV |-> TRUE, ignoreValue |-> FALSE, mustExist |-> FALSE]
-        ops == IF name = "swap" THEN <<first, put>> ELSE <<[type |-> "delete", lo |-> Key, hi |-> "", prevKV |-> TRUE]>>
-    IN  [name |-> name, value |-> value, size |-> 1, kind |-> "write",
-         op   |-> [type |-> "within", room |-> 2 * (256 + Len(Key)) + ValueRoom(name),
-                   op |-> [type |-> "txn", compares |-> <<>>, success |-> ops, failure |-> <<>>]]]
-
-RECURSIVE ValuesIn(_)
-ValuesIn(pairs) == IF pairs = <<>> THEN "" ELSE pairs[1][2].value \o ValuesIn(Tail(pairs))
-BoundedSaid(reply) ==
-    IF reply.error # "" THEN reply.error
-    ELSE LET results == reply.result.results IN ValuesIn(results[1].pairs \o IF Len(results) = 2 THEN results[2].pairs ELSE <<>>)
 -----------------------------------------------------------------------------
-(* The requests that the front end makes of Redis's lines.                  *)
-Parsed(line) ==
-    LET verb == line[1]
-        args == Tail(line)
-    IN  CASE verb \in {"GET", "MGET"} -> [type |-> "GET", keys |-> args]
-          [] verb \in {"EXISTS", "DEL"} -> [type |-> verb, keys |-> args]
-          [] verb \in {"SET", "MSET"} ->
-                [type |-> "SET", pairs |-> [i \in 1..Len(args) \div 2 |-> <<args[2 * i - 1], args[2 * i]>>],
-                 condition |-> IF Len(args) # 3 THEN "always" ELSE IF args[3] = "NX" THEN "absent" ELSE "present"]
-          [] verb = "INCR" -> [type |-> "INCR", key |-> args[1]]
-
-PipelineRequest(name, value) ==
-    LET lines == Script(name, value) IN
-    [name |-> name, value |-> value, size |-> 1,
-     kind |-> IF \A i \in DOMAIN lines : lines[i][1] \in {"GET", "MGET", "EXISTS"} THEN "read" ELSE "write",
-     op   |-> [type |-> "pipeline", room |-> Room, commands |-> [i \in DOMAIN lines |-> Parsed(lines[i])]]]
+(* Each of etcd's requests returns the value that it found under Key.       *)
+Expected(state, request) ==
+    IF request.name \in PipelineNames THEN AfterLines(state, Script(request.name, request.value), "")
+    ELSE IF request.name \in BoundedNames THEN AfterBounded(state, request.name, request.value)
+    ELSE LET found == state.values[Key] IN
+         [said |-> found,
+          state |-> CASE request.name = "put" -> Written(state, Key :> request.value)
+                      [] request.name = "create" /\ found = Absent -> Written(state, Key :> request.value)
+                      [] request.name = "delete" /\ found # Absent -> Written(state, Key :> Absent)
+                      [] OTHER -> state]
 =============================================================================

@@ -10,12 +10,12 @@ CONSTANTS Clients,         \* how many make a claim
           MaxDuplicates,   \* commands that the provider decides again
           MayClose         \* whether a stream may close while its node runs
 
-Stock == INSTANCE StockBounds
-
 \* The second client stands between two that have no lock in common.
 Wants(c) == <<<<"a">>, <<"a", "b">>, <<"b">>>>[((c - 1) % 3) + 1]
 \* In ticks. One is enough to tell a lease that has begun from one that is over.
 TTL(c) == 0
+\* Leases of several lengths, which show whether one is cut short.
+Longer(c) == c
 
 CallsOf(kinds) == {i \in DOMAIN clients : clients[i].body.kind \in kinds}
 Answered == {i \in DOMAIN clients : clients[i].replies # <<>>}
