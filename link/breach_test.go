@@ -11,6 +11,7 @@ func wantBreach(t *testing.T, c *process, culprit, order, partner string, wanted
 	t.Helper()
 	pids := c.status().pids()
 	taken := tellLater(partner, "/take?count=1")
+	awaitAnswer(t, partner, "/taking", "true")
 	tell(culprit, order)
 	equal(t, c.wait(), 1)
 	awaitGone(t, pids...)

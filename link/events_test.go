@@ -73,14 +73,14 @@ func TestNoEventCrossesClose(t *testing.T) {
 	stuck := tellLater(node.Down, "/send?from=100&count=100&size=100000&singly=yes")
 	awaitAnswer(t, node.Down, "/full", "true")
 
-	c.mark("up+down/node1/up/held")
+	release := c.mark("up+down/node1/up/held")
 	signal(t, node.Modules[0].PID, syscall.SIGKILL)
 	equal(t, <-stuck, "")
 	equal(t, tell(node.Down, "/take?count=1"), "0.2 Close\n")
 	equal(t, tell(node.Down, "/send?from=100&stream=1"), "")
 	equal(t, tell(node.Down, "/send?count=3&singly=yes"), "")
 
-	must(t, os.Remove(filepath.Join(c.dir, "mpcal-link-data/up+down/node1/up/held")))
+	release()
 	equal(t, tell(node.Up, "/take?count=3"), taken("0.2 Ask", 3, 0))
 }
 

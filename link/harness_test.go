@@ -196,7 +196,6 @@ func compose(t testing.TB, dir, names string, flags ...string) *process {
 }
 
 type clusterStatus struct {
-	Serving            bool
 	Composition, Error string
 	Nodes              []nodeStatus
 	exit               int

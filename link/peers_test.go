@@ -17,7 +17,6 @@ func built(t *testing.T, hash string) string {
 }
 
 func TestPeersRefuseAFolderThatTheyDoNotKnowTheNodeBy(t *testing.T) {
-	t.Parallel()
 	dir := t.TempDir()
 	writeClusterFile(t, filepath.Join(dir, "c.toml"), "orders", 2)
 	args := func(node, data string, more ...string) []string {

@@ -50,6 +50,9 @@ func TestPartitionsStopTheirDirectionsOnly(t *testing.T) {
 		defer two.Close()
 
 		what, heal := n.inflict(c.fault)
+		if forth, back := n.blocked(route{from: 1, to: 2}) == nil, n.blocked(route{from: 2, to: 1}) == nil; forth != c.forth || back != c.back {
+			t.Fatalf("%s: the way to node 2 is open: %t; the way to node 1: %t", what, forth, back)
+		}
 		for _, end := range []net.Conn{one, two} {
 			_, err = end.Write([]byte{1})
 			must(err)

@@ -88,7 +88,7 @@ func simulate(c *composition, seed uint64, plant plant, log io.Writer) (r *run) 
 	r.plant, r.log = plant, log
 	defer func() {
 		if cause := recover(); cause != nil {
-			r.fail("panic: %v\n%s", cause, debug.Stack())
+			r.err = errors.Join(r.err, fmt.Errorf("at %v: panic: %v\n%s", r.now, cause, debug.Stack()))
 		}
 	}()
 	r.build()

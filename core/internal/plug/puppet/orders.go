@@ -13,6 +13,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/plug"
 	"github.com/mpcal-link/mpcal-link/core/internal/value"
@@ -23,6 +24,7 @@ type puppet struct {
 	node    *plug.Node
 	ports   []plug.Port
 	pending []plug.Event // received, and not yet asked for
+	taking  atomic.Bool
 }
 
 func (p *puppet) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -74,7 +76,11 @@ func (p *puppet) obey(ctx context.Context, o order, w io.Writer) error {
 		go panic("the puppet's string broke")
 	case "/send":
 		return p.send(ctx, o)
+	case "/taking":
+		fmt.Fprint(w, p.taking.Load())
 	case "/take":
+		p.taking.Store(true)
+		defer p.taking.Store(false)
 		return p.take(ctx, o.number("count"), w)
 	case "/rally":
 		return p.rally(ctx, o)
