@@ -2,6 +2,7 @@ package driver
 
 import (
 	"context"
+	"fmt"
 	"math/rand/v2"
 	"testing"
 
@@ -126,40 +127,42 @@ func (w *barrierWorld) endTurn() {
 func TestASpecAndABackupShareTheBarrier(t *testing.T) {
 	var reads, backups int
 	for seed := range uint64(500) {
-		r, start := rand.New(rand.NewPCG(seed, 0)), streamEnd{stream: 1, barrier: none}
-		w := &barrierWorld{t: t, provider: start, spec: start, backupNeeds: none}
-		w.shared = &sharedBarrier{Link: w, stream: 1}
-		steps := []func(){w.providerReads, w.providerSends, w.arrive, w.specReads, w.endTurn, func() { w.specSends(r.IntN(4) == 0) }}
-		for range 1000 {
-			switch n := r.IntN(100); {
-			case n == 0:
-				w.providerDies()
-			case n < 4:
-				w.backupNeeds = w.decided
-				w.shared.ask()
-			case n < 8:
-				w.decided++
-			case n < 12:
-				w.full = r.IntN(4) == 0
-			default:
-				steps[r.IntN(len(steps))]()
+		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
+			r, start := rand.New(rand.NewPCG(seed, 0)), streamEnd{stream: 1, barrier: none}
+			w := &barrierWorld{t: t, provider: start, spec: start, backupNeeds: none}
+			w.shared = &sharedBarrier{Link: w, stream: 1}
+			steps := []func(){w.providerReads, w.providerSends, w.arrive, w.specReads, w.endTurn, func() { w.specSends(r.IntN(4) == 0) }}
+			for range 1000 {
+				switch n := r.IntN(100); {
+				case n == 0:
+					w.providerDies()
+				case n < 4:
+					w.backupNeeds = w.decided
+					w.shared.ask()
+				case n < 8:
+					w.decided++
+				case n < 12:
+					w.full = r.IntN(4) == 0
+				default:
+					steps[r.IntN(len(steps))]()
+				}
 			}
-		}
-		// Once faults stop both are served, even if the spec sends a barrier whenever it may.
-		w.full = false
-		greedy, before := seed%2 == 0, w.reads
-		for range 200 {
-			w.providerReads()
-			w.providerSends()
-			w.arrive()
-			w.specReads()
-			w.specSends(greedy)
-			w.endTurn()
-		}
-		if w.backupNeeds != none || greedy && w.reads == before || !greedy && w.spec.barrier != none {
-			t.Fatalf("seed %d: a barrier is never reached: %+v", seed, *w.shared)
-		}
-		reads, backups = reads+w.reads, backups+w.backups
+			// Once faults stop both are served, even if the spec sends a barrier whenever it may.
+			w.full = false
+			greedy, before := seed%2 == 0, w.reads
+			for range 200 {
+				w.providerReads()
+				w.providerSends()
+				w.arrive()
+				w.specReads()
+				w.specSends(greedy)
+				w.endTurn()
+			}
+			if w.backupNeeds != none || greedy && w.reads == before || !greedy && w.spec.barrier != none {
+				t.Fatalf("a barrier is never reached: %+v", *w.shared)
+			}
+			reads, backups = reads+w.reads, backups+w.backups
+		})
 	}
 	if reads == 0 || backups == 0 {
 		t.Errorf("the runs held %d reads and %d backups", reads, backups)

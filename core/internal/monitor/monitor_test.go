@@ -140,8 +140,12 @@ func TestLocalThatCannotBeMonitoredIsRefused(t *testing.T) {
 		{"LET f[k \\in 0..2] == IF k = 0 THEN e.i ELSE f[k - 1] IN f[2] = 1", "s", "recursion"},
 	} {
 		_, err := New(sample(t, fmt.Sprintf("LocalInit == [n |-> 0, set |-> {}, seq |-> <<>>]\nLocalAllows(s, e) == %s\nLocalNext(s, e) == %s", c.allows, c.next)), nodes)
-		if err == nil || !strings.Contains(err.Error(), c.want) || !strings.HasPrefix(err.Error(), "Sample.tla:1") {
-			t.Errorf("%s, %s: got %v, want a position and %q", c.allows, c.next, err, c.want)
+		line := "Sample.tla:15:"
+		if c.allows == "TRUE" {
+			line = "Sample.tla:16:"
+		}
+		if err == nil || !strings.Contains(err.Error(), c.want) || !strings.HasPrefix(err.Error(), line) {
+			t.Errorf("%s, %s: got %v, want %s and %q", c.allows, c.next, err, line, c.want)
 		}
 	}
 }

@@ -94,8 +94,11 @@ func TestTheWorstResultDecides(t *testing.T) {
 	r := Report{{Verdict: search.Incomplete, Excused: true}}
 	for _, verdict := range []search.Verdict{search.OK, search.Incomplete, Contract, search.Error} {
 		r = append(r, &Result{Verdict: verdict, Distinct: 2}, &Result{Verdict: search.OK})
-		if got := r.Overall(); got.Verdict != verdict || got.Distinct != uint64(len(r)-1) {
-			t.Errorf("got %+v, want %s", got, verdict)
+		for range 2 {
+			if got := r.Overall(); got.Verdict != verdict || got.Distinct != uint64(len(r)-1) {
+				t.Errorf("got %+v, want %s", got, verdict)
+			}
+			slices.Reverse(r)
 		}
 	}
 }

@@ -76,6 +76,7 @@ func TestSimulatedLivenessNeedsAWholeFairCycle(t *testing.T) {
 }
 
 func TestEveryCounterexampleReplays(t *testing.T) {
+	replayed := map[Verdict]bool{}
 	for seed := range uint64(600) {
 		random := rand.New(rand.NewPCG(seed, 5))
 		m := randomSafety(random, 40)
@@ -99,5 +100,11 @@ func TestEveryCounterexampleReplays(t *testing.T) {
 			t.Fatalf("seed %d: the search found %+v, and its replay %+v", seed, found, got)
 		}
 		requireBehaviour(t, m, got.Finding)
+		replayed[got.Verdict] = true
+	}
+	for _, verdict := range []Verdict{Invariant, ActionProperty, Deadlock, Assertion, Liveness} {
+		if !replayed[verdict] {
+			t.Errorf("no model had the verdict %s", verdict)
+		}
 	}
 }

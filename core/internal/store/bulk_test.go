@@ -10,19 +10,9 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/value"
 )
-
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("gave up waiting until", what)
-		}
-	}
-}
 
 func copyOf(t *testing.T, cell Bulk, frozen Frozen) *Draft {
 	defer frozen.Release()
@@ -32,11 +22,6 @@ func copyOf(t *testing.T, cell Bulk, frozen Frozen) *Draft {
 	}
 	must(t, draft.Sync())
 	return draft
-}
-
-func (c *cells) storedKeys(t *testing.T) (count int64) {
-	must(t, c.db.scanStored(dataPrefix+"p1", value.Range{}, false, func(string, []byte) bool { count++; return true }))
-	return count
 }
 
 // Each round freezes the middle of a step, goes on, and then installs what it froze in the middle of another.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -104,25 +105,38 @@ func purge(c *cells) error {
 	}()
 	table := value.MapPut(value.MapDeleteRange(c.table.Value(), doomed), value.String(doomedKey(1)), value.False)
 	c.assign(state{value.Int(1), value.Tuple(value.True), table})
-	return c.Commit()
+	if err := c.Commit(); err != nil {
+		return err
+	}
+	select {} // until the kill, which is late
+}
+
+// tornStore returns a folder that holds a part of purge's step. A kill that comes after the whole step is tried again.
+func tornStore(t *testing.T) string {
+	for range 5 {
+		dir, keys := t.TempDir(), scaled(200_000)
+		c := mustOpen(t, dir)
+		fill(t, c, keys)
+		must(t, c.Close())
+
+		killAt(t, "purge", dir, nil)
+
+		torn := &database{dir: dir, log: &badgerLog{}}
+		must(t, torn.openBadger())
+		torn.upkeep, torn.table = &upkeep{}, badgerTable{torn}
+		last, err := torn.getStored("d/p12\x00" + doomedKey(keys-1))
+		must(t, errors.Join(err, torn.badger.Close()))
+		if last != nil {
+			return dir
+		}
+	}
+	t.Fatal("each kill came too late to show anything")
+	return ""
 }
 
 func TestAKillInTheMiddleOfAHugeStepLeavesAllOfIt(t *testing.T) {
-	dir, keys := t.TempDir(), scaled(200_000)
+	dir := tornStore(t)
 	c := mustOpen(t, dir)
-	fill(t, c, keys)
-	must(t, c.Close())
-
-	killAt(t, "purge", dir, nil)
-
-	torn := &database{dir: dir, log: &badgerLog{}}
-	must(t, torn.openBadger())
-	torn.upkeep, torn.table = &upkeep{}, badgerTable{torn}
-	if found, err := torn.getStored("d/p12\x00" + doomedKey(keys-1)); found == nil {
-		t.Errorf("the kill came too late to show anything: %v", err)
-	}
-	must(t, torn.badger.Close())
-	c = mustOpen(t, dir)
 	if got, want := c.state().whole().String(), `<<1, <<TRUE>>, ("doomed/00000001" :> FALSE @@ "spared" :> TRUE)>>`; got != want {
 		t.Fatalf("got %.200s, want %s", got, want)
 	}

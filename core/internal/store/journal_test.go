@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/dgraph-io/badger/v4"
 
@@ -105,21 +104,14 @@ func TestAQuietStoreRestsAndStillServes(t *testing.T) {
 	c := mustOpen(t, t.TempDir())
 	defer func() { must(t, c.Close()) }()
 	resting := func() bool {
+		c.db.upkeep.mu.Lock()
+		defer c.db.upkeep.mu.Unlock()
 		err := c.db.badger.Update(func(txn *badger.Txn) error { return txn.Set([]byte(formatKey), []byte(format)) })
 		return errors.Is(err, badger.ErrBlockedWrites)
 	}
 	for keys := 10; keys <= 20; keys += 10 {
 		fill(t, c, keys)
-		for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
-			c.db.upkeep.mu.Lock()
-			done := resting()
-			c.db.upkeep.mu.Unlock()
-			if done {
-				break
-			} else if time.Now().After(deadline) {
-				t.Fatal("Badger never rested")
-			}
-		}
+		eventually(t, "Badger rests", resting)
 		if got := value.MapCount(c.table.Value(), doomed); got != int64(keys) {
 			t.Fatalf("it holds %d keys, want %d", got, keys)
 		}

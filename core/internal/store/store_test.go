@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rs/zerolog"
 
@@ -172,6 +173,20 @@ func TestCellsMatchValuesInMemoryThroughCommitsAndReopening(t *testing.T) {
 	}
 }
 
+func eventually(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("gave up waiting until", what)
+		}
+	}
+}
+
+func (c *cells) storedKeys(t *testing.T) (count int64) {
+	must(t, c.db.scanStored(dataPrefix+"p1", value.Range{}, false, func(string, []byte) bool { count++; return true }))
+	return count
+}
+
 func TestCompactingALogRewritesNothingAndFreesItsStart(t *testing.T) {
 	const length = 3000
 	dir := t.TempDir()
@@ -187,6 +202,8 @@ func TestCompactingALogRewritesNothingAndFreesItsStart(t *testing.T) {
 			t.Errorf("dropping %d entries leaves %d bytes to write", count, c.Unsaved())
 		}
 		must(t, c.Commit())
+		must(t, c.db.settle())
+		eventually(t, "its start is freed", func() bool { return c.storedKeys(t) == length-first+1 })
 		must(t, c.Close())
 		c = mustOpen(t, dir)
 		if got := c.log.Value(); !value.Equal(got, value.Tuple(value.Elements(value.Interval(first, length))...)) {

@@ -96,12 +96,13 @@ const valuesWorthFreeing = 1 << 17
 // Forget lets the model free the memory of all states but these. No worker may be running.
 func (m *Model) Forget(keep []search.State) { m.forget(keep, valuesWorthFreeing) }
 
-func (m *Model) forget(keep []search.State, limit uint32) {
-	if m.code.Forget(keep, limit) {
+func (m *Model) forget(keep []search.State, limit uint32) (freed bool) {
+	if freed = m.code.Forget(keep, limit); freed {
 		for _, w := range m.workers {
 			w.machine = m.code.NewMachine()
 		}
 	}
+	return freed
 }
 
 type worker struct {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"sync/atomic"
 	"testing"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/search"
@@ -184,6 +185,12 @@ func TestKeysAreEqualJustForSymmetricStates(t *testing.T) {
 }
 
 func TestForgettingKeepsWhatItIsTold(t *testing.T) {
+	var freed atomic.Bool
+	t.Cleanup(func() {
+		if !freed.Load() {
+			t.Error("nothing was forgotten in any spec")
+		}
+	})
 	forRandomSpecs(t, func(t *testing.T, spec string, random *rand.Rand) {
 		e, initial := explore(t, spec, randomConfig, Options{})
 		var visited []string
@@ -193,7 +200,9 @@ func TestForgettingKeepsWhatItIsTold(t *testing.T) {
 			return next[state]
 		})
 		maps.DeleteFunc(e.states, func(state string, _ search.State) bool { return !slices.Contains(initial, state) })
-		e.forget(slices.Collect(maps.Values(e.states)), 0)
+		if e.forget(slices.Collect(maps.Values(e.states)), 0) {
+			freed.Store(true)
+		}
 		// Other values take the ids that were freed.
 		e.next(t, initial[len(initial)-1])
 		for _, state := range visited {

@@ -59,13 +59,16 @@ func TestALinkAndItsFilesModeSurvive(t *testing.T) {
 	if err := os.WriteFile(target, []byte(clean), 0o600); err != nil {
 		t.Fatal(err)
 	}
+	if err := os.Chmod(target, 0o640); err != nil { // which a temporary file does not start with
+		t.Fatal(err)
+	}
 	if err := os.Symlink(target, link); err != nil {
 		t.Skip(err)
 	}
 	if _, err := File(link, link, nil); err != nil {
 		t.Fatal(err)
 	}
-	if info, err := os.Lstat(target); err != nil || info.Mode() != 0o600 || info.Size() <= int64(len(clean)) {
+	if info, err := os.Lstat(target); err != nil || info.Mode() != 0o640 || info.Size() <= int64(len(clean)) {
 		t.Errorf("the link's file is now %v: %v", info, err)
 	}
 	if entries, _ := os.ReadDir(folder); len(entries) != 2 {
