@@ -20,9 +20,7 @@ func wantNotSaved(t *testing.T, why string, flags ...string) {
 	t.Helper()
 	cmd := exec.CommandContext(bounded(t), binary(t), append([]string{"snapshot", "save", "unwanted.backup"}, flags...)...)
 	cmd.Dir = t.TempDir()
-	if output, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != 2 || !strings.Contains(string(output), why) {
-		t.Errorf("snapshot save %v: %v, and output\n%s\nwant status 2 and %q", flags, cmd.ProcessState, output, why)
-	}
+	wantExit(t, cmd, 2, why)
 	wantEmpty(t, cmd.Dir)
 }
 

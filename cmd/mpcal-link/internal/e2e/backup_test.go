@@ -21,9 +21,6 @@ import (
 	"github.com/mpcal-link/mpcal-link/cmd/mpcal-link/internal/launch"
 )
 
-// otherProviders are those that raft's data must move to, with their sizes.
-var otherProviders = map[string]int{"etcdraft": 3, "pb": 3, "streamlet": 4}
-
 // save returns the path of a new backup.
 func save(t *testing.T, flags ...string) string {
 	t.Helper()
@@ -81,9 +78,9 @@ func TestDataOfRaftReadsBackWholeUnderEachOtherProvider(t *testing.T) {
 	old.wantNoRestarts()
 	old.end()
 
-	for provider, nodes := range otherProviders {
-		t.Run(provider, func(t *testing.T) {
-			c := restore(t, provider+"+kv", nodes, file)
+	for _, p := range providers[1:] {
+		t.Run(p.name, func(t *testing.T) {
+			c := restore(t, p.name+"+kv", p.nodes, file)
 			wantEverything(t, saved, c.clients...)
 			for i, client := range c.clients {
 				if got, want := put(t, client, "after", "the move"), saved.Header.Revision+int64(i)+1; got != want {

@@ -122,10 +122,7 @@ func TestBenchRefusesBadInput(t *testing.T) {
 	} {
 		cmd, temporary := benchCommand(t, strings.Fields(args)...)
 		cmd.Env = append(cmd.Env, "PATH="+broken)
-		output, _ := cmd.CombinedOutput()
-		if cmd.ProcessState.ExitCode() != 2 || !strings.Contains(string(output), want) {
-			t.Errorf("bench %v: %v, and output\n%s\nwant status 2 and %q", args, cmd.ProcessState, output, want)
-		}
+		wantExit(t, cmd, 2, want)
 		wantEmpty(t, temporary)
 	}
 }

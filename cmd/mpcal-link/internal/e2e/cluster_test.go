@@ -19,6 +19,7 @@ type cluster struct {
 	*launch.Cluster
 	t       testing.TB
 	clients []*clientv3.Client // each talks to one node only
+	started []int              // the process ids at the start of this run
 	harmed  bool               // the test has killed or frozen part of this run
 }
 
@@ -39,9 +40,8 @@ func composePlan(t testing.TB, plan launch.Plan) *cluster {
 
 func (c *cluster) start(plan launch.Plan) {
 	c.t.Helper()
-	started, err := launch.Compose(context.Background(), plan)
-	check(c.t, err)
-	c.Cluster, c.clients, c.harmed = started, nil, false
+	c.launch(plan)
+	c.clients, c.harmed = nil, false
 	if plan.Nodes != 0 && len(c.Nodes) != plan.Nodes {
 		c.Stop()
 		c.t.Fatalf("status lists the nodes %v, want %d", c.Nodes, plan.Nodes)
@@ -67,11 +67,10 @@ func (c *cluster) finish() {
 }
 
 func (c *cluster) wantNoRestarts() {
-	before := c.PIDs()
 	if err := c.Refresh(context.Background()); err != nil {
 		c.t.Errorf("at the end of the test: %v", err)
-	} else if after := c.PIDs(); !slices.Equal(before, after) {
-		c.t.Errorf("a process was restarted without cause: the ids went from %v to %v", before, after)
+	} else if after := c.PIDs(); !slices.Equal(c.started, after) {
+		c.t.Errorf("a process was restarted without cause: the ids went from %v to %v", c.started, after)
 	}
 }
 

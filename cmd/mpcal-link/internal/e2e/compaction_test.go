@@ -19,9 +19,15 @@ import (
 
 var frequentSnapshots = []string{"store-snapshot-bytes=20000", "patience=200ms"}
 
+// blobsIn lists the whole blobs in the modules' folders that match a pattern.
+func blobsIn(modules string) []string {
+	found, _ := filepath.Glob(filepath.Join(modules, "blobs", strings.Repeat("?", 64)))
+	return found
+}
+
 // keptSnapshot returns the name of a blob that a node's provider holds, or "".
 func (f *fleet) keptSnapshot(node int) string {
-	found, _ := filepath.Glob(filepath.Join(f.dataDir(node), "node*", f.provider, "blobs", strings.Repeat("?", 64)))
+	found := blobsIn(filepath.Join(f.dataDir(node), "node*", f.provider))
 	if len(found) == 0 {
 		return ""
 	}
@@ -117,9 +123,6 @@ func (f *fleet) wantRefusedAsWiped(node int) {
 // awaitWhole waits until a provider that keeps a set of members has all the nodes in it again.
 func (f *fleet) awaitWhole(p provider, nodes []int) {
 	if p.awaitsDeath {
-		eventually(f.t, func() error {
-			report, _ := f.status(nodes...)
-			return inLine(report)
-		})
+		f.awaitLine(nodes...)
 	}
 }

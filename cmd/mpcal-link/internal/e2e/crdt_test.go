@@ -24,11 +24,12 @@ import (
 // A replica is one node of crdt+sets. Its own cluster file gives it a cable to each peer.
 type replica struct {
 	*redis.Client
-	t       *testing.T
-	id      int
-	dir     string
-	cables  map[int]*cable // by the peer's id
-	compose *launch.Process
+	t        *testing.T
+	id       int
+	dir      string
+	cables   map[int]*cable // by the peer's id
+	compose  *launch.Process
+	provoked []string // failures that its log may hold
 }
 
 func startReplicas(t *testing.T, count int) (replicas []*replica) {
@@ -56,7 +57,7 @@ func startReplicas(t *testing.T, count int) (replicas []*replica) {
 		r.start()
 		t.Cleanup(func() {
 			r.compose.Stop()
-			wantCleanLog(t, r.compose)
+			wantCleanLog(t, r.compose, r.provoked...)
 		})
 		replicas = append(replicas, r)
 	}
@@ -170,8 +171,10 @@ func TestReplicaOnAnOldCopyOfItsFolderIsToldSoAndIsReplaced(t *testing.T) {
 	restored.setApart(true, all[1])
 	restored.start()
 	restored.setApart(false, all[1])
+	const cause = "its data folder is an old copy"
+	restored.provoked = []string{cause}
 	eventually(t, func() error {
-		if !strings.Contains(restored.compose.Log(), "its data folder is an old copy") {
+		if !strings.Contains(restored.compose.Log(), cause) {
 			return errors.New("the log does not name the cause")
 		}
 		return nil

@@ -19,7 +19,7 @@ import (
 	"github.com/mpcal-link/mpcal-link/cmd/mpcal-link/internal/launch"
 )
 
-var seed = flag.Uint64("seed", 1, "of the random requests that are compared with etcd")
+var seed = flag.Uint64("seed", 1, "of the random requests that are compared with etcd and Redis")
 
 func TestRandomRequestsGetEtcdsResponses(t *testing.T) {
 	t.Parallel()

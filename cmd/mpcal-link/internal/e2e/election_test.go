@@ -56,9 +56,10 @@ func eachContender(b *testing.B, measure func(*testing.B, contender)) {
 func BenchmarkFailover(b *testing.B) {
 	eachContender(b, func(b *testing.B, c contender) {
 		var gaps []time.Duration
+		random := rand.New(rand.NewPCG(1, 0))
 		for b.Loop() {
 			for range 20 {
-				gaps = append(gaps, c.failOver(b))
+				gaps = append(gaps, c.failOver(b, random))
 			}
 		}
 		slices.Sort(gaps)
@@ -71,7 +72,7 @@ func BenchmarkFailover(b *testing.B) {
 }
 
 // failOver sends the followers a write every 10 ms without waiting for the last, since etcd never answers one that a dead leader was sent.
-func (c contender) failOver(b *testing.B) time.Duration {
+func (c contender) failOver(b *testing.B, random *rand.Rand) time.Duration {
 	for _, client := range c.clients {
 		put(b, client, "k", "v")
 	}
@@ -96,7 +97,7 @@ func (c contender) failOver(b *testing.B) time.Duration {
 			})
 		}
 	})
-	time.Sleep(time.Second + rand.N(100*time.Millisecond)) // to any point between heartbeats
+	time.Sleep(time.Second + time.Duration(random.IntN(100))*time.Millisecond) // to any point between heartbeats
 	killed := time.Now()
 	revive := c.kill(leader)
 	dead.Store(true)
@@ -125,9 +126,10 @@ func BenchmarkElectionsUnderLoad(b *testing.B) {
 			ctx, cancel := context.WithTimeout(b.Context(), 30*time.Second)
 			var writers sync.WaitGroup
 			for i := range 64 {
+				random := rand.New(rand.NewPCG(1, uint64(i)))
 				writers.Go(func() {
 					for ctx.Err() == nil {
-						if _, err := c.clients[i%len(c.clients)].Put(ctx, numberedKey("key", rand.IntN(1000)), value); err == nil {
+						if _, err := c.clients[i%len(c.clients)].Put(ctx, numberedKey("key", random.IntN(1000)), value); err == nil {
 							writes.Add(1)
 						}
 					}

@@ -164,8 +164,11 @@ func TestADiskThatFillsToTheLastByteLosesNothing(t *testing.T) {
 		return nil
 	})
 	// A delete is let through, and the store needs room to save that of a range.
-	var deleteErr error
-	writers.Go(func() { _, deleteErr = client.Delete(ctx, "doomed", clientv3.WithPrefix()) })
+	deleted := make(chan error, 1)
+	go func() {
+		_, err := client.Delete(bounded(t), "doomed", clientv3.WithPrefix())
+		deleted <- err
+	}()
 	eventually(t, func() error {
 		if !strings.Contains(c.Log(), "waits until there is room") {
 			return errors.New("no module says that it waits")
@@ -175,13 +178,14 @@ func TestADiskThatFillsToTheLastByteLosesNothing(t *testing.T) {
 	giveUp()
 	writers.Wait()
 	empty()
+	check(t, <-deleted)
 
 	wantAll := func() {
 		eventually(t, func() error { _, err := c.clients[0].Put(bounded(t), "later", ""); return err })
 		for key := range acknowledged.Range {
 			wantValue(t, c.clients[0], key.(string), value)
 		}
-		if deleteErr == nil && get(t, c.clients[0], "doomed").Count != 0 {
+		if get(t, c.clients[0], "doomed").Count != 0 {
 			t.Error("the acknowledged delete is lost")
 		}
 	}

@@ -114,9 +114,6 @@ func TestLiveCheckRefusesBadInput(t *testing.T) {
 		"--live etcdraft --set tick=brisk": "tick must be a duration",
 		"raft --faults=3":                  "--faults is for --live",
 	} {
-		cmd := exec.CommandContext(bounded(t), binary(t), strings.Fields("check "+args)...)
-		if output, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != 2 || !bytes.Contains(output, []byte(why)) {
-			t.Errorf("check %s: %v, and output\n%s\nwant status 2 and %q", args, cmd.ProcessState, output, why)
-		}
+		wantExit(t, exec.CommandContext(bounded(t), binary(t), strings.Fields("check "+args)...), 2, why)
 	}
 }

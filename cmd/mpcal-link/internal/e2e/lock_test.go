@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -115,14 +114,7 @@ func TestGrantsNeverOverlap(t *testing.T) {
 	c := composeLocks(t, 3)
 	contest := contend(c)
 	contest.progress(0, 1, 2)
-	leader := -1
-	eventually(t, func() error {
-		c.awaitAllNodes()
-		if leader = slices.IndexFunc(c.Nodes, isRaftLeader); leader < 0 {
-			return fmt.Errorf("no leader among %v", c.Nodes)
-		}
-		return nil
-	})
+	leader := c.reportedLeader("raft")
 	others := []int{(leader + 1) % 3, (leader + 2) % 3}
 	// It wakes to find overdue the leases that it last saw.
 	thaw := c.freeze(c.Nodes[leader].PIDs()...)
@@ -131,8 +123,4 @@ func TestGrantsNeverOverlap(t *testing.T) {
 	c.kill(c.plugin(others[0], "lock"))
 	contest.progress(0, 1, 2)
 	contest.verify(t)
-}
-
-func isRaftLeader(node launch.Node) bool {
-	return slices.ContainsFunc(node.Modules, func(m launch.Module) bool { return m.Name == "raft" && m.Report["role"] == "leader" })
 }

@@ -77,7 +77,10 @@ func (l locker) awaitStubborn() (pids []int) {
 }
 
 // needsGone is a script that fails if one of the processes still runs. A zombie has no executable.
-func needsGone(pids []int) string {
+func needsGone(t *testing.T, pids []int) string {
+	if runtime.GOOS != "linux" {
+		t.Skip("needs /proc")
+	}
 	return fmt.Sprintf("test ! -e /proc/%d/exe && test ! -e /proc/%d/exe", pids[0], pids[1])
 }
 
@@ -135,7 +138,7 @@ func TestLockCommand(t *testing.T) {
 	scenario("the command outlasts its first lease, and leaves nothing running", func(t *testing.T) {
 		holder := startLocker(t, c, "long --ttl 2s", "sleep 600 & echo $$ $! >pids; echo running; sleep 2.5")
 		pids := holder.awaitStubborn()
-		next := startLocker(t, c, "long", needsGone(pids))
+		next := startLocker(t, c, "long", needsGone(t, pids))
 		holder.wantExit(0, "")
 		next.wantExit(0, "")
 	})
@@ -146,7 +149,7 @@ func TestLockCommand(t *testing.T) {
 			holder := startLocker(t, c, name+" --ttl 2s", stubborn)
 			pids := holder.awaitStubborn()
 			check(t, holder.Process.Signal(harm))
-			startLocker(t, c, name, needsGone(pids)).wantExit(0, "")
+			startLocker(t, c, name, needsGone(t, pids)).wantExit(0, "")
 			if harm == syscall.SIGSTOP {
 				check(t, holder.Process.Signal(syscall.SIGCONT))
 				holder.wantExit(3, "is lost")

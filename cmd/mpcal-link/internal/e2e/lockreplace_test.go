@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 
@@ -28,8 +27,7 @@ func TestReplacedNodeKnowsTheLocksFromASnapshot(t *testing.T) {
 		return now
 	}
 	blobs := func(node string) int {
-		found, _ := filepath.Glob(filepath.Join(c.Plan.DataDir(), node, "etcdraft", "blobs", strings.Repeat("?", 64)))
-		return len(found)
+		return len(blobsIn(filepath.Join(c.Plan.DataDir(), node, "etcdraft")))
 	}
 	holder := acquire("holder")
 	clients := contend(c)
@@ -49,6 +47,7 @@ func TestReplacedNodeKnowsTheLocksFromASnapshot(t *testing.T) {
 	c.Process, err = launch.Start(cmd, filepath.Join(c.Plan.Dir, "replace.log"))
 	check(t, err)
 	c.awaitAllNodes()
+	c.started = c.PIDs()
 	if blobs("node1") == 0 {
 		t.Error("the replacement caught up without a snapshot")
 	}

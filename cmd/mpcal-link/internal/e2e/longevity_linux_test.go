@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io/fs"
 	"math/rand/v2"
 	"net"
 	"os"
@@ -12,7 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
-	"syscall"
 	"testing"
 	"time"
 
@@ -39,23 +37,6 @@ func residentMiB(pids []int) (total float64) {
 	return total
 }
 
-// diskMiB counts as du does.
-func diskMiB(dir string) (total float64) {
-	seen := map[uint64]bool{}
-	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return nil // it has just been deleted
-		}
-		if info, err := entry.Info(); err == nil {
-			if stat := info.Sys().(*syscall.Stat_t); !seen[stat.Ino] {
-				seen[stat.Ino], total = true, total+float64(stat.Blocks*512)/mebibyte
-			}
-		}
-		return nil
-	})
-	return total
-}
-
 // footprint is the most that any one node took.
 type footprint struct{ memory, disk float64 }
 
@@ -69,7 +50,7 @@ func (c *cluster) watchFootprint() (peak func() footprint) {
 		for ; ctx.Err() == nil; time.Sleep(50 * time.Millisecond) {
 			for _, node := range nodes {
 				most.memory = max(most.memory, residentMiB(node.PIDs()))
-				most.disk = max(most.disk, diskMiB(filepath.Join(dir, fmt.Sprint("node", node.ID))))
+				most.disk = max(most.disk, float64(diskBytes(filepath.Join(dir, fmt.Sprint("node", node.ID))))/mebibyte)
 			}
 		}
 	})

@@ -35,15 +35,13 @@ var build = sync.OnceValues(func() (string, error) {
 		return given, nil
 	}
 	// `go test` reuses a result until a file changes that the test itself looked at.
-	err := filepath.WalkDir(moduleRoot, func(_ string, entry fs.DirEntry, err error) error {
+	_ = filepath.WalkDir(moduleRoot, func(_ string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Name() == ".git" && entry.IsDir() {
 			return fs.SkipDir
 		}
 		return nil
 	})
-	if err != nil {
-		return "", err
-	}
+	var err error
 	if buildDir, err = os.MkdirTemp("", "mpcal-link-e2e-"); err != nil {
 		return "", err
 	}
@@ -68,7 +66,7 @@ func binary(t testing.TB) string {
 	return path
 }
 
-// buildPlugin compiles a hand-written module under testdata.
+// buildPlugin compiles a plugin's main package under testdata.
 func buildPlugin(t testing.TB, name string) string {
 	t.Helper()
 	plugin := filepath.Join(t.TempDir(), name+".plugin")

@@ -79,9 +79,8 @@ func wantFailover(t *testing.T, wantStatus int, wantText string, args ...string)
 	t.Helper()
 	cmd := exec.CommandContext(bounded(t), binary(t), append([]string{"failover"}, args...)...)
 	cmd.Dir = t.TempDir()
-	output, _ := cmd.CombinedOutput()
-	if status := cmd.ProcessState.ExitCode(); status != wantStatus || !strings.Contains(string(output), wantText) {
-		t.Fatalf("failover %v: want status %d and %q, got %d and %q", args, wantStatus, wantText, status, output)
+	if wantExit(t, cmd, wantStatus, wantText); t.Failed() {
+		t.FailNow()
 	}
 }
 
@@ -212,7 +211,7 @@ func TestPBReplacesItsLeaderButNotItsLastSurvivor(t *testing.T) {
 	// Only a cut log leaves a blob with pb, so the replacement cannot do without a snapshot.
 	eventually(t, func() error {
 		for node := range f.machines {
-			if blobs, _ := filepath.Glob(filepath.Join(f.dataDir(node), "*", "pb", "blobs", "*")); len(blobs) == 0 {
+			if blobs := blobsIn(filepath.Join(f.dataDir(node), "*", "pb")); len(blobs) == 0 {
 				return fmt.Errorf("node %d has no snapshot", node+1)
 			}
 		}

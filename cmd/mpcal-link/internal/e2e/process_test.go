@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -17,17 +18,28 @@ import (
 	"github.com/mpcal-link/mpcal-link/cmd/mpcal-link/internal/launch"
 )
 
-func wantCleanLog(t testing.TB, compose *launch.Process) {
+// wantCleanLog passes over lines that tell of a failure which the test has provoked.
+func wantCleanLog(t testing.TB, compose *launch.Process, provoked ...string) {
 	t.Helper()
 	log := compose.Log()
-	for _, sign := range []string{"DATA RACE", "panic:", "fatal error:"} {
-		if strings.Contains(log, sign) {
-			t.Errorf("the log holds %q", sign)
+	for line := range strings.Lines(log) {
+		if launch.CrashSign.MatchString(line) && !slices.ContainsFunc(provoked, func(text string) bool { return strings.Contains(line, text) }) {
+			t.Errorf("the log holds %q", line)
 		}
 	}
 	if t.Failed() {
 		t.Logf("log of compose:\n%s", log)
 	}
+}
+
+// wantExit runs a command, and returns its output.
+func wantExit(t *testing.T, cmd *exec.Cmd, status int, text string) []byte {
+	t.Helper()
+	output, _ := cmd.CombinedOutput()
+	if cmd.ProcessState.ExitCode() != status || !bytes.Contains(output, []byte(text)) {
+		t.Errorf("%v: %v, and output\n%s\nwant status %d and %q", cmd.Args, cmd.ProcessState, output, status, text)
+	}
+	return output
 }
 
 func signal(t testing.TB, signal syscall.Signal, pids []int) {

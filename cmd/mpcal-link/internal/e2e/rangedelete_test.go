@@ -82,11 +82,14 @@ func TestKilledRangeDeleteIsAllOrNothing(t *testing.T) {
 	}
 }
 
-// diskBytes counts blocks, since Badger's open files are sparse. Files that vanish meanwhile count for nothing.
+// diskBytes counts as du does, since Badger's open files are sparse. Files that vanish meanwhile count for nothing.
 func diskBytes(dir string) (total int64) {
+	seen := map[uint64]bool{}
 	_ = filepath.Walk(dir, func(_ string, info fs.FileInfo, err error) error {
 		if err == nil {
-			total += info.Sys().(*syscall.Stat_t).Blocks * 512
+			if stat := info.Sys().(*syscall.Stat_t); !seen[stat.Ino] {
+				seen[stat.Ino], total = true, total+stat.Blocks*512
+			}
 		}
 		return nil
 	})

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"net"
@@ -18,9 +19,8 @@ func wantRefused(t *testing.T, why string, args ...string) {
 	t.Helper()
 	cmd := exec.CommandContext(bounded(t), binary(t), append([]string{"compose", "--unchecked"}, args...)...)
 	cmd.Dir = t.TempDir()
-	output, _ := cmd.CombinedOutput()
-	if text := string(output); cmd.ProcessState.ExitCode() != 2 || !strings.Contains(text, why) || strings.Count(text, "\n") != 1 {
-		t.Errorf("compose %v: %v, and output\n%s\nwant status 2 and one line with %q", args, cmd.ProcessState, text, why)
+	if output := wantExit(t, cmd, 2, why); bytes.Count(output, []byte("\n")) != 1 {
+		t.Errorf("compose %v: want one line, got\n%s", args, output)
 	}
 	wantEmpty(t, cmd.Dir)
 }

@@ -37,7 +37,7 @@ func (c *cluster) launch(plan launch.Plan) {
 	c.t.Helper()
 	started, err := launch.Compose(context.Background(), plan)
 	check(c.t, err)
-	c.Cluster = started
+	c.Cluster, c.started = started, started.PIDs()
 }
 
 // reported returns a variable of a module as of the last Refresh, or "".

@@ -60,7 +60,7 @@ func writeKeys(c *cluster) {
 	fill(c.t, c.clients[0], "key/", sampleKeys)
 	eventually(c.t, func() error {
 		provider, _, _ := strings.Cut(c.Plan.Composition, "+")
-		if blobs, _ := filepath.Glob(filepath.Join(c.Plan.DataDir(), "node1", provider, "blobs", strings.Repeat("?", 64))); len(blobs) == 0 {
+		if blobs := blobsIn(filepath.Join(c.Plan.DataDir(), "node1", provider)); len(blobs) == 0 {
 			return errors.New("the provider holds no snapshot")
 		}
 		return nil

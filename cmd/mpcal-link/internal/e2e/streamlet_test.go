@@ -32,7 +32,7 @@ func TestStreamletKeepsWritesThroughKillingEveryProcess(t *testing.T) {
 	}
 	c.harmed = true
 	c.Stop()
-	if held, _ := filepath.Glob(filepath.Join(c.Plan.DataDir(), "node*", "streamlet", "blobs", "*")); len(held) == 0 {
+	if held := blobsIn(filepath.Join(c.Plan.DataDir(), "node*", "streamlet")); len(held) == 0 {
 		t.Error("no node holds a snapshot, so no chain was cut")
 	}
 	wantTrace(t, steps, 0, "ok: every recorded step fits")

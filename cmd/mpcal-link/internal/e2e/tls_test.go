@@ -70,12 +70,7 @@ func composeIn(t *testing.T, dir, composition string, flags ...string) *launch.C
 func wantCommand(t *testing.T, exit int, text string, words ...[]string) []byte {
 	t.Helper()
 	line := slices.Concat(words...)
-	cmd := exec.CommandContext(bounded(t), line[0], line[1:]...)
-	output, _ := cmd.CombinedOutput()
-	if cmd.ProcessState.ExitCode() != exit || !strings.Contains(string(output), text) {
-		t.Errorf("%v: %v, and output\n%s\nwant status %d and %q", line, cmd.ProcessState, output, exit, text)
-	}
-	return output
+	return wantExit(t, exec.CommandContext(bounded(t), line[0], line[1:]...), exit, text)
 }
 
 // answerOf returns the status code and body of a request, or why there is none.

@@ -117,9 +117,7 @@ func TestTortureRefusesBadInput(t *testing.T) {
 	} {
 		cmd, temporary := withScratch(t, slices.Insert(strings.Fields(args), 0, "torture")...)
 		cmd.Dir = temporary
-		if output, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != 2 || !strings.Contains(string(output), why) {
-			t.Errorf("torture %s: %v, and output\n%s\nwant status 2 and %q", args, cmd.ProcessState, output, why)
-		}
+		wantExit(t, cmd, 2, why)
 		wantEmpty(t, temporary)
 	}
 }

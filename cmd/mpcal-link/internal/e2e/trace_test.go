@@ -91,10 +91,17 @@ func TestRecordsOfOtherModulesFit(t *testing.T) {
 			plan := c.Plan
 			plan.Dir, plan.Record = t.TempDir(), t.TempDir()
 			c.launch(plan)
-			await := func(goal int) {
+			await := func(more int) {
+				goal := 0
 				eventually(t, func() error {
-					err := c.Refresh(t.Context())
-					if count, _ := strconv.Atoi(c.reported(0, variable[0], variable[1])); err != nil || count < goal {
+					if err := c.Refresh(t.Context()); err != nil {
+						return err
+					}
+					count, err := strconv.Atoi(c.reported(0, variable[0], variable[1]))
+					if err == nil && goal == 0 {
+						goal = count + more
+					}
+					if err != nil || count < goal {
 						return errors.Join(err, fmt.Errorf("%s is %d, not yet %d", variable[1], count, goal))
 					}
 					return nil
@@ -102,10 +109,10 @@ func TestRecordsOfOtherModulesFit(t *testing.T) {
 			}
 			await(20)
 			c.kill(c.Nodes[1].Modules[0].PID)
-			await(60)
+			await(40)
 			c.killAll()
 			c.launch(plan)
-			await(100)
+			await(40)
 			wantTrace(t, plan.Record, 0, `starts \d+, steps \d{3,}, messages \d{3,}`)
 		})
 	}

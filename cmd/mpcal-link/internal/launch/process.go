@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"regexp"
 	"runtime"
 	"strings"
 	"time"
@@ -82,6 +83,9 @@ func (p *Process) Stop() {
 	}
 	p.Kill()
 }
+
+// CrashSign matches in a log Go's last words, or a spec's step that failed.
+var CrashSign = regexp.MustCompile(`panic: |fatal error: |DATA RACE|: in step \S+ of `)
 
 // Log returns all that the process has printed.
 func (p *Process) Log() string {

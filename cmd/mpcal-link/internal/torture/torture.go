@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -92,9 +91,7 @@ func Run(ctx context.Context, options Options) (report *Report, err error) {
 	return report, nil
 }
 
-var crashSign = regexp.MustCompile(`panic: |fatal error: |DATA RACE|: in step \S+ of `)
-
-// firstCrash finds what a restart hides from clients: Go's last words, or a spec's step that failed.
+// firstCrash finds what a restart hides from clients.
 func firstCrash(logPath string) string {
 	log, err := os.Open(logPath)
 	if err != nil {
@@ -103,7 +100,7 @@ func firstCrash(logPath string) string {
 	defer log.Close()
 	for lines := bufio.NewReader(log); err == nil; {
 		var line string
-		if line, err = lines.ReadString('\n'); crashSign.MatchString(line) {
+		if line, err = lines.ReadString('\n'); launch.CrashSign.MatchString(line) {
 			return fmt.Sprintf("%.500s", strings.TrimSpace(line))
 		}
 	}
