@@ -111,7 +111,7 @@ func (u *upkeep) run(ctx context.Context) {
 		case <-quiet:
 			settled = true
 		}
-		// Only this goroutine starts a rest, so Badger stays awake without the lock.
+		// Only this goroutine starts a rest, so Badger stays awake meanwhile.
 		if settled || time.Since(collected) > garbagePeriod {
 			u.collect(ctx)
 			collected = time.Now()
@@ -124,9 +124,17 @@ func (u *upkeep) run(ctx context.Context) {
 }
 
 func (u *upkeep) collect(ctx context.Context) {
-	for ctx.Err() == nil && CheckRoom(u.badger.Opts().Dir, 0) == nil && u.badger.RunValueLogGC(0.5) == nil {
+	for ctx.Err() == nil && CheckRoom(u.badger.Opts().Dir, 0) == nil && u.collectOne() {
 		u.touched()
 	}
+}
+
+// collectOne frees one file of large values, if any is worth it. It keeps writes out, since Badger 4.9.6
+// reads its memtable's newest version without the writer's knowing, which is a data race.
+func (u *upkeep) collectOne() bool {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	return u.badger.RunValueLogGC(0.5) == nil
 }
 
 func (u *upkeep) rest() bool {
