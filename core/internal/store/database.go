@@ -22,6 +22,7 @@ const (
 	// Small memtables that are soon compacted keep down the old data that the disk holds.
 	memtableBytes = 7 << 19
 	largeValue    = 256 << 10 // goes to Badger's value log
+	valuesPerFile = 16        // of that log, since writes wait while a file is collected
 )
 
 // keyTable is where checkpoints go: Badger, unless the store is simulated.
@@ -75,7 +76,7 @@ func (d *database) openBadger() (err error) {
 	}
 	settings := badger.DefaultOptions(d.dir).WithLogger(d.log).WithSyncWrites(true).
 		WithMemTableSize(memtableBytes).WithNumMemtables(2).WithNumCompactors(2).WithNumLevelZeroTables(2).
-		WithValueThreshold(largeValue).WithValueLogFileSize(64 << 20).WithValueLogMaxEntries(64).
+		WithValueThreshold(largeValue).WithValueLogFileSize(64 << 20).WithValueLogMaxEntries(valuesPerFile).
 		WithCompression(options.None).WithBlockCacheSize(0).
 		WithChecksumVerificationMode(options.OnBlockRead).WithVerifyValueChecksum(true).
 		WithDetectConflicts(false).WithMetricsEnabled(false)
