@@ -15,8 +15,8 @@ const (
 	garbagePeriod = 2 * time.Second
 	releasePeriod = 20 * time.Millisecond
 	releaseBytes  = 8 << 20
-	// A lookup touches a page in each of a few tables, and the kernel maps the pages around them too.
-	lookupBytes = 256 << 10
+	// A lookup touches a page in each of a few tables, and the kernel may map half a MiB around each.
+	lookupBytes = 2 << 20
 )
 
 // upkeep looks after Badger in the background. It frees the space of large values that were
