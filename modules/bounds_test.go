@@ -17,7 +17,7 @@ func TestAModelSaysWhenLinksLose(t *testing.T) {
 		}
 		return report.Distinct()
 	}
-	if lossy, sound := states(), states("LinkMayLose=FALSE"); sound >= lossy {
+	if lossy, sound := states(), states("LinkMayLose=FALSE"); sound == 0 || sound >= lossy {
 		t.Errorf("there are %d states where links lose nothing, and %d where they may", sound, lossy)
 	}
 }

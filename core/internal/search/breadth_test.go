@@ -184,7 +184,7 @@ func TestInterruptionIsIncompleteWithFigures(t *testing.T) {
 			return next(n)
 		}
 		got := Run(ctx, m, Options{Workers: 2})
-		if got.Verdict != Incomplete || got.Message != "enough" || stuck && !got.Abandoned || got.Distinct < 1275 || got.Distinct > 1400 {
+		if got.Verdict != Incomplete || got.Message != "enough" || got.Abandoned != stuck || got.Distinct < 1275 || got.Distinct > 1400 {
 			t.Errorf("stuck %t: got %+v", stuck, got)
 		}
 	}

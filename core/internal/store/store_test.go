@@ -202,13 +202,12 @@ func TestCompactingALogRewritesNothingAndFreesItsStart(t *testing.T) {
 			t.Errorf("dropping %d entries leaves %d bytes to write", count, c.Unsaved())
 		}
 		must(t, c.Commit())
-		must(t, c.db.settle())
-		eventually(t, "its start is freed", func() bool { return c.storedKeys(t) == length-first+1 })
 		must(t, c.Close())
 		c = mustOpen(t, dir)
 		if got := c.log.Value(); !value.Equal(got, value.Tuple(value.Elements(value.Interval(first, length))...)) {
 			t.Fatalf("the log from %d reopens as %s", first, got.Brief())
 		}
+		eventually(t, "its start is freed", func() bool { return c.storedKeys(t) == length-first+1 })
 	}
 }
 
