@@ -6,7 +6,6 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
-	"sync/atomic"
 	"testing"
 
 	"github.com/mpcal-link/mpcal-link/core/internal/search"
@@ -185,12 +184,7 @@ func TestKeysAreEqualJustForSymmetricStates(t *testing.T) {
 }
 
 func TestForgettingKeepsWhatItIsTold(t *testing.T) {
-	var freed atomic.Bool
-	t.Cleanup(func() {
-		if !freed.Load() {
-			t.Error("nothing was forgotten in any spec")
-		}
-	})
+	var freed bool
 	forRandomSpecs(t, func(t *testing.T, spec string, random *rand.Rand) {
 		e, initial := explore(t, spec, randomConfig, Options{})
 		var visited []string
@@ -201,7 +195,7 @@ func TestForgettingKeepsWhatItIsTold(t *testing.T) {
 		})
 		maps.DeleteFunc(e.states, func(state string, _ search.State) bool { return !slices.Contains(initial, state) })
 		if e.forget(slices.Collect(maps.Values(e.states)), 0) {
-			freed.Store(true)
+			freed = true
 		}
 		// Other values take the ids that were freed.
 		e.next(t, initial[len(initial)-1])
@@ -211,4 +205,7 @@ func TestForgettingKeepsWhatItIsTold(t *testing.T) {
 			}
 		}
 	})
+	if !freed {
+		t.Error("nothing was forgotten in any spec")
+	}
 }

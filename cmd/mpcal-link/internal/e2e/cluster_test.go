@@ -51,6 +51,14 @@ func (c *cluster) start(plan launch.Plan) {
 	}
 }
 
+// launch starts a cluster that need not serve etcd's API.
+func (c *cluster) launch(plan launch.Plan) {
+	c.t.Helper()
+	started, err := launch.Compose(context.Background(), plan)
+	check(c.t, err)
+	c.Cluster, c.started = started, started.PIDs()
+}
+
 // resume composes again on the same data.
 func (c *cluster) resume() {
 	c.t.Helper()

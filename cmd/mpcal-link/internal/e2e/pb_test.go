@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -211,7 +210,7 @@ func TestPBReplacesItsLeaderButNotItsLastSurvivor(t *testing.T) {
 	// Only a cut log leaves a blob with pb, so the replacement cannot do without a snapshot.
 	eventually(t, func() error {
 		for node := range f.machines {
-			if blobs := blobsIn(filepath.Join(f.dataDir(node), "*", "pb")); len(blobs) == 0 {
+			if f.keptSnapshot(node) == "" {
 				return fmt.Errorf("node %d has no snapshot", node+1)
 			}
 		}

@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"os/exec"
@@ -30,14 +29,6 @@ func composeFolders(t *testing.T, nodes int, folders ...string) *cluster {
 	c.launch(launch.Plan{Binary: binary(t), Composition: strings.Join(copies, "+"), Nodes: nodes, Dir: t.TempDir()})
 	t.Cleanup(c.finish)
 	return c
-}
-
-// launch starts a cluster that need not serve etcd's API.
-func (c *cluster) launch(plan launch.Plan) {
-	c.t.Helper()
-	started, err := launch.Compose(context.Background(), plan)
-	check(c.t, err)
-	c.Cluster, c.started = started, started.PIDs()
 }
 
 // reported returns a variable of a module as of the last Refresh, or "".
